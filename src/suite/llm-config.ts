@@ -1,0 +1,5 @@
+import * as z from "zod";
+
+export const llmSchema = z.strictObject({});
+
+export type LlmConfig = z.infer<typeof llmSchema>;

@@ -1,0 +1,55 @@
+// Fences and tables are read by line: a full GFM parse costs milliseconds a file and seconds for a long table.
+
+export interface Fence {
+  /** The words after the opening marks, in lower case: `yaml checks`. */
+  info: string;
+  text: string;
+  /** The line of the file on which `text` starts. */
+  line: number;
+  closed: boolean;
+}
+
+export interface Blocks {
+  fences: Fence[];
+  /** The file's lines, with those of fences left empty. */
+  prose: string[];
+}
+
+const OPENING = /^([ \t]*)(?:(`{3,})([^`]*)|(~{3,})(.*))$/;
+
+export function splitFences(text: string): Blocks {
+  const prose = text.split("\n");
+  const fences: Fence[] = [];
+  for (let index = 0; index < prose.length; index++) {
+    const opening = OPENING.exec(prose[index] as string);
+    if (!opening) continue;
+    const indent = (opening[1] as string).length;
+    const marks = (opening[2] ?? opening[4]) as string;
+    const info = (opening[3] ?? opening[5] ?? "").trim().toLowerCase().split(/\s+/).join(" ");
+    const fence: Fence = { info, text: "", line: index + 2, closed: false };
+    const body: string[] = [];
+    prose[index] = "";
+    while (!fence.closed && ++index < prose.length) {
+      const line = prose[index] as string;
+      const depth = line.length - line.trimStart().length;
+      prose[index] = "";
+      // Marks indented four deeper than the opening are content, as in a YAML block that holds Markdown.
+      fence.closed = depth < indent + 4 && line.startsWith(marks, depth) && /^(`+|~+)$/.test(line.trim());
+      if (!fence.closed) body.push(line.slice(Math.min(depth, indent)));
+    }
+    fence.text = body.join("\n");
+    fences.push(fence);
+  }
+  return { fences, prose };
+}
+
+/** The fences marked `yaml <name>`. */
+export const yamlFences = (fences: Fence[], name: string): Fence[] =>
+  fences.filter(({ info }) => info === `yaml ${name}` || info === `yml ${name}`);
+
+/** A fence that no run of backticks in `text` can close early. */
+export function fenced(info: string, text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const marks = "`".repeat(longest + 1);
+  return `${marks}${info}\n${text}\n${marks}`;
+}
