@@ -1,0 +1,33 @@
+// Runs ft with this script's arguments, wherever ft is installed, or says how to install it.
+// It imports nothing from ft, so that this folder works when copied alone into another project.
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const ENVIRONMENT_FAILED = 5;
+// On Windows an npm command is a batch file, which only a shell can start.
+const shell = process.platform === "win32";
+const pluginFolder = fileURLToPath(new URL("../../..", import.meta.url));
+
+const ancestors = (folder) => (dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))]);
+
+/** Other programs are called `ft` too. */
+function isOnPath() {
+  const help = spawnSync("ft", ["--help"], { encoding: "utf8", shell }).stdout ?? "";
+  return help.includes("bridge") && help.includes("verdict");
+}
+
+function runFt(args) {
+  const installed = ancestors(process.cwd()).map((folder) => join(folder, "node_modules", "ft-functional-testing"));
+  const built = [...installed, pluginFolder].find((folder) => existsSync(join(folder, "dist", "ft", "main.js")));
+  if (built) return spawnSync(process.execPath, [join(built, "bin", "ft.js"), ...args], { stdio: "inherit" });
+  return isOnPath() ? spawnSync("ft", args, { stdio: "inherit", shell }) : undefined;
+}
+
+const run = runFt(process.argv.slice(2));
+if (!run) {
+  console.error("ft is not installed: it is not in this project's node_modules, beside this skill or on PATH.");
+  console.error("Install it from a clone of ft with: npm ci && npm install -g .");
+}
+process.exitCode = run?.status ?? ENVIRONMENT_FAILED;
