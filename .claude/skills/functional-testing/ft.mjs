@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 const ENVIRONMENT_FAILED = 5;
 // On Windows an npm command is a batch file, which only a shell can start.
 const shell = process.platform === "win32";
-const pluginFolder = fileURLToPath(new URL("../../..", import.meta.url));
+const cloneOfFt = fileURLToPath(new URL("../../..", import.meta.url));
 
 const ancestors = (folder) => (dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))]);
 
@@ -20,7 +20,7 @@ function isOnPath() {
 
 function runFt(args) {
   const installed = ancestors(process.cwd()).map((folder) => join(folder, "node_modules", "ft-functional-testing"));
-  const built = [...installed, pluginFolder].find((folder) => existsSync(join(folder, "dist", "ft", "main.js")));
+  const built = [...installed, cloneOfFt].find((folder) => existsSync(join(folder, "dist", "ft", "main.js")));
   if (built) return spawnSync(process.execPath, [join(built, "bin", "ft.js"), ...args], { stdio: "inherit" });
   return isOnPath() ? spawnSync("ft", args, { stdio: "inherit", shell }) : undefined;
 }
