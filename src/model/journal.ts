@@ -1,0 +1,135 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Exchange, Message, ModelRequest, Reply } from "./exchange.ts";
+
+/** One request, as its difference from the one of its kind before it, so that nothing long is stored twice. */
+export interface RequestEvidence {
+  atMs: number;
+  /** Since the previous request of its kind. */
+  gapMs?: number;
+  model: string;
+  tools: string[];
+  /** Lines that the system prompt has gained and lost against the first one of its kind. */
+  systemAdded: string;
+  systemRemoved: string;
+  /** How many leading messages are those of the previous request. The fields below describe the rest. */
+  kept: number;
+  roles: string[];
+  user: string;
+  assistant: string;
+  /** Messages with the role `system`, where there are any. */
+  system?: string;
+  /** Ids in the step's `results`. */
+  results: string[];
+  held?: Exchange["held"];
+}
+
+interface ToolResult {
+  tool: string;
+  text: string;
+  isError?: true;
+}
+
+const linesNotIn = (text: string, other: string) => {
+  const known = new Set(other.split("\n"));
+  return text
+    .split("\n")
+    .filter((line) => !known.has(line))
+    .join("\n");
+};
+
+function sharedLength(earlier: Message[], later: Message[]): number {
+  const firstChange = later.findIndex((message, index) => !isDeepStrictEqual(message, earlier[index]));
+  // A request sent again still shows its last message.
+  return firstChange < 0 ? Math.max(0, later.length - 1) : firstChange;
+}
+
+function toolResults({ messages }: ModelRequest, added: Message[]): [string, ToolResult][] {
+  const calls = messages.flatMap((message) => (message.role === "assistant" ? message.calls : []));
+  return added.flatMap((message): [string, ToolResult][] => {
+    if (message.role !== "tool") return [];
+    const tool = calls.findLast(({ id }) => id === message.id)?.tool ?? "";
+    return [[message.id, { tool, text: message.text, ...(message.isError && { isError: true }) }]];
+  });
+}
+
+const describeReply = (kind: string, { text = "", thinking, calls, error }: Reply) => ({
+  kind,
+  text,
+  calls,
+  ...(thinking && { thinking }),
+  ...(error && { error }),
+});
+
+/** Turns a server's exchanges into evidence, a step at a time. */
+export class Journal {
+  /** The first system prompt of each kind. */
+  readonly system: Record<string, string> = {};
+  /** Each tool as it was first offered. */
+  readonly tools: Record<string, { description: string; schema: unknown }> = {};
+  private readonly previous = new Map<string, Exchange>();
+  private taken = 0;
+
+  /** `repliesKey` keeps text that a script supplied apart from a real model's. */
+  constructor(
+    private readonly exchanges: Exchange[],
+    private readonly repliesKey: "scripted" | "replies",
+  ) {}
+
+  /** The exchanges that no step has taken yet. */
+  get pending(): Exchange[] {
+    return this.exchanges.slice(this.taken);
+  }
+
+  /** A new process has no history in common with the last, whatever it sends. */
+  forgetHistory(): void {
+    this.previous.clear();
+  }
+
+  take() {
+    const { pending } = this;
+    this.taken += pending.length;
+    const requests: Record<string, RequestEvidence[]> = {};
+    const results = new Map<string, ToolResult>();
+    for (const exchange of pending) {
+      const { kind } = exchange.request;
+      requests[kind] = [...(requests[kind] ?? []), this.describe(exchange, results)];
+    }
+    return {
+      order: pending.map(({ request }) => request.kind),
+      requests,
+      results: Object.fromEntries(results),
+      [this.repliesKey]: pending.flatMap(({ request, reply }) => (reply ? [describeReply(request.kind, reply)] : [])),
+    };
+  }
+
+  private describe(exchange: Exchange, results: Map<string, ToolResult>): RequestEvidence {
+    const { request, atMs, held } = exchange;
+    const before = this.previous.get(request.kind);
+    this.previous.set(request.kind, exchange);
+    const firstSystem = this.system[request.kind] ?? request.system;
+    this.system[request.kind] = firstSystem;
+    for (const { name, ...definition } of request.tools) this.tools[name] ??= definition;
+
+    const kept = sharedLength(before?.request.messages ?? [], request.messages);
+    const added = request.messages.slice(kept);
+    const said = (role: string) =>
+      added.flatMap((message) => (message.role === role && message.text ? [message.text] : [])).join("\n");
+    const newResults = toolResults(request, added);
+    for (const [id, result] of newResults) if (!results.has(id)) results.set(id, result);
+    return {
+      atMs,
+      ...(before && { gapMs: atMs - before.atMs }),
+      model: request.model,
+      tools: request.tools.map(({ name }) => name),
+      systemAdded: linesNotIn(request.system, firstSystem),
+      systemRemoved: linesNotIn(firstSystem, request.system),
+      kept,
+      roles: added.map(({ role }) => role),
+      user: said("user"),
+      assistant: said("assistant"),
+      ...(said("system") && { system: said("system") }),
+      results: newResults.map(([id]) => id),
+      ...(held && { held }),
+    };
+  }
+}

@@ -1,0 +1,98 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { text as readBody } from "node:stream/consumers";
+import * as z from "zod";
+import type { Backend } from "../suite/settings.ts";
+import type { Kinds } from "../suite/target.ts";
+import { messageOf } from "../support/errors.ts";
+import { type Exchange, type ModelRequest, NO_USAGE, type Reply, type Responder } from "./exchange.ts";
+import { type Loopback, listenOnLoopback } from "./loopback.ts";
+import { DIALECTS, readRequest } from "./request.ts";
+import type { Timeline } from "./timeline.ts";
+
+export interface ServerOptions {
+  responder: Responder;
+  timeline: Timeline;
+  /** Read at each request, since it may differ from step to step. */
+  kinds(): Kinds;
+  /** Hears of each request that could not be answered. */
+  report(problem: string): void;
+}
+
+export interface ModelServer extends Loopback {
+  /** In order of arrival. */
+  exchanges: Exchange[];
+}
+
+/** A client that loops without end is stopped before it fills the memory. */
+const MAX_REQUESTS = 2000;
+
+function sendJson(response: ServerResponse, status: number, body: unknown): void {
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+async function sendReply(response: ServerResponse, request: ModelRequest, reply: Reply, serial: number) {
+  const dialect = DIALECTS[request.backend];
+  const { verbatim, error } = reply;
+  if (verbatim)
+    return void response.writeHead(verbatim.status, { "content-type": verbatim.contentType }).end(verbatim.body);
+  if (error) return sendJson(response, error.status, dialect.error(error.status, error.message));
+  const { content, ending } = request.stream
+    ? dialect.stream(reply, request.model, serial, JSON.parse(request.raw.body))
+    : { content: [], ending: [JSON.stringify(dialect.whole(reply, request.model, serial))] };
+  response.writeHead(200, { "content-type": request.stream ? "text/event-stream" : "application/json" });
+  response.write(content.join(""));
+  await reply.ending;
+  if (reply.cut) response.socket?.end();
+  else response.end(ending.join(""));
+}
+
+/** Serves Anthropic Messages at `url`, and OpenAI chat completions at `url/v1`. */
+export async function startModelServer({ responder, timeline, kinds, report }: ServerOptions): Promise<ModelServer> {
+  const exchanges: Exchange[] = [];
+  const started = performance.now();
+
+  async function answer(request: ModelRequest, response: ServerResponse): Promise<void> {
+    const exchange: Exchange = { request, atMs: Math.round(performance.now() - started), open: true };
+    const serial = exchanges.push(exchange);
+    const hungUp = new AbortController();
+    response.on("close", () => hungUp.abort());
+    timeline.add(`asked ${request.kind}`);
+    try {
+      exchange.reply = await responder.respond(exchange, hungUp.signal);
+    } catch (error) {
+      if (!hungUp.signal.aborted) report(messageOf(error));
+      exchange.reply = { calls: [], usage: NO_USAGE, error: { status: 400, message: `ft: ${messageOf(error)}` } };
+    }
+    await sendReply(response, request, exchange.reply, serial);
+    exchange.open = false;
+    timeline.add(`answered ${request.kind}`);
+  }
+
+  async function route(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const path = incoming.url ?? "";
+    const endpoint = incoming.method === "POST" ? (path.split("?")[0] as string) : "";
+    const backend: Backend = endpoint.endsWith("/chat/completions") ? "openai" : "anthropic";
+    const refuse = (status: number, why: string) => sendJson(response, status, DIALECTS[backend].error(status, why));
+    const body = await readBody(incoming);
+    if (endpoint.endsWith("/messages/count_tokens")) {
+      return sendJson(response, 200, { input_tokens: Math.ceil(body.length / 4) });
+    }
+    if (backend === "anthropic" && !endpoint.endsWith("/messages")) return refuse(404, `ft serves no ${path}`);
+    if (exchanges.length >= MAX_REQUESTS) return refuse(400, `ft answers at most ${MAX_REQUESTS} requests`);
+    let request: ModelRequest;
+    try {
+      request = readRequest(backend, { path, headers: incoming.headers, body }, kinds());
+    } catch (error) {
+      const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+      report(`a model request was malformed: ${why}`);
+      return refuse(400, why);
+    }
+    await answer(request, response);
+  }
+
+  const loopback = await listenOnLoopback((incoming, response) => {
+    // Only a client that hung up in mid-request gets here.
+    route(incoming, response).catch(() => response.destroy());
+  });
+  return { ...loopback, exchanges };
+}
