@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import type { Job } from "../job.ts";
+import type { Lookup } from "../variables.ts";
 
 /** What one step saw. It lands in raw.json as `$.steps.<id>`. */
 export type StepEvidence = Record<string, unknown>;
@@ -17,6 +18,8 @@ export interface Scenario {
   env: Record<string, string>;
   /** Replaces `${project}`, `${tokens.name}`, `${steps.id.key}` and the like in every string of a value. */
   expand<T>(value: T): T;
+  /** The value of one variable, such as `tokens.name`, with its type kept. */
+  lookup: Lookup;
   /** What `create` made for this scenario, made on first use: a model server, a terminal. */
   shared<T>(create: (scenario: Scenario) => T): T;
   /** Runs after the last step, newest first, before the evidence is written. */
@@ -52,5 +55,9 @@ export class StepFailure extends Error {
 export interface StepKind<Options = unknown> {
   /** The value under the step's key, before `${…}` is expanded. */
   schema: z.ZodType<Options>;
+  /** Hands `run` its options unexpanded, as a shell string needs. Otherwise they arrive expanded. */
+  expandsItself?: boolean;
+  /** The deadline, in milliseconds, of a step that sets none. Otherwise only the scenario's applies. */
+  timeout?: number;
   run(options: Options, context: StepContext): Promise<StepEvidence>;
 }

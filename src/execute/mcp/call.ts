@@ -1,0 +1,101 @@
+import { SdkHttpError } from "@modelcontextprotocol/client";
+import { messageOf } from "../../support/errors.ts";
+import { startProcess } from "../child-process.ts";
+import { whenAborted } from "../deadlines.ts";
+import { launch } from "../steps/launch.ts";
+import type { McpOptions } from "../steps/mcp-step.ts";
+import { type Scenario, type StepContext, type StepEvidence, StepFailure } from "../steps/step-kind.ts";
+import { expandTyped } from "../variables.ts";
+import { type Answer, Connection } from "./connection.ts";
+import { httpLink, type Link, MAX_MESSAGE_BYTES, stdioLink } from "./transports.ts";
+
+const MAX_PAGES = 1000;
+
+/** A scenario's connections, by the ids of the steps that used them, the latest last. */
+const createConnections = () => new Map<string, Connection>();
+
+async function openLink({ command, url, ...options }: McpOptions, scenario: Scenario): Promise<Link | undefined> {
+  if (command) return stdioLink(await startProcess(...launch({ ...options, command }, scenario)));
+  return url ? httpLink(scenario.expand(url), scenario.expand(options.headers)) : undefined;
+}
+
+function earlierConnection(name: string | undefined, connections: Map<string, Connection>): Connection {
+  const connection = name === undefined ? [...connections.values()].at(-1) : connections.get(name);
+  if (connection) return connection;
+  const missing = name === undefined ? "no earlier mcp step" : `no earlier mcp step "${name}"`;
+  throw new StepFailure("blocked", `${missing} has a connection. Give this step a command or a url.`);
+}
+
+/** Follows `nextCursor` and joins the pages' lists. An error on any page is the answer. */
+async function requestPages(connection: Connection, method: string, params: Answer["result"]) {
+  const merged: Record<string, unknown> = {};
+  const cursors = new Set<unknown>();
+  let size = 0;
+  for (let cursor: unknown; ; cursors.add(cursor)) {
+    const answer = await connection.request(method, cursor === undefined ? params : { ...params, cursor });
+    const pages = cursors.size + 1;
+    cursor = answer.result?.nextCursor ?? undefined;
+    if (!answer.result || (pages === 1 && cursor === undefined)) return { ...answer, pages };
+    const { nextCursor: _, ...page } = answer.result;
+    for (const [key, value] of Object.entries(page)) {
+      const before = merged[key];
+      merged[key] = Array.isArray(before) ? before.concat(value) : value;
+    }
+    if (cursor === undefined) return { result: merged, pages };
+    size += JSON.stringify(page).length;
+    if (cursors.has(cursor) || pages >= MAX_PAGES || size > MAX_MESSAGE_BYTES) {
+      throw new StepFailure("crash", `${method} had not ended after ${pages} pages`);
+    }
+  }
+}
+
+function request(connection: Connection, options: McpOptions, scenario: Scenario): Promise<StepEvidence> {
+  const method = scenario.expand(options.method ?? "tools/call");
+  const written = options.tool ? { name: options.tool, arguments: options.arguments ?? {} } : options.params;
+  const params = expandTyped(written, scenario.lookup) as Answer["result"];
+  const paged = method.endsWith("/list") && params?.cursor === undefined;
+  return paged ? requestPages(connection, method, params) : connection.request(method, params);
+}
+
+/** A refusal is evidence, at the level of HTTP as at that of JSON-RPC. Anything else means that the server is gone. */
+function asRefusal(error: unknown, greeting: Answer | undefined): StepEvidence {
+  if (error instanceof StepFailure) throw error;
+  if (error instanceof SdkHttpError) return { error: { httpStatus: error.status, message: error.message } };
+  if (greeting?.error) return { error: greeting.error };
+  const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
+  throw new StepFailure("crash", `the connection failed: ${messageOf(error)}${cause}`);
+}
+
+export async function callServer(options: McpOptions, { id, scenario, signal }: StepContext): Promise<StepEvidence> {
+  const connections = scenario.shared(createConnections);
+  const link = await openLink(options, scenario);
+  const connection = link ? new Connection(link) : earlierConnection(options.connection, connections);
+  connections.set(id, connection);
+  const evidence: StepEvidence = {};
+  let awaited = "initialize";
+  const exchange = async () => {
+    if (link) {
+      scenario.defer(() => connection.close());
+      // The step that started the server holds its whole output.
+      scenario.defer(() => void Object.assign(evidence, link.evidence()));
+      await connection.open();
+      evidence.server = connection.greeting?.result;
+    }
+    awaited = options.method ?? "tools/call";
+    return options.method || options.tool ? request(connection, options, scenario) : {};
+  };
+  const fail = (outcome: "crash" | "timeout", reason: string) =>
+    Promise.reject(new StepFailure(outcome, `${reason} before it answered ${awaited}`));
+  try {
+    const answer = await Promise.race([
+      exchange().catch((error) => asRefusal(error, connection.greeting)),
+      connection.link.broken.then((reason) => fail("crash", reason)),
+      whenAborted(signal).then(() => fail("timeout", "the server ran out of time")),
+    ]);
+    return Object.assign(evidence, answer, { notifications: connection.takeNotifications() });
+  } catch (error) {
+    if (!(error instanceof StepFailure)) throw error;
+    Object.assign(evidence, connection.link.evidence(), { notifications: connection.takeNotifications() });
+    throw new StepFailure(error.outcome, error.message, evidence);
+  }
+}

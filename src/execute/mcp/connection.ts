@@ -1,0 +1,63 @@
+import { Client, type JSONRPCMessage } from "@modelcontextprotocol/client";
+import { cutMarker } from "../../support/markers.ts";
+import { VERSION } from "../../support/package.ts";
+import { MAX_OUTPUT_BYTES } from "../bounded-output.ts";
+import type { Link } from "./transports.ts";
+
+/** A response as the server sent it, without `jsonrpc` and `id`. */
+export type Answer = { result?: Record<string, unknown>; error?: unknown };
+
+/** The step's deadline is the only one. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+
+/**
+ * The official client shakes hands and answers the server's own requests. Calls go past it, since it would validate,
+ * cache and reshape the very answers that are the evidence.
+ */
+export class Connection {
+  /** The answer to `initialize`. */
+  greeting: Answer | undefined;
+  private readonly client = new Client({ name: "ft", version: VERSION });
+  private readonly waiting = new Map<unknown, (answer: Answer) => void>();
+  private readonly notifications: unknown[] = [];
+  private notificationBytes = 0;
+  private lastId = 0;
+
+  constructor(readonly link: Link) {
+    link.transport.onmessage = (message) => this.receive(message);
+  }
+
+  private receive(message: JSONRPCMessage): void {
+    const { jsonrpc: _, id, ...body } = message as JSONRPCMessage & { id?: unknown };
+    if (!("method" in body)) {
+      this.greeting ??= body;
+      // A server that could not read a request answers with no id.
+      this.waiting.get(id ?? this.lastId)?.(body);
+    } else if (this.notificationBytes <= MAX_OUTPUT_BYTES) {
+      this.notificationBytes += JSON.stringify(body).length;
+      this.notifications.push(this.notificationBytes > MAX_OUTPUT_BYTES ? cutMarker("1 MiB") : body);
+    }
+  }
+
+  open(): Promise<void> {
+    return this.client.connect(this.link.transport, { timeout: NO_TIMEOUT });
+  }
+
+  request(method: string, params: Record<string, unknown> | undefined): Promise<Answer> {
+    const id = ++this.lastId;
+    return new Promise<Answer>((resolve, reject) => {
+      this.waiting.set(id, resolve);
+      this.link.transport.send({ jsonrpc: "2.0", id, method, ...(params && { params }) }).catch(reject);
+    }).finally(() => this.waiting.delete(id));
+  }
+
+  /** What the server has sent unasked since the last call of this. */
+  takeNotifications(): unknown[] {
+    this.notificationBytes = 0;
+    return this.notifications.splice(0);
+  }
+
+  close(): Promise<void> {
+    return this.client.close();
+  }
+}

@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { createRedactor } from "../redact/redact.ts";
+import { parseSpec, type Spec } from "../suite/spec.ts";
+import { invalid } from "../support/errors.ts";
+import { readIfPresent } from "../support/files.ts";
+import { type FinishedRun, toArtifacts } from "./artifacts.ts";
+import { type Environment, hostEnvironment, readDotenv, stepEnvironment } from "./environment.ts";
+import { copyFixture } from "./fixtures.ts";
+import type { Artifacts, Job, JobListener } from "./job.ts";
+import { runSetup } from "./run-setup.ts";
+import { asFailure, runSteps } from "./run-steps.ts";
+import { noFindings, openScenario, stableNames } from "./scenario.ts";
+import { parseSteps } from "./steps/parse-steps.ts";
+import { type Scenario, StepFailure } from "./steps/step-kind.ts";
+
+interface Session {
+  job: Job;
+  host: Environment;
+  listen: JobListener;
+  /** Why no scenario can start. */
+  blocker: StepFailure | undefined;
+}
+
+/** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
+const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
+
+function missingVariables(job: Job, host: Environment): StepFailure | undefined {
+  const missing = job.config.env.filter((name) => !host[name]);
+  if (missing.length === 0) return undefined;
+  const message = `ft.yaml's env: needs ${missing.join(", ")}. Set each in the environment or in .env.`;
+  return new StepFailure("blocked", message);
+}
+
+function readSpec(job: Job, slug: string): Spec {
+  const file = `${job.suiteName}/scenarios/${slug}/spec.md`;
+  const bytes = readIfPresent(join(job.suite, "scenarios", slug, "spec.md"));
+  if (!bytes) throw invalid(`${file} is missing`, "Add it, or remove the scenario's row from STATE.md.");
+  return parseSpec(bytes, file);
+}
+
+async function perform(spec: Spec, scenario: Scenario, run: FinishedRun, listen: JobListener): Promise<void> {
+  const fixture = join(scenario.folder, "fixture");
+  if (existsSync(fixture)) copyFixture(fixture, scenario.workspace, scenario.lookup);
+  if (spec.steps) return runSteps(parseSteps(spec.steps), scenario, run.findings, listen);
+  throw invalid(
+    `${spec.file} has no \`yaml steps\` fence`,
+    "Add one, let an LLM follow the spec (--with claude), or follow it yourself and run `ft submit`.",
+  );
+}
+
+async function runScenario({ job, host, listen, blocker }: Session, slug: string): Promise<Artifacts> {
+  listen({ type: "started", slug });
+  const findings = noFindings();
+  const run: FinishedRun = { slug, startedAt: new Date(), findings, assertions: [], files: {} };
+  let opened: ReturnType<typeof openScenario> | undefined;
+  try {
+    const spec = readSpec(job, slug);
+    run.assertions = spec.assertions;
+    if (blocker) throw blocker;
+    opened = openScenario(job, slug, stepEnvironment(host, job.config.env), findings);
+    await perform(spec, opened.scenario, run, listen);
+  } catch (error) {
+    const { outcome, message, evidence } = asFailure(error);
+    if (Object.keys(evidence).length) findings.sections[error === blocker ? "setup" : "executor"] = evidence;
+    findings.problems.push({ message });
+    findings.blocked = outcome === "blocked";
+  } finally {
+    await opened?.close();
+  }
+  const paths = stableNames(job, opened?.scenario);
+  const redact = createRedactor(job.config, [process.env, readDotenv(job.checkout)], paths);
+  const artifacts = toArtifacts(job, run, redact);
+  listen({ type: "finished", slug, durationMs: Date.now() - run.startedAt.getTime(), artifacts });
+  return artifacts;
+}
+
+/** Runs the set-up once, then the scenarios side by side. Every slug gets artifacts, in the order given. */
+export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]> {
+  if (job.slugs.length === 0) return [];
+  const host = hostEnvironment(job.checkout);
+  const leftRunning: (() => void)[] = [];
+  try {
+    const blocker =
+      missingVariables(job, host) ?? (await runSetup(job, host, listen, (kill) => leftRunning.push(kill)));
+    const limit = pLimit(job.jobs ?? defaultJobs());
+    return await Promise.all(job.slugs.map((slug) => limit(() => runScenario({ job, host, listen, blocker }, slug))));
+  } finally {
+    for (const kill of leftRunning.reverse()) kill();
+  }
+}

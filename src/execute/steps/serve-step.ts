@@ -1,0 +1,72 @@
+import { setTimeout as pause } from "node:timers/promises";
+import * as z from "zod";
+import { describeEnd, type RunningProcess, startProcess } from "../child-process.ts";
+import { acceptsConnections, freePort, LOOPBACK } from "../ports.ts";
+import { expand, type Lookup } from "../variables.ts";
+import { commandShorthand, launch, launchKeys } from "./launch.ts";
+import { StepFailure, type StepKind } from "./step-kind.ts";
+
+const readySchema = z.union(
+  [z.strictObject({ output: z.string().min(1) }), z.strictObject({ path: z.string().startsWith("/") })],
+  "write { output: text that the server prints } or { path: /health }",
+);
+
+const schema = z.preprocess(
+  commandShorthand,
+  z.strictObject({
+    ...launchKeys,
+    ready: readySchema.optional().describe("What shows that the server is up. The default is an open port."),
+  }),
+);
+
+const POLL_MS = 20;
+
+/** What to wait for, in words and as a test. */
+function readiness(ready: z.infer<typeof readySchema> | undefined, port: number, server: RunningProcess) {
+  if (!ready) return { goal: `listening on ${LOOPBACK}:${port}`, reached: () => acceptsConnections(port) };
+  if ("output" in ready) {
+    const printed = ({ stdout, stderr } = server.evidence()) =>
+      [stdout, stderr].some((text) => text.includes(ready.output));
+    return { goal: `printing "${ready.output}"`, reached: async () => printed() };
+  }
+  const reached = async (signal: AbortSignal) => {
+    const url = `http://${LOOPBACK}:${port}${ready.path}`;
+    const response = await fetch(url, { signal, redirect: "manual" }).catch(() => undefined);
+    await response?.body?.cancel();
+    return response?.ok === true;
+  };
+  return { goal: `answering ${ready.path} with a success`, reached };
+}
+
+export const serveStep: StepKind<z.infer<typeof schema>> = {
+  schema,
+  expandsItself: true,
+  timeout: 60_000,
+  async run(options, { id, scenario, signal }) {
+    const port = await freePort(scenario);
+    const lookup: Lookup = (name) => (name === "port" ? port : scenario.lookup(name));
+    const env = { PORT: String(port), HOST: LOOPBACK, ...options.env };
+    const server = await startProcess(...launch({ ...options, env }, scenario, lookup));
+    const { goal, reached } = readiness(expand(options.ready, lookup), port, server);
+    let ended = false;
+    server.ended.then(() => {
+      ended = true;
+    });
+    while (!(await reached(signal))) {
+      const seen = server.evidence();
+      if (ended) throw new StepFailure("crash", `the server ${describeEnd(seen)} before ${goal}`, seen);
+      if (signal.aborted) {
+        server.kill();
+        throw new StepFailure("timeout", `the server was not ${goal}`, seen);
+      }
+      await pause(POLL_MS);
+    }
+    const evidence = { port, url: `http://${LOOPBACK}:${port}`, pid: server.child.pid, ...server.evidence() };
+    scenario.defer(() => {
+      const last = Object.assign(evidence, server.evidence());
+      const askedToStop = last.signal === "SIGTERM" || last.signal === "SIGINT";
+      if (last.signal && !askedToStop) scenario.report(`the server of step ${id} ${describeEnd(last)}`);
+    });
+    return evidence;
+  },
+};

@@ -1,0 +1,56 @@
+export interface Shape {
+  what: string;
+  /** The secret is the group named `secret`, or else the whole match. */
+  pattern: RegExp;
+}
+
+/** Not inside a word. The letter of an escape, as in `\nsk-…`, does not count as one. */
+const START = String.raw`(?<![\w-](?<!\\[nrt]))`;
+
+/** A key with a well-known prefix. One that a cut has shortened is still a key. */
+const prefixed = (what: string, prefix: string, letters: string, length: number): Shape => ({
+  what,
+  pattern: new RegExp(`${START}(?:${prefix})(?:${letters}{${length},}|${letters}+(?=\\[ft:cut ))`, "dg"),
+});
+
+/** A credential has a digit, padding or a capital in mid-word; "Bearer authentication" has none. */
+const CREDENTIAL = String.raw`(?=[\w.~+/-]{0,200}?(?:[\d=]|[a-z][A-Z]))[\w.~+/=-]{8,}`;
+
+const anyCase = (word: string) => word.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+
+const HEADER = anyCase("(?:authorization|x-api-key|x-goog-api-key|x-auth-token|api-key)");
+const SCHEME = anyCase("(?:bearer|basic|token)");
+const BETWEEN = String.raw`[\\"' \t]{0,8}`;
+
+export const SHAPES: Shape[] = [
+  prefixed("Anthropic key", "sk-ant-", "[\\w-]", 20),
+  prefixed("OpenAI key", "sk-(?:proj|svcacct|admin|or-v1)-", "[\\w-]", 20),
+  prefixed("API key", "sk-", "[A-Za-z0-9]", 32),
+  prefixed("GitHub token", "gh[pousr]_|github_pat_", "\\w", 30),
+  prefixed("GitLab token", "glpat-", "[\\w-]", 20),
+  prefixed("npm token", "npm_", "[A-Za-z0-9]", 36),
+  prefixed("PyPI token", "pypi-AgE", "[\\w-]", 40),
+  prefixed("Hugging Face token", "hf_", "[A-Za-z0-9]", 34),
+  prefixed("Slack token", "xox[abeprs]-\\d|xapp-\\d", "[A-Za-z0-9-]", 10),
+  prefixed("Stripe key", "[sr]k_(?:live|test)_", "[A-Za-z0-9]", 16),
+  prefixed("AWS access key", "AKIA|ASIA", "[A-Z0-9]", 16),
+  prefixed("Google API key", "AIza", "[\\w-]", 35),
+  prefixed("Google token", "ya29\\.", "[\\w.-]", 30),
+  prefixed("age key", "AGE-SECRET-KEY-1", "[A-Z0-9]", 50),
+  prefixed("JSON web token", "eyJ[\\w-]{8,4000}\\.eyJ", "[\\w.-]", 16),
+  {
+    what: "private key",
+    pattern:
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=[\s\\rn]{0,40}[\w+/=:, -]{16}|[\s\\rn]{0,40}Version)(?:[\s\S]{0,16000}?-----END [A-Z ]{0,30}-----|[\w+/=\s\\]*)/dg,
+  },
+  {
+    what: "authorization header",
+    pattern: new RegExp(`${HEADER}${BETWEEN}[:=]${BETWEEN}(?:${SCHEME} +)?(?<secret>${CREDENTIAL})`, "dg"),
+  },
+  { what: "bearer token", pattern: new RegExp(`${START}Bearer +(?=\\S{20})(?<secret>${CREDENTIAL})`, "dg") },
+  { what: "URL password", pattern: /:\/\/[^\s/:@"'\\]{0,200}:(?<secret>[^\s/"'\\]{1,500})@(?=[\w[])/dg },
+  { what: "URL token", pattern: /https?:\/\/(?<secret>[\w-]{20,500})(?::[\w-]{0,20})?@/dg },
+];
+
+/** A JSON key whose value is a header's, and so is scanned together with it. */
+export const HEADER_KEY = new RegExp(`^(?:${anyCase("proxy-")})?${HEADER}$`);

@@ -1,0 +1,60 @@
+import { describe, expect, test } from "vitest";
+import { runSteps } from "../../support/run-job.js";
+
+const command = ["node", "${ft}/tests/support/odd-mcp-server.js"];
+const overHttp = { url: "${steps.serve.url}/mcp", headers: { Authorization: "Bearer dummy" } };
+
+describe.each([
+  ["stdio", [{ id: "open", mcp: { command } }]],
+  ["HTTP", [{ serve: command }, { id: "open", mcp: overHttp }]],
+])("over %s", (_, opening) => {
+  test("keeps one connection, joins pages and records answers as they were sent", async () => {
+    const { run, steps } = await runSteps([
+      ...opening,
+      { id: "list", mcp: { method: "tools/list" } },
+      { id: "page", mcp: { method: "tools/list", params: { cursor: "1" } } },
+      { id: "one", mcp: { tool: "count" } },
+      { id: "wrong", mcp: { method: "no/such" } },
+      { id: "two", mcp: { connection: "open", tool: "count", arguments: { n: "${steps.one.result.calls}" } } },
+    ]);
+    expect(run).toEqual({ status: "completed", problems: [] });
+    expect(steps.open.server.serverInfo.name).toBe("odd");
+    expect(steps.list.result).toEqual({ tools: [{ name: "t0" }, { name: "t1" }, { name: "t2" }] });
+    expect(steps.list.pages).toBe(3);
+    expect(steps.page.result).toEqual({ tools: [{ name: "t1" }], nextCursor: "2" });
+    expect(steps.wrong.error).toEqual({ code: -32601, message: "no such method", data: { method: "no/such" } });
+    expect(steps.two.result).toEqual({ calls: 2, args: { n: 1 }, unheardOf: true });
+  });
+
+  test.each([
+    [{ mcp: { tool: "hang" }, timeout: "100ms" }, "timeout", /before it answered tools\/call/],
+    [{ mcp: { tool: "die" } }, "crash", /exited with code 7|dropped the connection/],
+    [{ mcp: { tool: "flood" } }, "crash", /over 16 MiB/],
+    [{ mcp: { method: "prompts/list" } }, "crash", /had not ended after 2 pages/],
+  ])("fails the run on %j", async (step, outcome, message) => {
+    const { run, steps } = await runSteps([...opening, { id: "bad", ...step }]);
+    expect(run.status).toBe("failed");
+    expect(steps.bad).toMatchObject({ outcome, problem: expect.stringMatching(message) });
+    expect(steps.bad.result).toBeUndefined();
+  });
+});
+
+test("keeps notifications, and what a stdio server prints outside the protocol", async () => {
+  const { steps } = await runSteps([{ mcp: { command, tool: "count" } }]);
+  expect(steps.mcp).toMatchObject({ stdout: "starting up\n", notifications: [{ method: "notifications/message" }] });
+});
+
+test("keeps an HTTP refusal as evidence", async () => {
+  const { run, steps } = await runSteps([{ serve: command }, { mcp: { url: overHttp.url, method: "tools/list" } }]);
+  expect(run.status).toBe("completed");
+  expect(steps.mcp.error.httpStatus).toBe(401);
+});
+
+test("shows why a server did not start", async () => {
+  const { steps } = await runSteps([{ mcp: { command: "echo bad flag >&2; exit 2", method: "tools/list" } }]);
+  expect(steps.mcp).toMatchObject({ outcome: "crash", exitCode: 2, stderr: "bad flag\n" });
+});
+
+test("is blocked by a call with no connection", async () => {
+  expect((await runSteps([{ mcp: { tool: "count" } }])).run.status).toBe("blocked");
+});
