@@ -1,3 +1,5 @@
+import { printable } from "../support/words.ts";
+
 // Fences and tables are read by line: a full GFM parse costs milliseconds a file and seconds for a long table.
 
 export interface Fence {
@@ -47,9 +49,32 @@ export function splitFences(text: string): Blocks {
 export const yamlFences = (fences: Fence[], name: string): Fence[] =>
   fences.filter(({ info }) => info === `yaml ${name}` || info === `yml ${name}`);
 
+const longestBacktickRun = (text: string) =>
+  (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+
 /** A fence that no run of backticks in `text` can close early. */
 export function fenced(info: string, text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const marks = "`".repeat(longest + 1);
+  const marks = "`".repeat(Math.max(3, longestBacktickRun(text) + 1));
   return `${marks}${info}\n${text}\n${marks}`;
+}
+
+/** The lines with those of fences left empty. */
+export const withoutFences = (lines: readonly string[]): readonly string[] =>
+  lines.some((line) => OPENING.test(line)) ? splitFences(lines.join("\n")).prose : lines;
+
+/** Text for one line or table cell, in a code span if it holds anything that Markdown or HTML would act on. */
+export function inert(text: string): string {
+  const line = printable(text.replace(/\s*\n\s*/g, " ")).trim();
+  if (!/[\\`*_[\]<>|&~$@#]|:\/\/|www\./.test(line)) return line;
+  const marks = "`".repeat(longestBacktickRun(line) + 1);
+  const padding = marks.length > 1 ? " " : "";
+  // Renderers disagree on a backslash before an escaped pipe, so that pipe is spelt out.
+  return marks + padding + line.replaceAll("\\|", "\\\\u007c").replaceAll("|", "\\|") + padding + marks;
+}
+
+/** The text that `inert` wrapped. Anything else is returned with only its pipes unescaped. */
+export function fromInert(cell: string): string {
+  const [, marks, inner] = /^(`+)(.*[^`])\1$/s.exec(cell) ?? [];
+  const text = marks && inner && !inner.includes(marks) ? inner.trim() : cell;
+  return text.replaceAll("\\|", "|");
 }

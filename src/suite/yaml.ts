@@ -11,12 +11,16 @@ export interface YamlSource {
   line?: number;
 }
 
-const parse = (text: string) => parseDocument(text, { prettyErrors: false, logLevel: "error" });
+type Schema = "core" | "failsafe";
+
+const parse = (text: string, schema: Schema = "core") =>
+  parseDocument(text, { schema, prettyErrors: false, logLevel: "error" });
 
 const lineIn = (source: YamlSource, offset: number) => (source.line ?? 1) - 1 + lineAt(source.text, offset);
 
-export function readYaml(source: YamlSource): unknown {
-  const document = parse(source.text);
+/** Under the `failsafe` schema every scalar is text. */
+export function readYaml(source: YamlSource, schema: Schema = "core"): unknown {
+  const document = parse(source.text, schema);
   const [error] = [...document.errors, ...document.warnings];
   const nextStep = "Mend the YAML. Quote a value that holds `: `, ` #`, a bracket or a brace.";
   if (error) throw new FileError(source.file, lineIn(source, error.pos[0]), `invalid YAML: ${error.message}`, nextStep);

@@ -1,0 +1,60 @@
+import { isBranchName } from "../suite/state.ts";
+import { environmentFailed, refused } from "../support/errors.ts";
+import { gitAnswer, gitFields, gitText } from "./run.ts";
+
+/** A clone with a branch checked out and a remote to share it through. */
+export interface Checkout {
+  root: string;
+  gitDir: string;
+  /** Where refs live. It differs from `gitDir` in a linked worktree. */
+  commonDir: string;
+  shallow: boolean;
+  branch: string;
+  remote: string;
+  config: Map<string, string>;
+}
+
+async function readConfig(root: string): Promise<Map<string, string>> {
+  const entries = await gitFields(root, ["config", "--list", "-z"]);
+  return new Map(
+    entries.map((entry) => {
+      const [key = "", ...value] = entry.split("\n");
+      return [key, value.length ? value.join("\n") : "true"];
+    }),
+  );
+}
+
+function chooseRemote(config: Map<string, string>, branch: string): string {
+  const remotes = [...config.keys()].flatMap((key) => /^remote\.([^-].*)\.url$/.exec(key)?.[1] ?? []);
+  const preferred = [config.get(`branch.${branch}.remote`), "origin"].find((name) => name && remotes.includes(name));
+  const remote = preferred ?? (remotes.length === 1 ? remotes[0] : undefined);
+  if (remote) return remote;
+  if (remotes.length) {
+    throw environmentFailed(`${branch} tracks none of the remotes`, `Choose one: git push -u <remote> ${branch}`);
+  }
+  throw environmentFailed(
+    "this repository has no remote to hand scenarios through",
+    `Add one (git remote add origin <url> && git push -u origin ${branch}), or use \`ft run\`, which needs none.`,
+  );
+}
+
+export async function openCheckout(root: string, expectedBranch: string | undefined): Promise<Checkout> {
+  const [facts, head, config] = await Promise.all([
+    gitText(root, ["rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--is-shallow-repository"]),
+    gitAnswer(root, ["symbolic-ref", "--quiet", "HEAD"]),
+    readConfig(root),
+  ]);
+  const branch = head?.replace(/^refs\/heads\//, "");
+  if (!branch || !isBranchName(branch)) {
+    const cause = branch ? `the branch name ${JSON.stringify(branch)} is unsafe to pass to git` : "HEAD is detached";
+    throw refused(cause, `Check out the suite's branch: git switch ${expectedBranch ?? "<branch>"}`);
+  }
+  const [gitDir, commonDir, shallow] = facts.split("\n") as [string, string, string];
+  return { root, gitDir, commonDir, shallow: shallow === "true", branch, remote: chooseRemote(config, branch), config };
+}
+
+/** The remote's address, safe to paste. */
+export const remoteAddress = ({ config, remote }: Checkout) =>
+  (config.get(`remote.${remote}.url`) ?? remote)
+    .replace(/^(https?:\/\/)[^/]*@/, "$1")
+    .replace(/^(\w+:\/\/[^/:@]*):[^/]*@/, "$1@");

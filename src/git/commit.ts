@@ -1,0 +1,45 @@
+import type { Checkout } from "./checkout.ts";
+import { GitFailure, gitText } from "./run.ts";
+
+export interface Change {
+  message: string;
+  /** New content by path; null removes the file. */
+  files: Map<string, string | Buffer | null>;
+}
+
+const SCRATCH_REF = "refs/ft/outgoing";
+
+const data = (content: string | Buffer) => [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
+const quoted = (path: string) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+
+async function identity(root: string, role: "AUTHOR" | "COMMITTER"): Promise<string> {
+  try {
+    return await gitText(root, ["var", `GIT_${role}_IDENT`]);
+  } catch (error) {
+    // A fresh CI machine has no identity, and should not need one to deliver evidence.
+    if (error instanceof GitFailure) return `ft <ft@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+    throw error;
+  }
+}
+
+/**
+ * Makes a commit on `parent` that holds exactly this change, in one process however many files it has.
+ * No ref, index or working file is touched, so the user's own work cannot get in, and a kill loses nothing.
+ */
+export async function createCommit({ root, config }: Checkout, parent: string, change: Change): Promise<string> {
+  const [author, committer] = await Promise.all([identity(root, "AUTHOR"), identity(root, "COMMITTER")]);
+  const parts = [
+    `commit ${SCRATCH_REF}\nmark :1\nauthor ${author}\ncommitter ${committer}\n`,
+    ...data(`${change.message}\n`),
+    `from ${parent}\n`,
+    ...[...change.files].flatMap(([path, content]) =>
+      content === null ? [`D ${quoted(path)}\n`] : [`M 100644 inline ${quoted(path)}\n`, ...data(content)],
+    ),
+    // Resetting the ref to nothing keeps it from being written.
+    `\nget-mark :1\nreset ${SCRATCH_REF}\n\ndone\n`,
+  ];
+  const input = Buffer.concat(parts.map((part) => (typeof part === "string" ? Buffer.from(part) : part)));
+  const commit = await gitText(root, ["fast-import", "--quiet", "--done"], { input });
+  if (!/^(true|yes|on|1)$/i.test(config.get("commit.gpgsign") ?? "")) return commit;
+  return gitText(root, ["commit-tree", "-S", "-p", parent, `${commit}^{tree}`], { input: change.message });
+}

@@ -1,0 +1,57 @@
+import { git, gitFields, gitText, literal } from "./run.ts";
+
+export interface FileChange {
+  path: string;
+  /** Blob ids; undefined where the file is absent. */
+  before: string | undefined;
+  after: string | undefined;
+}
+
+export interface LoggedCommit {
+  id: string;
+  changes: FileChange[];
+}
+
+const present = (id: string | undefined) => (id && /[^0]/.test(id) ? id : undefined);
+
+function readChange(header: string, path: string): FileChange {
+  const [, , before, after] = header.split(" ");
+  return { path, before: present(before), after: present(after) };
+}
+
+/** The first-parent commits of `range` that changed something under `paths`, newest first. */
+export async function logChanges(root: string, range: string[], paths: string[]): Promise<LoggedCommit[]> {
+  const shape = ["--format=%H", "--raw", "--root", "-z", "--no-abbrev", "--no-renames", "--no-show-signature"];
+  const walk = ["--first-parent", "--diff-merges=first-parent", "--no-follow"];
+  const fields = await gitFields(root, ["log", ...shape, ...walk, ...range, "--", ...paths.map(literal)]);
+  const commits: LoggedCommit[] = [];
+  for (let index = 0; index < fields.length; index++) {
+    const field = (fields[index] as string).trimStart();
+    if (field.startsWith(":")) commits.at(-1)?.changes.push(readChange(field, fields[++index] as string));
+    else commits.push({ id: field, changes: [] });
+  }
+  return commits;
+}
+
+export async function diffCommits(root: string, from: string, to: string): Promise<FileChange[]> {
+  const fields = await gitFields(root, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
+  return fields.flatMap((field, index) => (index % 2 ? [] : [readChange(field, fields[index + 1] as string)]));
+}
+
+export const countCommits = async (root: string, from: string, to: string) =>
+  Number(await gitText(root, ["rev-list", "--count", `${from}..${to}`]));
+
+/** Those of the commits, all known to the repository, that differ from HEAD outside `folder`. */
+export async function differOutside(root: string, commits: string[], folder: string): Promise<Set<string>> {
+  if (!commits.length || folder === ".") return new Set();
+  const head = await gitText(root, ["rev-parse", "HEAD"]);
+  const args = ["diff-tree", "--stdin", "-r", "-s", "--", ".", `:(exclude,literal)${folder}`];
+  const output = await git(root, args, { input: commits.map((commit) => `${commit} ${head}\n`).join("") });
+  return new Set(output.toString().split("\n").filter(Boolean));
+}
+
+/** Paths under `folder` that are staged, modified or untracked. */
+export async function uncommittedPaths(root: string, folder: string): Promise<string[]> {
+  const args = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--", literal(folder)];
+  return (await gitFields(root, args)).map((line) => line.slice(3));
+}

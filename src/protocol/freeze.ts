@@ -1,0 +1,61 @@
+import { frozenFor, type Layout } from "../suite/layout.ts";
+import type { Run } from "./runs.ts";
+
+interface Commit {
+  id: string;
+  changes: { path: string; before: string | undefined; after: string | undefined }[];
+}
+
+interface Touch {
+  /** Commits from the tip: 0 is the newest. */
+  age: number;
+  commit: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+/** What happened to the suite's files since the oldest open run began. It compares blob ids and reads nothing. */
+export class Changes {
+  private readonly ages = new Map<string, number>();
+  private readonly touches = new Map<string, Touch[]>();
+  /** The touched paths that are frozen for one slug, or under `true` for all. */
+  private readonly frozen = new Map<string | boolean, string[]>();
+
+  /** `commits` is newest first, and includes those at which the runs began. */
+  constructor(commits: Commit[], layout: Layout) {
+    for (const [age, { id, changes }] of commits.entries()) {
+      this.ages.set(id, age);
+      for (const { path, before, after } of changes) {
+        const known = this.touches.get(path);
+        if (!known) this.listFor(frozenFor(path, layout)).push(path);
+        this.touches.set(path, [...(known ?? []), { age, commit: id, before, after }]);
+      }
+    }
+  }
+
+  private listFor(owner: string | boolean): string[] {
+    const paths = this.frozen.get(owner) ?? [];
+    this.frozen.set(owner, paths);
+    return paths;
+  }
+
+  /** A commit of ft's changes no scenario, so what a squash or merge folded into one counts as coming after it. */
+  private since(path: string, commit: string | undefined, run: Run): Touch[] {
+    const start = this.ages.get(commit ?? "") ?? Number.POSITIVE_INFINITY;
+    return (this.touches.get(path) ?? []).filter(({ age }) => age < start || (run.handoff && age === start));
+  }
+
+  /** The frozen files that differ from what they were at the handoff. */
+  editedMidRun(slug: string, run: Run): string[] {
+    if (!run.turn) return [];
+    return [...this.listFor(true), ...this.listFor(slug)].filter((path) => {
+      const touches = this.since(path, run.turn, run);
+      return touches[0]?.after !== touches.at(-1)?.before;
+    });
+  }
+
+  /** The last change to a file during this run. A file without one is left from an earlier run. */
+  writtenIn(path: string, run: Run): Pick<Touch, "age" | "commit"> | undefined {
+    return this.since(path, run.opened, run)[0];
+  }
+}

@@ -1,0 +1,102 @@
+import { FileError } from "../support/errors.ts";
+import { type Check, type Entry, entrySchema, provesPresence, TEST_KEYS } from "./check.ts";
+import { readCriteriaProse } from "./criteria-prose.ts";
+import { type Fence, splitFences, yamlFences } from "./markdown.ts";
+import { TIERS, type Tier } from "./settings.ts";
+import { ID_PATTERN } from "./spec.ts";
+import { readText, refuseConflictMarkers } from "./text.ts";
+import { explainIssue, lineOfPath, readYaml, type YamlSource } from "./yaml.ts";
+
+export type CriterionCheck = Check & Entry;
+
+export interface Criterion {
+  id: string;
+  /** Where the ID first appears. */
+  line: number;
+  prose: string;
+  checks: CriterionCheck[];
+  /** Set by an entry that has only `id` and `tiers`. */
+  tiers: Tier[] | undefined;
+  hints: string[];
+}
+
+export interface Criteria {
+  text: string;
+  byId: Map<string, Criterion>;
+}
+
+// `lint` prints these errors to a leader who must stay blind, so they name places and never quote the file.
+const NEXT_STEP = "Correct that entry; the keys are listed in ft's docs/checks.md.";
+const KNOWN_KEYS = new Set<PropertyKey>(["id", "path", "raw", "tiers", "hint", "from", ...TEST_KEYS]);
+
+function readList(source: YamlSource): unknown[] {
+  let list: unknown;
+  try {
+    list = readYaml(source);
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    throw new FileError(error.file, error.line, "invalid YAML in the checks", error.nextStep);
+  }
+  if (Array.isArray(list)) return list;
+  throw new FileError(source.file, source.line, "the checks are not a list", "Start each entry with `- id: A1`.");
+}
+
+function readEntries(fence: Fence, file: string): Entry[] {
+  if (!fence.closed) throw new FileError(file, fence.line - 1, "the checks fence is not closed", "Close it.");
+  const source = { text: fence.text, file, line: fence.line };
+  return readList(source).map((value, index) => {
+    const { data, error } = entrySchema.safeParse(value);
+    if (data) return data;
+    const { path, message } = explainIssue(error.issues[0] as (typeof error.issues)[number]);
+    const id = String((value as Entry | null)?.id);
+    const place = [ID_PATTERN.test(id) ? id : "a check", ...path.filter((key) => KNOWN_KEYS.has(key))].join(".");
+    throw new FileError(file, lineOfPath(source, [index, ...path]), `${place}: ${message}`, NEXT_STEP);
+  });
+}
+
+export const appliesIn = (tier: Tier, limited: { tiers?: Tier[] | undefined }) => limited.tiers?.includes(tier) ?? true;
+
+function refuseLoneAbsence({ id, line, checks }: Criterion, file: string): void {
+  const supported = (absence: CriterionCheck, tier: Tier) =>
+    !appliesIn(tier, absence) || checks.some((check) => appliesIn(tier, check) && provesPresence(check, absence));
+  if (checks.every((check) => check.count !== 0 || TIERS.every((tier) => supported(check, tier)))) return;
+  const problem = `${id}: a check for absence stands alone, so it would pass on empty evidence`;
+  throw new FileError(file, line, problem, `Add a check of ${id} that shows the evidence is there.`);
+}
+
+/** The reader of `expected.md`. Only the doors listed in docs/architecture.md may import it. */
+export function parseCriteria(bytes: Buffer, file: string): Criteria {
+  const text = readText(bytes, file);
+  refuseConflictMarkers(text, file);
+  const { fences, prose } = splitFences(text);
+  const byId = new Map<string, Criterion>();
+  const criterion = (id: string, line: number): Criterion => {
+    const known = byId.get(id) ?? { id, line, prose: "", checks: [], tiers: undefined, hints: [] };
+    byId.set(id, known);
+    return known;
+  };
+
+  const { passages, hints } = readCriteriaProse(prose);
+  for (const { ids, text, line } of passages) {
+    for (const known of ids.map((id) => criterion(id, line))) known.prose = `${known.prose}\n${text}`.trim();
+  }
+  const checkFences = yamlFences(fences, "checks");
+  const mislabelled = fences.find(
+    (fence) => !checkFences.includes(fence) && /^\s*- +(\{ *)?id: *[A-Z]+\d/m.test(fence.text),
+  );
+  if (mislabelled) {
+    const problem = "this fence holds checks but is not marked `yaml checks`, so they would not run";
+    throw new FileError(file, mislabelled.line - 1, problem, "Open it with ```yaml checks.");
+  }
+  for (const fence of checkFences) {
+    for (const entry of readEntries(fence, file)) {
+      const known = criterion(entry.id, fence.line);
+      if (entry.hint) known.hints.push(entry.hint);
+      if (entry.path !== undefined) known.checks.push(entry as CriterionCheck);
+      else if (entry.tiers) known.tiers = entry.tiers;
+    }
+  }
+  for (const { ids, text } of hints) for (const id of ids) byId.get(id)?.hints.push(text);
+  for (const known of byId.values()) refuseLoneAbsence(known, file);
+  return { text, byId };
+}

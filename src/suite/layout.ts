@@ -1,0 +1,64 @@
+import { posix } from "node:path";
+
+/** A letter or digit first, so that a slug is never a path or a flag. */
+export const isSlug = (text: string) => /^[\p{L}\p{N}](?!.*\.\.)[\p{L}\p{M}\p{N}._-]{0,127}$/u.test(text);
+
+/** The paths of a suite's files, from the repository root and with forward slashes. */
+export function layoutOf(suiteName: string) {
+  const prefix = posix.normalize(suiteName) === "." ? "" : `${suiteName}/`;
+  const scenario = (slug: string) => `${prefix}scenarios/${slug}`;
+  return {
+    state: `${prefix}STATE.md`,
+    config: `${prefix}ft.yaml`,
+    handoff: `${prefix}handoff.json`,
+    template: `${prefix}bridge-prompt.md`,
+    recipients: `${prefix}recipients.txt`,
+    seals: `${prefix}seals.json`,
+    fixtures: `${prefix}fixtures`,
+    scenarios: `${prefix}scenarios`,
+    reports: `${prefix}reports`,
+    scenario,
+    spec: (slug: string) => `${scenario(slug)}/spec.md`,
+    criteria: (slug: string) => `${scenario(slug)}/expected.md`,
+    sealedCriteria: (slug: string) => `${scenario(slug)}/expected.md.age`,
+    raw: (slug: string) => `${prefix}reports/${slug}.raw.json`,
+    report: (slug: string) => `${prefix}reports/${slug}.report.md`,
+    verdict: (slug: string) => `${prefix}reports/${slug}.verdict.md`,
+    sealedVerdict: (slug: string) => `${prefix}reports/${slug}.verdict.md.age`,
+  };
+}
+
+export type Layout = ReturnType<typeof layoutOf>;
+
+export interface ReportFile {
+  path: string;
+  kind: "raw" | "report" | "verdict";
+  /** `guest` for `<slug>.guest.raw.json`, otherwise empty. */
+  rawName: string;
+}
+
+/** Sorts the files of `reports/` by scenario. A slug may hold dots, so the longest one that fits owns the file. */
+export function groupReportFiles(paths: Iterable<string>, layout: Layout, slugs: { has(slug: string): boolean }) {
+  const groups = new Map<string, ReportFile[]>();
+  const folder = `${layout.reports}/`;
+  for (const path of paths) {
+    const match =
+      path.startsWith(folder) &&
+      /^([^/]+)\.(?:(raw)\.json|(report)\.md|verdict\.md(?:\.age)?)$/.exec(path.slice(folder.length));
+    if (!match) continue;
+    const stem = match[1] as string;
+    const kind = (match[2] ?? match[3] ?? "verdict") as ReportFile["kind"];
+    let slug = stem;
+    while (kind === "raw" && !slugs.has(slug) && slug.includes(".")) slug = slug.slice(0, slug.lastIndexOf("."));
+    const group = groups.get(slug) ?? [];
+    group.push({ path, kind, rawName: stem.slice(slug.length + 1) });
+    groups.set(slug, group);
+  }
+  return groups;
+}
+
+/** Whose run a change to this path would disturb: one scenario's, every scenario's (`true`), or none. */
+export function frozenFor(path: string, layout: Layout): string | boolean {
+  if (path.startsWith(`${layout.scenarios}/`)) return path.slice(layout.scenarios.length + 1).split("/")[0] as string;
+  return path === layout.config || path.startsWith(`${layout.fixtures}/`);
+}

@@ -1,0 +1,57 @@
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { FileError } from "../support/errors.ts";
+import { readIfPresent } from "../support/files.ts";
+import { type Layout, layoutOf } from "./layout.ts";
+
+export const DEFAULT_SUITE = "tests/functional";
+
+export interface Suite {
+  /** The repository's root, or the project's folder where there is no repository. */
+  root: string;
+  inRepository: boolean;
+  /** The suite folder from the root: `tests/functional`. */
+  name: string;
+  layout: Layout;
+}
+
+function nearest(start: string, entry: string, limit?: string): string | undefined {
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, entry))) return folder;
+    if (folder === limit || folder === dirname(folder)) return undefined;
+  }
+}
+
+export function suiteAt(root: string, name: string): Suite {
+  return { root, inRepository: existsSync(join(root, ".git")), name, layout: layoutOf(name) };
+}
+
+/** Finds the suite from any subfolder. It need not exist yet. */
+export function locateSuite(dir: string | undefined, cwd = process.cwd()): Suite {
+  const repository = nearest(cwd, ".git");
+  const wanted = dir ?? DEFAULT_SUITE;
+  const atRoot = dir === undefined && repository && existsSync(join(repository, wanted, "STATE.md"));
+  const found = atRoot ? repository : nearest(cwd, wanted, repository);
+  const base = found ?? (dir === undefined ? (repository ?? cwd) : cwd);
+  const path = resolve(base, wanted);
+  const folder = existsSync(path) ? realpathSync(path) : path;
+  const root = nearest(folder, ".git") ?? (relative(base, folder).startsWith("..") ? folder : base);
+  return suiteAt(root, relative(root, folder).split(sep).join("/") || ".");
+}
+
+/** A file of the working tree, by its path from the root. */
+export const readSuiteFile = (suite: Suite, path: string) => readIfPresent(`${suite.root}/${path}`);
+
+export function listSuiteFolder(suite: Suite, path: string, kind: "files" | "folders"): string[] {
+  const folder = join(suite.root, path);
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => (kind === "files" ? entry.isFile() : !entry.isFile()) && !entry.name.startsWith("."))
+    .map(({ name }) => name);
+}
+
+export function readStateFile(suite: Suite): Buffer {
+  const bytes = readSuiteFile(suite, suite.layout.state);
+  if (bytes) return bytes;
+  throw new FileError(suite.layout.state, undefined, "not found", "Run `ft init`, or name the suite with --dir.");
+}

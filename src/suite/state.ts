@@ -1,0 +1,108 @@
+import { FileError } from "../support/errors.ts";
+import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
+import { isSlug } from "./layout.ts";
+import { withoutFences } from "./markdown.ts";
+import { type Cell, columnOf, findTables, plainCell, type Table } from "./table.ts";
+import { type Decoded, decode, refuseConflictMarkers } from "./text.ts";
+
+export type Holder = "leading" | "executor";
+export type Status = "pending" | "done" | "OK" | "FAIL";
+
+export interface Row {
+  slug: string;
+  status: Status;
+  updated: string;
+  line: number;
+  statusCell: Cell;
+  updatedCell: Cell | undefined;
+}
+
+export interface State {
+  file: string;
+  branch: string | undefined;
+  holder: Holder;
+  /** By slug, in the table's order. */
+  rows: Map<string, Row>;
+  /** What an edit needs in order to change nothing else. */
+  source: { decoded: Decoded; lines: string[]; frontMatter: FrontMatter; lastTable: Table };
+}
+
+export const SLUG_COLUMN = /^(scenarios?|slug)$/i;
+export const STATUS_COLUMN = /^status$/i;
+export const UPDATED_COLUMN = /^(last[\s_-]+update[d]?|updated|date)$/i;
+
+const STATUSES = new Map<string, Status>([
+  ["pending", "pending"],
+  ["done", "done"],
+  ["ok", "OK"],
+  ["fail", "FAIL"],
+]);
+
+export const isFinal = (status: Status | undefined) => status === "OK" || status === "FAIL";
+
+/** Git's rules for a branch name, and no leading dash, so that it is never taken for a flag. */
+export const isBranchName = (name: string) =>
+  !/^[-/.+]|[\p{Cc}\s~^:?*[\\]|\.\.|@\{|\/[/.]|(\.lock|[./])$|^@?$/u.test(name);
+
+function readRows(table: Table, file: string, rows: Map<string, Row>, seen: Map<string, number>): void {
+  const [slugAt, statusAt, updatedAt] = [SLUG_COLUMN, STATUS_COLUMN, UPDATED_COLUMN].map((name) =>
+    columnOf(table, name),
+  );
+  for (const { index, cells } of table.rows) {
+    const line = index + 1;
+    const slug = plainCell(cells[slugAt as number]);
+    if (!isSlug(slug)) {
+      const nextStep =
+        "Use the scenario's folder name: letters, digits, `-`, `_` and `.`, starting with a letter or digit.";
+      throw new FileError(file, line, `${JSON.stringify(slug)} is not a scenario name`, nextStep);
+    }
+    const statusCell = cells[statusAt as number];
+    const written = statusCell?.text.toLowerCase() ?? "";
+    const status =
+      STATUSES.get(written) ?? STATUSES.get(written.replace(/^[^\p{L}\p{N}~?!]+|[^\p{L}\p{N}~?!]+$/gu, ""));
+    if (!status || !statusCell) {
+      const problem = `${slug} has the unknown status ${JSON.stringify(statusCell?.text ?? "")}`;
+      throw new FileError(file, line, problem, "Write pending, done, OK or FAIL.");
+    }
+    const first = seen.get(slug.toLowerCase());
+    if (first)
+      throw new FileError(file, line, `${slug} has a duplicate row, on line ${first}`, "Remove one of the two.");
+    seen.set(slug.toLowerCase(), line);
+    const updatedCell = cells[updatedAt as number];
+    rows.set(slug, { slug, status, updated: plainCell(updatedCell), line, statusCell, updatedCell });
+  }
+}
+
+function readKeys({ values, open }: FrontMatter, file: string): Pick<State, "holder" | "branch"> {
+  const holder = String(values.get("holder") ?? "")
+    .trim()
+    .toLowerCase();
+  if (holder !== "leading" && holder !== "executor") {
+    const problem = holder ? `the holder ${JSON.stringify(holder)} is unknown` : "the front matter names no holder";
+    throw new FileError(file, open + 1, problem, "Write `holder: leading` or `holder: executor`.");
+  }
+  const branch = values.get("branch") || undefined;
+  if (branch === undefined || (typeof branch === "string" && isBranchName(branch))) return { holder, branch };
+  const nextStep = "Name the branch that both sides push to.";
+  throw new FileError(file, open + 1, `${JSON.stringify(branch)} is not a branch name`, nextStep);
+}
+
+export function parseState(bytes: Buffer, file: string): State {
+  const decoded = decode(bytes, file);
+  refuseConflictMarkers(decoded.text, file);
+  const lines = decoded.text.split(decoded.text.includes("\r") ? /\r*\n|\r/ : "\n");
+  const frontMatter = readFrontMatter(lines, file);
+  const keys = readKeys(frontMatter, file);
+  const tables = findTables(withoutFences(lines)).filter(
+    (table) => columnOf(table, SLUG_COLUMN) >= 0 && columnOf(table, STATUS_COLUMN) >= 0,
+  );
+  const lastTable = tables.at(-1);
+  if (!lastTable) {
+    const nextStep = "Add a table headed `| Scenario | Status | Last update |`, with a `| --- |` line under it.";
+    throw new FileError(file, undefined, "has no table of scenarios", nextStep);
+  }
+  const rows = new Map<string, Row>();
+  const seen = new Map<string, number>();
+  for (const table of tables) readRows(table, file, rows, seen);
+  return { file, ...keys, rows, source: { decoded, lines, frontMatter, lastTable } };
+}

@@ -1,0 +1,74 @@
+import { FileError } from "../support/errors.ts";
+import { ASSERTION_STATUSES, type Assertion, type Outcome } from "./assertion.ts";
+import { readIdLabel } from "./id-label.ts";
+import { isRecord, parseJson } from "./json.ts";
+import { fromInert, splitFences } from "./markdown.ts";
+import type { Backend, Tier } from "./settings.ts";
+import { columnOf, findTables, plainCell } from "./table.ts";
+import { readText } from "./text.ts";
+
+export const VERDICT_FORMAT = 1;
+export const RECORD_FENCE = "json ft-verdict";
+
+/** What a verdict judged. Commits and files are named by their git ids. */
+export interface VerdictRecord {
+  format: typeof VERDICT_FORMAT;
+  outcome: Outcome;
+  /** Null when it is unknown. */
+  testedCommit: string | null;
+  evidenceCommit: string | null;
+  spec: string | null;
+  criteria: string | null;
+  handoff?: string | undefined;
+  target?: string | undefined;
+  agent?: string | undefined;
+  backend?: Backend | undefined;
+  tier: Tier;
+  freeze: "verified" | "not verified";
+  /** The model that made the rulings. */
+  judge?: string | undefined;
+  /** Kept so that `ft audit` can check the citations again. A sealed verdict has them in its sealed part only. */
+  rulings?: unknown[] | undefined;
+  sealed?: true | undefined;
+}
+
+export interface Verdict {
+  text: string;
+  assertions: Assertion[];
+  /** Absent from a verdict written by hand. */
+  record: VerdictRecord | undefined;
+}
+
+/** The record alone, without the cost of reading the table. */
+export function readVerdictRecord(text: string, file: string): VerdictRecord | undefined {
+  const start = text.lastIndexOf(`\`\`\`${RECORD_FENCE}\n`);
+  if (start < 0) return undefined;
+  const nextStep = "Restore the file from git history, or run `ft rerun`.";
+  const [fence] = splitFences(text.slice(text.lastIndexOf("\n", start) + 1)).fences;
+  if (!fence) return undefined;
+  const record = parseJson(Buffer.from(fence.text), file, nextStep);
+  if (isRecord(record) && record.format === VERDICT_FORMAT) return record as unknown as VerdictRecord;
+  throw new FileError(file, undefined, "has a record that this ft cannot read", `Upgrade ft. ${nextStep}`);
+}
+
+function statusIn(cell: string): Assertion["status"] {
+  const word = cell
+    .replace(/[^\p{L}]+/gu, " ")
+    .trim()
+    .toUpperCase();
+  return ASSERTION_STATUSES.find((status) => status === word) ?? "BLOCKED";
+}
+
+export function parseVerdict(bytes: Buffer, file: string): Verdict {
+  const text = readText(bytes, file);
+  const table = findTables(splitFences(text).prose).find((table) => columnOf(table, /^id$/i) >= 0);
+  const cellOf = (heading: RegExp) => (table ? columnOf(table, heading) : -1);
+  const [idAt, statusAt, noteAt] = [cellOf(/^id$/i), cellOf(/^(status|verdict)$/i), cellOf(/^(notes?|evidence)$/i)];
+  const assertions = (table?.rows ?? []).flatMap(({ cells }) => {
+    const label = plainCell(cells[idAt]);
+    const status = statusIn(cells[statusAt]?.text ?? "");
+    const note = fromInert(cells[noteAt]?.text ?? "");
+    return (readIdLabel(label)?.ids ?? [label]).map((id) => ({ id, status, note }));
+  });
+  return { text, assertions, record: readVerdictRecord(text, file) };
+}

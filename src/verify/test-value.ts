@@ -1,0 +1,79 @@
+import { deepCompareStrict, Validator } from "@cfworker/json-schema";
+import { VALUE_TEST_KEYS, type ValueTest } from "../suite/check.ts";
+import { KEYWORDS_BY_TYPE } from "../suite/json-schema.ts";
+import { compilePattern } from "../suite/values.ts";
+import { hasGap } from "../support/markers.ts";
+
+/** True, false, or why the test says nothing of this value. `not` and `none` never turn that into a pass. */
+export type Truth = boolean | string;
+
+const typeOf = (value: unknown) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+const wrongType = (value: unknown, wanted: string) => `its type is ${typeOf(value)}, not ${wanted}`;
+const GAP = "part of it was cut or redacted";
+
+export const holdsGap = (value: unknown) => hasGap(typeof value === "string" ? value : JSON.stringify(value));
+
+/** What is found in a cut value is there; what is not found may have been cut. */
+const foundOrUnknown = (found: boolean, value: unknown): Truth => found || (holdsGap(value) && GAP);
+
+const onString = (value: unknown, test: (text: string) => Truth) =>
+  typeof value === "string" ? test(value) : wrongType(value, "string");
+
+function compare(value: unknown, bound: unknown, holds: (value: number, bound: number) => boolean): Truth {
+  if (typeof bound !== "number") return "the bound is not a number";
+  return typeof value === "number" ? holds(value, bound) : wrongType(value, "number");
+}
+
+function equals(value: unknown, operand: unknown): Truth {
+  if (operand !== null && typeOf(value) !== typeOf(operand)) return wrongType(value, typeOf(operand));
+  return foundOrUnknown(deepCompareStrict(value, operand), value);
+}
+
+function contains(value: unknown, operand: unknown): Truth {
+  if (!Array.isArray(value)) {
+    if (typeof value === "string" && typeof operand !== "string") return wrongType(value, "array");
+    return onString(value, (text) => foundOrUnknown(text.includes(operand as string), text));
+  }
+  const truths = value.map((member) => equals(member, operand));
+  const unknown = truths.find((truth) => typeof truth === "string");
+  return truths.includes(true) || (unknown ? `of a member, ${unknown}` : false);
+}
+
+function matches(text: string, pattern: string): Truth {
+  // These can state an absence by themselves: `^(?!.*error)`, `^[^x]*$`.
+  if (hasGap(text) && /\(\?<?!|(?<!\\)\$/.test(pattern)) return GAP;
+  return foundOrUnknown(compilePattern(pattern).test(text), text);
+}
+
+function fitsSchema(value: unknown, schema: Record<string, unknown>): Truth {
+  const implied = Object.keys(KEYWORDS_BY_TYPE).filter((type) => KEYWORDS_BY_TYPE[type]?.some((key) => key in schema));
+  if (!("type" in schema) && implied.length && !implied.includes(typeOf(value))) {
+    return wrongType(value, implied.join(" or "));
+  }
+  const onlyAsksPresence = !/"(not|max\w+|pattern|oneOf|if|items|uniqueItems)":/.test(JSON.stringify(schema));
+  if (!onlyAsksPresence && holdsGap(value)) return GAP;
+  return foundOrUnknown(new Validator(structuredClone(schema), "2020-12").validate(value).valid, value);
+}
+
+const TESTS: Record<keyof ValueTest, (value: unknown, operand: never) => Truth> = {
+  equals,
+  contains,
+  startsWith: (value, prefix: unknown) =>
+    typeof prefix === "string"
+      ? onString(value, (text) => foundOrUnknown(text.startsWith(prefix), text))
+      : "the prefix is not a string",
+  matches: (value, pattern: string) => onString(value, (text) => matches(text, pattern)),
+  gte: (value, bound) => compare(value, bound, (a, b) => a >= b),
+  lte: (value, bound) => compare(value, bound, (a, b) => a <= b),
+  schema: fitsSchema,
+  not(value, inner: ValueTest) {
+    const truth = testValue(inner, value);
+    return typeof truth === "string" ? truth : !truth;
+  },
+};
+
+/** `test` has its `{from}` operands resolved. */
+export function testValue(test: ValueTest, value: unknown): Truth {
+  const truths = VALUE_TEST_KEYS.filter((key) => key in test).map((key) => TESTS[key](value, test[key] as never));
+  return truths.find((truth) => typeof truth === "string") ?? !truths.includes(false);
+}
