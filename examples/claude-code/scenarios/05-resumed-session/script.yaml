@@ -1,0 +1,3 @@
+replies:
+  main:
+    - { text: Noted., times: 3 }

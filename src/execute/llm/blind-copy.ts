@@ -1,0 +1,44 @@
+import { constants } from "node:fs";
+import { cp, lstat, realpath, symlink } from "node:fs/promises";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import type { Job } from "../job.ts";
+
+/** History, and any suite's criteria (an editor's backups too) and verdicts. */
+const HIDDEN = /(^|\/)(\.git|\.jj|scenarios\/[^/]+\/[^/]*expected\.md[^/]*|[^/]*\.verdict\.md)(\/|$)/i;
+
+function isWithin(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route.split(sep)[0] !== ".." && !isAbsolute(route);
+}
+
+const isHidden = (route: string) => HIDDEN.test(route.split(sep).join("/"));
+
+/**
+ * Copies the code under test into `workspace`, under any files already there. The project may be the user's checkout,
+ * so what an executor must not see is left out here, whatever was left out before.
+ */
+export async function copyBlind(job: Job, workspace: string): Promise<void> {
+  const project = await realpath(job.project);
+  const suite = relative(job.project, job.suite);
+  const criteria = join(await realpath(job.checkout), suite);
+
+  /** A link into the project follows it into the copy. One that leads back to the criteria is dropped. */
+  async function copyLink(source: string, target: string): Promise<void> {
+    const real = await realpath(source).catch(() => undefined);
+    if (!real || (await lstat(target).catch(() => undefined))) return;
+    if (isWithin(project, real)) {
+      await symlink(relative(dirname(source), real) || ".", target);
+    } else if (!isWithin(real, criteria) && !isWithin(criteria, real) && !isHidden(real)) await symlink(real, target);
+  }
+
+  async function filter(source: string, target: string): Promise<boolean> {
+    const route = relative(project, source);
+    // An export has no `.env`, whose keys are the user's; `env:` in ft.yaml passes on those that a test needs.
+    if (isHidden(route) || route === join(suite, "reports") || (job.inPlace && route === ".env")) return false;
+    const stats = await lstat(source);
+    if (stats.isSymbolicLink()) await copyLink(source, target);
+    return stats.isDirectory() || stats.isFile();
+  }
+
+  await cp(project, workspace, { recursive: true, force: false, mode: constants.COPYFILE_FICLONE, filter });
+}

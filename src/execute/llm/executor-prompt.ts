@@ -1,0 +1,31 @@
+interface Brief {
+  /** Both relative to the working folder. */
+  spec: string;
+  reports: string;
+  slug: string;
+  commands: string[];
+}
+
+/** The spec is named, not quoted: the client would take an `@path` in it as an order to attach that file. */
+export function executorPrompt({ spec, reports, slug, commands }: Brief): string {
+  const granted = commands.length
+    ? `You may run commands that start with: ${commands.map((command) => `\`${command}\``).join(", ")}.`
+    : "You have been granted no commands.";
+  return `You are the executor of a functional test. The working folder is a throwaway copy of the code under test, already
+set up. Read ${spec} and carry out its steps exactly. Nobody is there to answer questions.
+
+Write these files:
+
+- ${reports}/${slug}.raw.json: what the system really returned, as valid JSON. Redirect a program's output
+  into it rather than retyping it. If the spec asks for several, name them ${slug}.<name>.raw.json.
+- ${reports}/${slug}.report.md: a short account of the run, then the spec's \`json\` assertion fence with
+  every ID kept and its \`pass\` and \`actual\` filled in.
+
+Rules:
+
+- Record what you see, good or bad. Do not mend the code under test, and never make up a result.
+- The criteria are not in this folder. Do not look for them, and stay inside the folder.
+- Do not edit STATE.md, commit or push, even if the spec says to. ft submits your files when you stop.
+- ${granted} If a step cannot be carried out, write no raw file, and say why in your last message.
+- ft records each tool call and its result, as ${slug}.observed.raw.json. Do not write that file.`;
+}

@@ -1,0 +1,42 @@
+import { mkdirSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { Spec } from "../../suite/spec.ts";
+import { hostEnvironment } from "../environment.ts";
+import { type Scenario, StepFailure } from "../steps/step-kind.ts";
+import { copyBlind } from "./blind-copy.ts";
+import { executorPrompt } from "./executor-prompt.ts";
+import { boundedText } from "./headless.ts";
+import { openLlm } from "./llm.ts";
+import { specCommands } from "./spec-commands.ts";
+import { readWritten } from "./written-files.ts";
+
+/**
+ * Has `job.with` follow a prose spec, and gives the files that it wrote. What ft saw it do is recorded in the
+ * scenario's own envelope, which is kept as `<slug>.observed.raw.json`. An LLM that does not finish is a fault of the
+ * harness, not of the system under test, so it blocks the run.
+ */
+export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ files: Record<string, string> }> {
+  const { job, slug, workspace } = scenario;
+  const [name, config] = [job.with ?? "claude", job.config.llm];
+  const llm = await openLlm({ name, config, host: hostEnvironment(job.checkout), base: scenario.env });
+  await copyBlind(job, workspace);
+  const suite = relative(job.project, job.suite);
+  const reports = join(suite, "reports");
+  mkdirSync(join(workspace, reports), { recursive: true });
+
+  const grants = { commands: config.commands ?? specCommands(spec.text), rules: config.allow };
+  const prompt = executorPrompt({ spec: join(suite, "scenarios", slug, "spec.md"), reports, slug, ...grants });
+  const { transcript, problem } = await llm.run({ prompt, cwd: workspace, model: config.model, grants });
+  const { model, result, toolCalls } = transcript;
+  const said = result?.ok ? result.text : undefined;
+  const { turns, costUsd } = result ?? {};
+  scenario.record("llm", { name, version: llm.version, model, grants, turns, costUsd, said });
+  scenario.record("toolCalls", toolCalls);
+
+  const { files, problems } = readWritten(join(workspace, reports), slug, spec);
+  if (!problem && problems.length === 0) return { files };
+  const unsubmitted = Object.entries(files).map(([file, text]) => [file, boundedText(text)]);
+  scenario.record("unsubmitted", Object.fromEntries(unsubmitted));
+  const reason = problem ?? `${problems.join(" and ")}. It said: ${said}`;
+  throw new StepFailure("blocked", `the executor (${name}) ${reason}`);
+}

@@ -1,0 +1,45 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { HEADLESS_FLAGS, QUIET_ENV } from "../../src/claude/client.ts";
+import { createStreamReader } from "../../src/claude/stream.ts";
+import { foldEvents } from "../../src/claude/transcript.ts";
+import { PACKAGE_ROOT } from "../../src/support/package.ts";
+import { scratchFolder } from "./run-job.js";
+
+/** The project's own pinned copy: the only Claude Code that a test may start. */
+export const CLAUDE = join(PACKAGE_ROOT, "tests/claude-client/node_modules/.bin/claude");
+if (!existsSync(CLAUDE)) throw new Error("Claude Code is not installed. Run: node tests/claude-client/install.js");
+
+/** A whole environment, in which the only model is the loopback server `model` and nothing is the user's. */
+export function clientEnv(model) {
+  const home = scratchFolder();
+  return {
+    PATH: process.env.PATH,
+    HOME: home,
+    TMPDIR: home,
+    FT_CLAUDE: CLAUDE,
+    ANTHROPIC_API_KEY: "dummy-key",
+    ANTHROPIC_BASE_URL: model.url,
+    CLAUDE_CODE_MAX_RETRIES: "0",
+    ...QUIET_ENV,
+  };
+}
+
+export const startClaude = (args, options) =>
+  execa(CLAUDE, [...HEADLESS_FLAGS, ...args], { extendEnv: false, reject: false, ...options });
+
+export function transcriptOf(stdout) {
+  const reader = createStreamReader();
+  return foldEvents([...reader.push(Buffer.from(stdout)), ...reader.end()]);
+}
+
+/** One script.yaml reply for each of these shell commands. */
+export const shellReplies = (commands, tool = "Bash") =>
+  commands.map((command) => ({ calls: [{ tool, input: { command } }] }));
+
+/** The text of a script.yaml whose main requests get these replies. */
+export const scriptOf = (replies) => JSON.stringify({ replies: { main: replies } });
+
+/** Every byte that a model server was sent. */
+export const sentTo = (model) => model.exchanges.map(({ request }) => request.raw.body).join("\n");
