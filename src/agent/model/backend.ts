@@ -1,0 +1,34 @@
+import { AgentError } from "../support/errors.ts";
+import type { Backend, Provider } from "./types.ts";
+
+// An SDK takes longer to load than the rest of the agent, so only the chosen one is loaded, by the first request.
+const BACKENDS = {
+  anthropic: { baseUrl: "https://api.anthropic.com", model: "claude-sonnet-4-6", load: () => import("./anthropic.ts") },
+  openai: { baseUrl: "https://api.openai.com/v1", model: "gpt-5.4", load: () => import("./openai.ts") },
+};
+
+const NO_KEY = `An API key is required.
+Set ANTHROPIC_API_KEY, or OPENAI_API_KEY. For a local OpenAI-compatible server, set OPENAI_BASE_URL
+(such as http://localhost:11434/v1) and give OPENAI_API_KEY any value.`;
+
+export interface BackendFlags {
+  model?: string;
+  apiBase?: string;
+  thinking?: boolean;
+}
+
+export function chooseBackend(flags: BackendFlags, env: NodeJS.ProcessEnv): Backend {
+  const kind = env.OPENAI_API_KEY && (env.OPENAI_BASE_URL || !env.ANTHROPIC_API_KEY) ? "openai" : "anthropic";
+  const prefix = kind.toUpperCase();
+  const apiKey = env[`${prefix}_API_KEY`]?.trim();
+  if (!apiKey) throw new AgentError(NO_KEY);
+  const baseUrl = flags.apiBase || env[`${prefix}_BASE_URL`] || BACKENDS[kind].baseUrl;
+  if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) {
+    throw new AgentError(`"${baseUrl}" is not an http(s) URL. Correct ${prefix}_BASE_URL or --api-base.`);
+  }
+  const model = flags.model || env.FT_AGENT_MODEL || BACKENDS[kind].model;
+  return { kind, apiKey, baseUrl, model, thinking: flags.thinking ?? false };
+}
+
+export const loadProvider = async (backend: Backend): Promise<Provider> =>
+  (await BACKENDS[backend.kind].load()).createProvider(backend);

@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { parseRule, type Rule } from "../permissions/rules.ts";
+import { AgentError, messageOf } from "../support/errors.ts";
+import { readTextIfPresent } from "../support/files.ts";
+import { describeIssues } from "../support/text.ts";
+import type { Paths } from "./paths.ts";
+
+const strings = z.record(z.string(), z.string());
+
+const serverSchema = z.object({
+  command: z.string().optional(),
+  args: z.array(z.string()).default([]),
+  env: strings.default({}),
+  url: z.string().optional(),
+  headers: strings.default({}),
+});
+
+// Other programs keep their own keys in these files, so unknown ones pass.
+const fileSchema = z.object({
+  permissions: z.object({ allow: z.array(z.string()).default([]), deny: z.array(z.string()).default([]) }).prefault({}),
+  mcpServers: z.record(z.string(), serverSchema).default({}),
+});
+
+export type McpServer = z.infer<typeof serverSchema>;
+
+export interface Settings {
+  allow: Rule[];
+  deny: Rule[];
+  mcpServers: Record<string, McpServer>;
+}
+
+/** A broken file stops the agent: going on without it would drop its deny rules. */
+async function readSettings(path: string): Promise<Settings> {
+  const text = await readTextIfPresent(path);
+  try {
+    const { permissions, mcpServers } = fileSchema.parse(JSON.parse(text?.trim() || "{}"));
+    return { allow: permissions.allow.map(parseRule), deny: permissions.deny.map(parseRule), mcpServers };
+  } catch (error) {
+    const problem = error instanceof z.ZodError ? describeIssues(error) : messageOf(error);
+    throw new AgentError(`${path} is not valid: ${problem}\nCorrect the file and start again.`);
+  }
+}
+
+export async function loadSettings({ scopes, cwd }: Paths): Promise<Settings> {
+  const files = [
+    ...scopes.map((scope) => join(scope.folder, "settings.json")),
+    join(cwd, ".claude", "settings.local.json"),
+    join(cwd, ".mcp.json"),
+  ];
+  const layers = await Promise.all(files.map(readSettings));
+  return {
+    allow: layers.flatMap((layer) => layer.allow),
+    deny: layers.flatMap((layer) => layer.deny),
+    mcpServers: Object.assign({}, ...layers.map((layer) => layer.mcpServers)),
+  };
+}

@@ -1,0 +1,46 @@
+import type { Session } from "../../core/session.ts";
+import type { McpServer } from "../../project/settings.ts";
+import { messageOf } from "../../support/errors.ts";
+import type { Tool } from "../tool.ts";
+import type { Connection } from "./connection.ts";
+
+/** The configured MCP servers. They start with the first turn, and one that fails costs only its own tools. */
+export class McpServers {
+  /** No entry: not tried yet. An empty entry: it failed. */
+  readonly #connections = new Map<string, Connection | undefined>();
+
+  constructor(private readonly session: Session) {}
+
+  async tools(signal: AbortSignal): Promise<Tool[]> {
+    const { settings, tools: limit } = this.session.config;
+    if (limit && !limit.some((name) => name.startsWith("mcp__"))) return [];
+    const servers = Object.entries(settings.mcpServers);
+    const untried = servers.filter(([name]) => !this.#connections.has(name));
+    await Promise.all(untried.map(([name, server]) => this.#connect(name, server, signal)));
+    return servers.flatMap(([name]) => this.#connections.get(name)?.tools ?? []);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#connections.values()].map((connection) => connection?.close()));
+  }
+
+  async #connect(name: string, server: McpServer, signal: AbortSignal): Promise<void> {
+    const { emit, paths } = this.session;
+    const { connect } = await import("./connection.ts");
+    try {
+      const connection = await connect(name, server, paths.cwd, signal);
+      this.#connections.set(name, connection);
+      const detail = `Connected to '${name}' — ${connection.tools.length} tools`;
+      emit({ type: "mcp", server: name, status: "connected", detail });
+    } catch (error) {
+      signal.throwIfAborted();
+      this.#connections.set(name, undefined);
+      emit({
+        type: "mcp",
+        server: name,
+        status: "failed",
+        detail: `Failed to connect to '${name}': ${messageOf(error)}`,
+      });
+    }
+  }
+}
