@@ -2,17 +2,17 @@ import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { createRedactor } from "../redact/redact.ts";
+import { KEY_VARIABLES } from "../model/live/provider.ts";
 import { parseSpec, type Spec } from "../suite/spec.ts";
 import { invalid } from "../support/errors.ts";
 import { readIfPresent } from "../support/files.ts";
 import { type FinishedRun, toArtifacts } from "./artifacts.ts";
-import { type Environment, hostEnvironment, readDotenv, stepEnvironment } from "./environment.ts";
+import { type Environment, hostEnvironment, stepEnvironment } from "./environment.ts";
 import { copyFixture } from "./fixtures.ts";
 import type { Artifacts, Job, JobListener } from "./job.ts";
 import { runSetup } from "./run-setup.ts";
 import { asFailure, runSteps } from "./run-steps.ts";
-import { noFindings, openScenario, stableNames } from "./scenario.ts";
+import { noFindings, openScenario, redactorFor } from "./scenario.ts";
 import { parseSteps } from "./steps/parse-steps.ts";
 import { type Scenario, StepFailure } from "./steps/step-kind.ts";
 
@@ -27,8 +27,13 @@ interface Session {
 /** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
 const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
 
-function missingVariables(job: Job, host: Environment): StepFailure | undefined {
-  const missing = job.config.env.filter((name) => !host[name]);
+function checkVariables({ config, settings }: Job, host: Environment): StepFailure | undefined {
+  const key = config.env.find((name) => settings.tier === "live" && KEY_VARIABLES.includes(name));
+  if (key) {
+    const message = `ft.yaml's env: would show ${key} to the system under test. Remove it: the live tier adds the key itself.`;
+    return new StepFailure("blocked", message);
+  }
+  const missing = config.env.filter((name) => !host[name]);
   if (missing.length === 0) return undefined;
   const message = `ft.yaml's env: needs ${missing.join(", ")}. Set each in the environment or in .env.`;
   return new StepFailure("blocked", message);
@@ -66,13 +71,11 @@ async function runScenario({ job, host, listen, blocker }: Session, slug: string
     const { outcome, message, evidence } = asFailure(error);
     if (Object.keys(evidence).length) findings.sections[error === blocker ? "setup" : "executor"] = evidence;
     findings.problems.push({ message });
-    findings.blocked = outcome === "blocked";
+    findings.blocked ||= outcome === "blocked";
   } finally {
     await opened?.close();
   }
-  const paths = stableNames(job, opened?.scenario);
-  const redact = createRedactor(job.config, [process.env, readDotenv(job.checkout)], paths);
-  const artifacts = toArtifacts(job, run, redact);
+  const artifacts = toArtifacts(job, run, redactorFor(job, opened?.scenario));
   listen({ type: "finished", slug, durationMs: Date.now() - run.startedAt.getTime(), artifacts });
   return artifacts;
 }
@@ -83,8 +86,7 @@ export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]
   const host = hostEnvironment(job.checkout);
   const leftRunning: (() => void)[] = [];
   try {
-    const blocker =
-      missingVariables(job, host) ?? (await runSetup(job, host, listen, (kill) => leftRunning.push(kill)));
+    const blocker = checkVariables(job, host) ?? (await runSetup(job, host, listen, (kill) => leftRunning.push(kill)));
     const limit = pLimit(job.jobs ?? defaultJobs());
     return await Promise.all(job.slugs.map((slug) => limit(() => runScenario({ job, host, listen, blocker }, slug))));
   } finally {

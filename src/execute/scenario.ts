@@ -2,11 +2,13 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createToken } from "../redact/harmless.ts";
+import { createRedactor, type Redactor } from "../redact/redact.ts";
 import type { RunProblem } from "../suite/envelope.ts";
 import { createTempFolder, type TempFolder } from "../support/cleanup.ts";
 import { messageOf } from "../support/errors.ts";
 import { PACKAGE_ROOT } from "../support/package.ts";
 import { CLEAN_UP_MS, withinDeadline } from "./deadlines.ts";
+import { readDotenv } from "./environment.ts";
 import type { Job } from "./job.ts";
 import { markProcesses } from "./process-group.ts";
 import { type Scenario, type StepEvidence, StepFailure } from "./steps/step-kind.ts";
@@ -37,19 +39,22 @@ export const jobPaths = (job: Job): Record<string, string> => ({
 });
 
 /** Every folder whose path differs from run to run, by the name that evidence gives it. */
-export function stableNames(job: Job, scenario?: Scenario): Record<string, string> {
+function stableNames(job: Job, scenario?: Scenario): Record<string, string> {
   const own = scenario && { workspace: scenario.workspace, home: scenario.home };
   const named = Object.entries({ ...jobPaths(job), ...own }).map(([name, path]) => [`\${${name}}`, path]);
   return { ...Object.fromEntries(named), ...(scenario && { "${workspace}/..": dirname(scenario.workspace) }) };
 }
 
+export const redactorFor = (job: Job, scenario?: Scenario): Redactor =>
+  createRedactor(job.config, [process.env, readDotenv(job.checkout)], stableNames(job, scenario));
+
 function stepValue(name: string, steps: Findings["steps"]): unknown {
   let value: unknown = { steps };
   for (const key of keysOf(name)) {
     const parent = typeof value === "object" && value !== null ? value : {};
+    value = Object.hasOwn(parent, key) ? (parent as StepEvidence)[key] : undefined;
     // What an earlier step failed to produce is the doing of the system under test.
-    if (!Object.hasOwn(parent, key)) throw new StepFailure("crash", `\${${name}} has no value: "${key}" is missing`);
-    value = (parent as StepEvidence)[key];
+    if (value === undefined) throw new StepFailure("crash", `\${${name}} has no value: "${key}" is missing`);
   }
   return value;
 }
@@ -110,6 +115,12 @@ export function openScenario(job: Job, slug: string, baseEnv: Record<string, str
       findings.sections[section] = value;
     },
     report: (message) => void findings.problems.push({ message }),
+    block(message) {
+      findings.problems.push({ message });
+      findings.blocked = true;
+    },
+    problems: findings.problems,
+    tokens: findings.tokens,
   };
 
   async function close(): Promise<void> {

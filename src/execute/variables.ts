@@ -1,3 +1,5 @@
+import { mapStrings, mapText } from "../redact/json.ts";
+
 /** Gives a variable's value by name, or undefined for a name that has no meaning at this place. */
 export type Lookup = (name: string) => unknown;
 
@@ -13,16 +15,6 @@ export function expandText(text: string, lookup: Lookup): string {
     return value === undefined ? whole : asText(value);
   });
 }
-
-function mapStrings(value: unknown, onValue: (text: string) => unknown, onKey: (key: string) => string): unknown {
-  if (typeof value === "string") return onValue(value);
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, onValue, onKey));
-  if (value === null || typeof value !== "object" || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [onKey(key), mapStrings(item, onValue, onKey)]));
-}
-
-/** Rewrites every string and key of plain data. */
-export const mapText = <T>(value: T, rewrite: (text: string) => string) => mapStrings(value, rewrite, rewrite) as T;
 
 export const expand = <T>(value: T, lookup: Lookup): T => mapText(value, (text) => expandText(text, lookup));
 

@@ -1,5 +1,6 @@
 import type { Config } from "../suite/config.ts";
 import { cutMarker, redactedMarker } from "../support/markers.ts";
+import { parseJson } from "./json.ts";
 import { namePaths } from "./paths.ts";
 import { secretValues, type Variables } from "./secret-values.ts";
 import { HEADER_KEY } from "./shapes.ts";
@@ -50,14 +51,6 @@ export function redactValue<T>(value: T, redact: Redactor): T {
   const texts = [...seen];
   const redacted = new Map(redact(texts).map((text, at) => [texts[at], text]));
   return rewrite(value, (text) => redacted.get(text) as string) as T;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A JSON file stays valid, and keeps its bytes when it holds nothing to remove. */

@@ -1,4 +1,4 @@
-import { runInNewContext } from "node:vm";
+import { withDeadline } from "../support/deadline.ts";
 import type { Config } from "../suite/config.ts";
 import { compilePattern } from "../suite/values.ts";
 import { invalid } from "../support/errors.ts";
@@ -42,7 +42,7 @@ function projectSpans(texts: string[], pattern: string, index: number): Span[][]
   const compiled = compilePattern(pattern, "dg");
   const search = () => texts.map((text) => matchSpans(text, compiled, `pattern ${index + 1}`, isHarmless));
   try {
-    return runInNewContext("search()", { search }, { timeout: PATTERN_DEADLINE_MS });
+    return withDeadline(search, PATTERN_DEADLINE_MS);
   } catch {
     throw invalid(
       `redact pattern ${index + 1} in ft.yaml was stopped after ${PATTERN_DEADLINE_MS / 1000}s`,

@@ -18,6 +18,7 @@ export const configSchema = z.strictObject({
     .strictObject({
       maxRequests: z.int().positive().default(100).describe("Requests that one scenario may forward."),
       model: z.string().optional().describe("Replaces the model that the system under test asks for."),
+      vary: z.array(patternSchema).default([]).describe("Text that may differ between a recording and its replay."),
     })
     .prefault({})
     .describe("The live tier."),

@@ -3,15 +3,17 @@ import { createScriptedResponder } from "../../model/scripted.ts";
 import { createStubResponder } from "../../model/stub.ts";
 import type { Timeline } from "../../model/timeline.ts";
 import type { Script } from "../../suite/script.ts";
-import { type Scenario, StepFailure } from "../steps/step-kind.ts";
+import type { Scenario } from "../steps/step-kind.ts";
 
 export async function responderForTier(scenario: Scenario, script: Script, timeline: Timeline): Promise<Responder> {
-  const { tier } = scenario.job.settings;
-  if (tier === "stub") return createStubResponder(script.stub);
-  if (tier !== "scripted") throw new StepFailure("blocked", `the ${tier} tier has no model to answer with`);
-  return createScriptedResponder(script, {
-    timeline,
-    expand: (text) => scenario.expand(text),
-    report: (problem) => scenario.report(problem),
-  });
+  switch (scenario.job.settings.tier) {
+    case "stub":
+      return createStubResponder(script.stub);
+    case "scripted":
+      return createScriptedResponder(script, { timeline, expand: scenario.expand, report: scenario.report });
+    case "replay":
+      return (await import("../live-tiers.ts")).replayResponder(scenario);
+    case "live":
+      return (await import("../live-tiers.ts")).liveResponder(scenario, timeline);
+  }
 }

@@ -1,4 +1,5 @@
 import { type JSONRPCMessage, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import { parseJson } from "../../redact/json.ts";
 import { BoundedOutput } from "../bounded-output.ts";
 import { describeEnd, type RunningProcess } from "../child-process.ts";
 import { type StepEvidence, StepFailure } from "../steps/step-kind.ts";
@@ -13,15 +14,6 @@ export interface Link {
   /** Settles, with the reason, when no more answers can come. */
   broken: Promise<string>;
   evidence(): StepEvidence;
-}
-
-function parseMessage(line: string): JSONRPCMessage | undefined {
-  try {
-    const message = JSON.parse(line);
-    return message?.jsonrpc === "2.0" ? message : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** The SDK's own stdio transport starts the process itself, outside any group, and drops what it cannot validate. */
@@ -49,8 +41,8 @@ export function stdioLink(server: RunningProcess): Link {
       unfinished = [chunk.subarray(end)];
       size = chunk.length - end;
       for (const line of lines.split("\n").filter((text) => text.trim())) {
-        const message = line.trimStart().startsWith("{") ? parseMessage(line) : undefined;
-        if (message) transport.onmessage?.(message);
+        const message = line.trimStart().startsWith("{") ? (parseJson(line) as JSONRPCMessage | undefined) : undefined;
+        if (message?.jsonrpc === "2.0") transport.onmessage?.(message);
         else noise.add(Buffer.from(`${line}\n`));
       }
     });

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parseJson } from "../../redact/json.ts";
 import { runProcess } from "../child-process.ts";
 import { commandShorthand, launch, launchKeys } from "./launch.ts";
 import type { StepKind } from "./step-kind.ts";
@@ -8,20 +9,12 @@ const schema = z.preprocess(
   z.strictObject({ ...launchKeys, stdin: z.string().optional().describe("Text given on standard input.") }),
 );
 
-function jsonIn(stdout: string): { json?: unknown } {
-  try {
-    return { json: JSON.parse(stdout.replace(/^\uFEFF/, "")) };
-  } catch {
-    return {};
-  }
-}
-
 export const runStep: StepKind<z.infer<typeof schema>> = {
   schema,
   expandsItself: true,
   async run(options, { scenario, signal }) {
     const [argv, where] = launch(options, scenario);
     const evidence = await runProcess(argv, { ...where, signal, stdin: scenario.expand(options.stdin) });
-    return { ...evidence, ...jsonIn(evidence.stdout) };
+    return { ...evidence, json: parseJson(evidence.stdout.replace(/^\uFEFF/, "")) };
   },
 };

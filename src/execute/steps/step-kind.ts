@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { RunProblem } from "../../suite/envelope.ts";
 import type { Job } from "../job.ts";
 import type { Lookup } from "../variables.ts";
 
@@ -28,6 +29,12 @@ export interface Scenario {
   record(section: string, value: unknown): void;
   /** Fails the run (`RUN`) without stopping it. */
   report(problem: string): void;
+  /** Leaves the run with no verdict, for a fault that is not the system's, without stopping it. */
+  block(problem: string): void;
+  /** What has been reported, blocked or has failed so far. */
+  problems: readonly RunProblem[];
+  /** The tokens made so far, by name. */
+  tokens: Readonly<Record<string, string>>;
 }
 
 export interface StepContext {
