@@ -12,7 +12,9 @@ export interface FinishedRun {
   startedAt: Date;
   findings: Findings;
   assertions: DeclaredAssertion[];
-  /** What an LLM wrote, by name. It stands in for ft's own file of that name. */
+  /** The plain raw file is then the LLM's to write, and ft's envelope goes beside it. */
+  followedByLlm?: boolean;
+  /** What the LLM wrote, by name. Its report stands in for ft's. */
   files: Record<string, string>;
 }
 
@@ -54,10 +56,11 @@ function render(job: Job, run: FinishedRun, redact: Redactor): Artifacts {
   const envelope = toEnvelope(job, run, redact);
   quoteSetupOutput(envelope);
   const written = Object.entries(run.files).map(([name, text]) => [name, redactFile(name, text, redact)]);
+  const rawName = `${slug}${run.followedByLlm ? ".observed" : ""}.raw.json`;
   const files = {
-    [`${slug}.raw.json`]: `${JSON.stringify(envelope, null, 2)}\n`,
-    [`${slug}.report.md`]: renderReport(envelope, run.assertions),
+    [`${slug}.report.md`]: renderReport(envelope, run.assertions, rawName),
     ...Object.fromEntries(written),
+    [rawName]: `${JSON.stringify(envelope, null, 2)}\n`,
   };
   return { slug, outcome: envelope.run, files };
 }

@@ -4,7 +4,7 @@ import { asText, expand, expandText, type Lookup, VARIABLE } from "./variables.t
 const SHELL = process.platform === "win32" ? "sh" : "/bin/sh";
 
 // Sticky pieces of shell syntax that change how a value must be quoted.
-const HERE_DOCUMENT = /<<-?[ \t]*(['"\\]?)(\w+)['"]?/y;
+const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*(['"\\]?)([A-Za-z_][\w-]*)['"]?/y;
 const COMMENT = /(?<=^|[\s;])#.*/y;
 const VARIABLE_HERE = new RegExp(VARIABLE.source, "y");
 

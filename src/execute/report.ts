@@ -18,13 +18,13 @@ function narrative({ ft, run, steps }: Envelope): string[] {
 }
 
 /** ft records and does not judge, so every `pass` is null. */
-export function renderReport(envelope: Envelope, assertions: DeclaredAssertion[]): string {
+export function renderReport(envelope: Envelope, assertions: DeclaredAssertion[], rawName: string): string {
   const { scenario, commit } = envelope.ft;
   const fence = {
     scenario,
     sha: commit,
     assertions: assertions.map(({ id, desc }) => ({ id, desc, pass: null, actual: null })),
-    summary: `${envelope.run.status}; the evidence is in ${scenario}.raw.json`,
+    summary: `${envelope.run.status}; the evidence is in ${rawName}`,
   };
   const json = `\`\`\`json\n${JSON.stringify(fence, null, 2)}\n\`\`\`\n`;
   return [`# Report — ${scenario}`, ...narrative(envelope), "## Assertions", json].join("\n\n");

@@ -50,6 +50,11 @@ async function perform(spec: Spec, scenario: Scenario, run: FinishedRun, listen:
   const fixture = join(scenario.folder, "fixture");
   if (existsSync(fixture)) copyFixture(fixture, scenario.workspace, scenario.lookup);
   if (spec.steps) return runSteps(parseSteps(spec.steps), scenario, run.findings, listen);
+  if (scenario.job.with) {
+    run.followedByLlm = true;
+    run.files = (await (await import("./llm/follow-spec.ts")).followSpec(scenario, spec)).files;
+    return;
+  }
   throw invalid(
     `${spec.file} has no \`yaml steps\` fence`,
     "Add one, let an LLM follow the spec (--with claude), or follow it yourself and run `ft submit`.",

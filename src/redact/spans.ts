@@ -1,6 +1,6 @@
-import { withDeadline } from "../support/deadline.ts";
 import type { Config } from "../suite/config.ts";
 import { compilePattern } from "../suite/values.ts";
+import { withDeadline } from "../support/deadline.ts";
 import { invalid } from "../support/errors.ts";
 import { isHarmless, isPlaceholder } from "./harmless.ts";
 import type { SecretValue } from "./secret-values.ts";

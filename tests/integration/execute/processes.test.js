@@ -27,7 +27,11 @@ async function expectAllGone(job) {
 test("what a step leaves running serves later steps, and ends with the scenario", async () => {
   const job = createJob({
     a: [
-      { write: { "family.cjs": `const fs = require("fs"), child_process = require("child_process");${family.replace("[1]", "[2]")}` } },
+      {
+        write: {
+          "family.cjs": `const fs = require("fs"), child_process = require("child_process");${family.replace("[1]", "[2]")}`,
+        },
+      },
       { run: "node family.cjs ${project}/pids & until [ -s ${project}/pids ]; do sleep 0.02; done" },
       { id: "alive", run: "kill -0 $(tr '[],' '   ' < ${project}/pids)" },
     ],
@@ -40,20 +44,25 @@ test("what a step leaves running serves later steps, and ends with the scenario"
 test("Ctrl+C leaves no process and no temporary folder", async () => {
   const job = createJob({ a: [{ run: startFamily }] });
   const temporary = scratchFolder();
-  const program = join(job.project, "program.mjs");
+  const program = join(job.project, "stdin.mjs");
   await build({
     stdin: {
       contents: `import { runJob } from "./src/execute/run-job.ts"; await runJob(${JSON.stringify(job)}, () => {});`,
       resolveDir: process.cwd(),
     },
-    outfile: program,
+    outdir: job.project,
+    outExtension: { ".js": ".mjs" },
+    splitting: true,
     bundle: true,
     format: "esm",
     platform: "node",
     external: ["@lydell/node-pty", "@modelcontextprotocol/client", "@xterm/headless"],
     banner: { js: 'import { createRequire as from } from "node:module"; const require = from(import.meta.url);' },
   });
-  const child = spawn(process.execPath, [program], { env: { PATH: process.env.PATH, TMPDIR: temporary }, stdio: "inherit" });
+  const child = spawn(process.execPath, [program], {
+    env: { PATH: process.env.PATH, TMPDIR: temporary },
+    stdio: "inherit",
+  });
   await expect.poll(() => pidsOf(job).every(isRunning), PATIENCE).toBe(true);
   expect(readdirSync(temporary)).toHaveLength(1);
   child.kill("SIGINT");

@@ -26,7 +26,9 @@ test.each([
 
 test("a value stays text in a here-document, whose own quoting is kept", () => {
   expect(shell("cat <<END\n$OWN ${tokens.a}\nEND", AWKWARD)).toBe(`own ${AWKWARD}\n`);
-  expect(shell("cat <<'END'\n$OWN `x` \\ $${home} ${tokens.a}\nEND\n", AWKWARD)).toBe(`$OWN \`x\` \\ \${home} ${AWKWARD}\n`);
+  expect(shell("cat <<'END'\n$OWN `x` \\ $${home} ${tokens.a}\nEND\n", AWKWARD)).toBe(
+    `$OWN \`x\` \\ \${home} ${AWKWARD}\n`,
+  );
 });
 
 test("any value comes through unchanged", () => {
