@@ -3,7 +3,7 @@ import { CLEAN_UP_MS, withinDeadline } from "./deadlines.ts";
 import type { JobListener } from "./job.ts";
 import type { Findings } from "./scenario.ts";
 import type { Step } from "./steps/parse-steps.ts";
-import { type Scenario, type StepEvidence, StepFailure } from "./steps/step-kind.ts";
+import { type Scenario, StepFailure } from "./steps/step-kind.ts";
 
 /** An error that no step foresaw is the harness's own, so it blocks the run and fails nothing. */
 export function asFailure(error: unknown): StepFailure {
@@ -14,14 +14,18 @@ export function asFailure(error: unknown): StepFailure {
   );
 }
 
-function attempt(step: Step, scenario: Scenario, ms: number): Promise<StepEvidence | StepFailure> {
-  const { id, kind } = step;
-  return withinDeadline(ms, async (signal) => {
-    const options = kind.expandsItself ? step.options : scenario.expand(step.options);
-    return kind.run(options, { id, scenario, signal }).catch((error) => {
-      throw signal.aborted && !(error instanceof StepFailure) ? new StepFailure("timeout", messageOf(error)) : error;
+/** `expired` tells this deadline from a shorter one that the step keeps for itself. */
+async function attempt({ id, kind, options }: Step, scenario: Scenario, ms: number) {
+  let expired = false;
+  const result = await withinDeadline(ms, (signal) => {
+    signal.addEventListener("abort", () => {
+      expired = true;
     });
-  }).catch(asFailure);
+    return kind.run(kind.expandsItself ? options : scenario.expand(options), { id, scenario, signal });
+  }).catch((error) =>
+    expired && !(error instanceof StepFailure) ? new StepFailure("timeout", messageOf(error)) : asFailure(error),
+  );
+  return { result, expired };
 }
 
 /** Runs the steps of this tier in order. After a failure only the `always` steps run. */
@@ -37,16 +41,16 @@ export async function runSteps(steps: Step[], scenario: Scenario, findings: Find
     listen({ type: "step", slug: scenario.slug, step: step.id });
     const left = Math.max(deadline - performance.now(), step.always ? CLEAN_UP_MS : 0);
     const own = step.timeout ?? step.kind.timeout ?? Infinity;
-    const result = await attempt(step, scenario, Math.min(own, left));
+    const { result, expired } = await attempt(step, scenario, Math.min(own, left));
     if (!(result instanceof StepFailure)) {
       // The same object is kept, since a deferred task may still add to it.
       findings.steps[step.id] = Object.assign(result, { outcome: "completed" });
       continue;
     }
     const { outcome, evidence } = result;
-    const outOfTime = outcome === "timeout" && left < own;
+    const outOfTime = expired && left < own;
     const limit = outOfTime ? `the scenario's ${config.timeout / 1000}s` : `${own / 1000}s`;
-    const message = outcome === "timeout" ? `timed out after ${limit}: ${result.message}` : result.message;
+    const message = expired ? `timed out after ${limit}: ${result.message}` : result.message;
     findings.steps[step.id] = Object.assign(evidence, { outcome, problem: message });
     if (outcome === step.outcome && !outOfTime) continue;
     findings.problems.push({ step: step.id, message });
