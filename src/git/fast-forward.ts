@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { readIfPresent } from "../support/files.ts";
 import { listed } from "../support/words.ts";
 import type { Checkout } from "./checkout.ts";
-import { countCommits, diffCommits, type FileChange, uncommittedPaths } from "./history.ts";
-import { readObjects } from "./objects.ts";
+import { countCommits, diffCommits, type FileChange, logChanges, uncommittedPaths } from "./history.ts";
+import { blobId, readObjects } from "./objects.ts";
 import { GitFailure, git, gitText } from "./run.ts";
 
 // Background maintenance would outlive ft, and an autostash would move the user's work.
@@ -20,7 +20,7 @@ async function takeFromTip(root: string, changes: FileChange[], tip: string): Pr
 
 /**
  * Git refuses to overwrite a changed file even with the same bytes: artifacts just submitted, or the work of a
- * fast-forward that was killed. A file that is all or the start of its new version holds nothing to lose.
+ * fast-forward that was killed. A file that is an incoming version, or the start of the newest, holds nothing to lose.
  */
 async function mergeOverKnownFiles(root: string, tip: string): Promise<string | undefined> {
   if ((await countCommits(root, tip, "HEAD")) > 0) return "it has commits of its own";
@@ -30,6 +30,8 @@ async function mergeOverKnownFiles(root: string, tip: string): Promise<string | 
     root,
     overlapping.flatMap(({ after }) => after ?? []),
   );
+  const commits = await logChanges(root, [`HEAD..${tip}`], ["."]);
+  const incoming = new Set(commits.flatMap(({ changes }) => changes.map(({ after }) => after)));
   const edited = overlapping.filter(({ path, after }) => {
     const local = readIfPresent(join(root, path));
     return (

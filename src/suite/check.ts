@@ -2,7 +2,7 @@ import * as z from "zod";
 import { isRecord } from "./json.ts";
 import { isPath } from "./json-path.ts";
 import { usesKnownKeywords } from "./json-schema.ts";
-import { TIERS } from "./settings.ts";
+import { BACKENDS, TIERS } from "./settings.ts";
 import { ID_PATTERN } from "./spec.ts";
 import { patternSchema } from "./values.ts";
 
@@ -78,16 +78,20 @@ const namesATest = (check: object) => TEST_KEYS.some((key) => key in check);
 
 export const checkSchema = bareCheck.refine(namesATest, "has a path but no test");
 
-/** One entry of a `yaml checks` fence: a check, or only the tiers or the hint of a prose ID. */
+/** One entry of a `yaml checks` fence: a check, or without a path the tiers, backends or hint of the whole ID. */
 export const entrySchema = bareCheck
   .extend({
     id: z.string().regex(ID_PATTERN, "not an ID such as A1"),
     path: pathSchema.optional(),
     tiers: z.array(z.enum(TIERS)).min(1).optional(),
+    backends: z.array(z.enum(BACKENDS)).min(1).optional(),
     hint: z.string().optional(),
   })
   .refine((entry) => entry.path === undefined || namesATest(entry), "has a path but no test")
-  .refine((entry) => entry.path !== undefined || (!namesATest(entry) && (entry.tiers ?? entry.hint)), "has no path");
+  .refine(
+    (entry) => entry.path !== undefined || (!namesATest(entry) && (entry.tiers ?? entry.backends ?? entry.hint)),
+    "has no path",
+  );
 
 export type Entry = z.infer<typeof entrySchema>;
 

@@ -2,21 +2,20 @@ import { FileError } from "../support/errors.ts";
 import { type Check, type Entry, entrySchema, provesPresence, TEST_KEYS } from "./check.ts";
 import { readCriteriaProse } from "./criteria-prose.ts";
 import { type Fence, splitFences, yamlFences } from "./markdown.ts";
-import { TIERS, type Tier } from "./settings.ts";
+import { appliesIn, EVERY_SETTING, type Scope, type Setting } from "./settings.ts";
 import { ID_PATTERN } from "./spec.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
 import { explainIssue, lineOfPath, readYaml, type YamlSource } from "./yaml.ts";
 
 export type CriterionCheck = Check & Entry;
 
-export interface Criterion {
+/** Its scope comes from an entry that has no path. */
+export interface Criterion extends Scope {
   id: string;
   /** Where the ID first appears. */
   line: number;
   prose: string;
   checks: CriterionCheck[];
-  /** Set by an entry that has only `id` and `tiers`. */
-  tiers: Tier[] | undefined;
   hints: string[];
 }
 
@@ -27,7 +26,7 @@ export interface Criteria {
 
 // `lint` prints these errors to a leader who must stay blind, so they name places and never quote the file.
 const NEXT_STEP = "Correct that entry; the keys are listed in ft's docs/checks.md.";
-const KNOWN_KEYS = new Set<PropertyKey>(["id", "path", "raw", "tiers", "hint", "from", ...TEST_KEYS]);
+const KNOWN_KEYS = new Set<PropertyKey>(["id", "path", "raw", "tiers", "backends", "hint", "from", ...TEST_KEYS]);
 
 function readList(source: YamlSource): unknown[] {
   let list: unknown;
@@ -54,12 +53,10 @@ function readEntries(fence: Fence, file: string): Entry[] {
   });
 }
 
-export const appliesIn = (tier: Tier, limited: { tiers?: Tier[] | undefined }) => limited.tiers?.includes(tier) ?? true;
-
 function refuseLoneAbsence({ id, line, checks }: Criterion, file: string): void {
-  const supported = (absence: CriterionCheck, tier: Tier) =>
-    !appliesIn(tier, absence) || checks.some((check) => appliesIn(tier, check) && provesPresence(check, absence));
-  if (checks.every((check) => check.count !== 0 || TIERS.every((tier) => supported(check, tier)))) return;
+  const supported = (absence: CriterionCheck, setting: Setting) =>
+    !appliesIn(setting, absence) || checks.some((check) => appliesIn(setting, check) && provesPresence(check, absence));
+  if (checks.every((check) => check.count !== 0 || EVERY_SETTING.every((setting) => supported(check, setting)))) return;
   const problem = `${id}: a check for absence stands alone, so it would pass on empty evidence`;
   throw new FileError(file, line, problem, `Add a check of ${id} that shows the evidence is there.`);
 }
@@ -71,7 +68,7 @@ export function parseCriteria(bytes: Buffer, file: string): Criteria {
   const { fences, prose } = splitFences(text);
   const byId = new Map<string, Criterion>();
   const criterion = (id: string, line: number): Criterion => {
-    const known = byId.get(id) ?? { id, line, prose: "", checks: [], tiers: undefined, hints: [] };
+    const known = byId.get(id) ?? { id, line, prose: "", checks: [], hints: [] };
     byId.set(id, known);
     return known;
   };
@@ -93,7 +90,7 @@ export function parseCriteria(bytes: Buffer, file: string): Criteria {
       const known = criterion(entry.id, fence.line);
       if (entry.hint) known.hints.push(entry.hint);
       if (entry.path !== undefined) known.checks.push(entry as CriterionCheck);
-      else if (entry.tiers) known.tiers = entry.tiers;
+      else Object.assign(known, { tiers: entry.tiers ?? known.tiers, backends: entry.backends ?? known.backends });
     }
   }
   for (const { ids, text } of hints) for (const id of ids) byId.get(id)?.hints.push(text);

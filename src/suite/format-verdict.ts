@@ -1,5 +1,5 @@
 import { plural } from "../support/words.ts";
-import type { Assertion } from "./assertion.ts";
+import type { Assertion, Outcome } from "./assertion.ts";
 import { fenced, inert } from "./markdown.ts";
 import { RECORD_FENCE, type VerdictRecord } from "./verdict.ts";
 
@@ -14,11 +14,8 @@ export interface VerdictContent {
 
 const ACTIONS_HEADING = "## Proposed actions";
 
-/** `FAIL: A2, A5. 1 ID skipped, not for the scripted tier.` */
-export function summarise(
-  assertions: readonly Assertion[],
-  { outcome, tier }: Pick<VerdictRecord, "outcome" | "tier">,
-): string {
+/** `FAIL: A2, A5. BLOCKED: A7.` */
+export function summarise(assertions: readonly Assertion[], outcome: Outcome): string {
   const idsThat = (status: Assertion["status"]) =>
     assertions.filter((one) => one.status === status).map(({ id }) => id);
   const held = idsThat("OK").length;
@@ -29,7 +26,7 @@ export function summarise(
     outcome === "BLOCKED" && "No verdict: the scenario is blocked.",
     outcome === "BLOCKED" && !troubles.length && "No ID was decided.",
     ...troubles.map((status) => `${status}: ${idsThat(status).join(", ")}.`),
-    skipped > 0 && `${plural(skipped, "ID")} skipped, not for the ${tier} tier.`,
+    skipped > 0 && `${plural(skipped, "ID")} skipped, as not for this tier or backend.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -46,7 +43,7 @@ export function formatVerdict({ slug, assertions, record, remarks, actions }: Ve
     `# Verdict — ${slug}`,
     ["| ID | Status | Notes |", "| --- | --- | --- |", ...rows].join("\n"),
     "## Summary",
-    summarise(assertions, record),
+    summarise(assertions, record.outcome),
     ...remarks.map(inert),
     ACTIONS_HEADING,
     actions.map((action) => `- ${inert(action)}`).join("\n") || "None.",

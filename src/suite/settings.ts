@@ -11,3 +11,20 @@ export interface RunSettings {
   backend: Backend;
   tier: Tier;
 }
+
+/** The backend is unknown for evidence made by hand. */
+export interface Setting {
+  tier: Tier;
+  backend?: Backend | undefined;
+}
+
+/** Limits a criterion or a check to some tiers or backends. */
+export interface Scope {
+  tiers?: Tier[] | undefined;
+  backends?: Backend[] | undefined;
+}
+
+export const EVERY_SETTING: Setting[] = TIERS.flatMap((tier) => BACKENDS.map((backend) => ({ tier, backend })));
+
+export const appliesIn = ({ tier, backend }: Setting, { tiers, backends }: Scope) =>
+  (tiers?.includes(tier) ?? true) && (!backend || (backends?.includes(backend) ?? true));

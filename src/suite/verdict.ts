@@ -20,6 +20,8 @@ export interface VerdictRecord {
   spec: string | null;
   criteria: string | null;
   handoff?: string | undefined;
+  /** The commit at which this run began. */
+  openedAt?: string | undefined;
   target?: string | undefined;
   agent?: string | undefined;
   backend?: Backend | undefined;

@@ -1,9 +1,9 @@
 import type { Assertion } from "../suite/assertion.ts";
-import { appliesIn, type Criteria, type Criterion } from "../suite/criteria.ts";
+import type { Criteria, Criterion } from "../suite/criteria.ts";
 import type { RunProblem } from "../suite/envelope.ts";
 import { isEnvelope, type Raws } from "../suite/evidence.ts";
 import type { Report } from "../suite/report.ts";
-import type { Tier } from "../suite/settings.ts";
+import { appliesIn, type Setting } from "../suite/settings.ts";
 import { shorten } from "../support/words.ts";
 import { evaluateCheck, explainResult } from "./evaluate-check.ts";
 import { describeCitation, type Ruling } from "./rulings.ts";
@@ -14,7 +14,7 @@ export interface Case {
   criteria: Criteria;
   raws: Raws;
   claims: Report["claims"];
-  tier: Tier;
+  setting: Setting;
   /** Already reviewed. */
   rulings: readonly Ruling[];
   /** The model that made the rulings, if one did. */
@@ -35,10 +35,14 @@ export function mismatchedIds(ids: readonly string[], { byId }: Criteria): Map<s
 export const describeProblems = (problems: readonly RunProblem[]) =>
   shorten(problems.map(({ step, message }) => (step ? `Step ${step}: ${message}` : message)).join(" "), 1500);
 
-function decide(criterion: Criterion, { raws, tier, rulings, judge }: Case): Omit<Assertion, "id"> {
-  const checks = criterion.checks.filter((check) => appliesIn(tier, check));
-  if (!appliesIn(tier, criterion) || (criterion.checks.length && !checks.length)) {
-    return { status: "SKIPPED", note: `Not for the ${tier} tier.` };
+function decide(criterion: Criterion, { raws, setting, rulings, judge }: Case): Omit<Assertion, "id"> {
+  const checks = criterion.checks.filter((check) => appliesIn(setting, check));
+  if (!appliesIn(setting, criterion) || (criterion.checks.length && !checks.length)) {
+    const byBackend = [criterion, ...criterion.checks].every((scope) => appliesIn({ tier: setting.tier }, scope));
+    return {
+      status: "SKIPPED",
+      note: `Not for the ${byBackend ? `${setting.backend} backend` : `${setting.tier} tier`}.`,
+    };
   }
   if (checks.length) {
     const results = checks.map((check) => evaluateCheck(check, raws));

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { type Check, checkSchema, pathSchema, provesPresence } from "../suite/check.ts";
-import { appliesIn, type Criteria } from "../suite/criteria.ts";
+import type { Criteria } from "../suite/criteria.ts";
 import type { Raws } from "../suite/evidence.ts";
 import { isRecord } from "../suite/json.ts";
-import type { Tier } from "../suite/settings.ts";
+import { appliesIn, type Setting } from "../suite/settings.ts";
 import { explainIssue } from "../suite/yaml.ts";
 import { describeNode, describePlace, describeTests, showValue } from "./describe.ts";
 import { evaluateCheck, explainResult } from "./evaluate-check.ts";
@@ -31,7 +31,7 @@ export interface Exhibits {
   criteria: Criteria;
   raws: Raws;
   reportText: string;
-  tier: Tier;
+  setting: Setting;
 }
 
 function explainRefusal({ issues }: z.ZodError): string {
@@ -74,7 +74,7 @@ export function reviewRuling(input: unknown, exhibits: Exhibits): Ruling | strin
   const criterion = exhibits.criteria.byId.get(id);
   if (!criterion) return `${id}: the criteria have no such ID`;
   if (criterion.checks.length) return `${id}: its checks decide it, so it takes no ruling`;
-  if (!appliesIn(exhibits.tier, criterion)) return `${id}: it does not apply in the ${exhibits.tier} tier`;
+  if (!appliesIn(exhibits.setting, criterion)) return `${id}: it does not apply to this tier or backend`;
   if (status === "OK" && !ruling.evidence.length) return `${id}: an OK must cite evidence`;
 
   const evidence: Citation[] = [];

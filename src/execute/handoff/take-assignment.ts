@@ -1,0 +1,89 @@
+import { type History, loadRuns } from "../../exchange/load-runs.ts";
+import { updateCheckout } from "../../exchange/publish.ts";
+import { hasSpec, requireSpec, type Snapshot } from "../../exchange/snapshot.ts";
+import { readObjects } from "../../git/objects.ts";
+import { keyOf } from "../../protocol/runs.ts";
+import { chooseSlugs, meansAll } from "../../suite/choose-slugs.ts";
+import type { Handoff } from "../../suite/handoff.ts";
+import type { RunSettings } from "../../suite/settings.ts";
+import type { Holder } from "../../suite/state.ts";
+import { refused } from "../../support/errors.ts";
+import { isOnBranch, type Parcel, whyNotOut } from "./deliver.ts";
+import type { Spool } from "./spool.ts";
+
+export interface Shard {
+  /** From 1. */
+  index: number;
+  count: number;
+}
+
+export interface AssignmentRequest extends Partial<RunSettings> {
+  words: string[];
+  shard?: Shard | undefined;
+}
+
+export interface Assignment {
+  holder: Holder;
+  handoff: Handoff | undefined;
+  commit: string;
+  /** The rows to run, each with the key of its run. */
+  rows: Map<string, string>;
+  /** Pushed by an `exec` that was killed before it could say so. */
+  pushed: Parcel[];
+}
+
+/** Divides the recorded list, not the pending rows, so that a shard's share never depends on the others' progress. */
+function inShard(snapshot: Snapshot, history: History, shard: Shard | undefined): (slug: string) => boolean {
+  if (!shard) return () => true;
+  const list = history.current?.rows ?? [...snapshot.state.rows.keys()];
+  const share = new Set(list.filter((_, position) => position % shard.count === shard.index - 1));
+  return (slug) => share.has(slug);
+}
+
+function refuseOtherSettings(request: AssignmentRequest, handoff: Handoff | undefined): void {
+  for (const key of ["target", "backend", "tier"] as const) {
+    const asked = handoff?.[key];
+    if (!asked || (request[key] ?? asked) === asked) continue;
+    throw refused(
+      `the handoff asks for the ${key} ${asked}, so evidence from ${request[key]} would be unusable`,
+      `Leave out --${key}, or have the leader reclaim the turn and hand over with --${key} ${request[key]}.`,
+    );
+  }
+}
+
+export async function takeAssignment(
+  snapshot: Snapshot,
+  request: AssignmentRequest,
+  spool: Spool,
+): Promise<Assignment> {
+  const { side, state, tip } = snapshot;
+  const history = await loadRuns(snapshot);
+  const handoff = history.current;
+  const assignment: Assignment = {
+    holder: state.holder,
+    handoff,
+    commit: handoff?.commit ?? tip,
+    rows: new Map(),
+    pushed: [],
+  };
+  const named = !meansAll(request.words);
+  for (const slug of chooseSlugs(request.words, state.rows.keys()).filter(inShard(snapshot, history, request.shard))) {
+    const runKey = keyOf(history.bySlug.get(slug));
+    const refusal = whyNotOut(snapshot, history, slug);
+    const parcel = refusal && state.rows.get(slug)?.status === "done" ? spool.find(runKey, slug) : undefined;
+    if (parcel && isOnBranch(snapshot, parcel.files)) assignment.pushed.push(parcel);
+    else if (refusal && named && !request.shard)
+      throw refused(`${slug} is not yours to run: ${refusal}`, "Ask the leader to hand it over.");
+    else if (!refusal && named) requireSpec(snapshot, slug);
+    if (!refusal && hasSpec(snapshot, slug)) assignment.rows.set(slug, runKey);
+  }
+  await updateCheckout(side, tip);
+  if (!assignment.rows.size) return assignment;
+
+  refuseOtherSettings(request, handoff);
+  if (!(await readObjects(side.checkout.root, [assignment.commit])).size) {
+    const cause = `the handed-over commit ${assignment.commit} is not on the branch any more: its history was rewritten`;
+    throw refused(cause, "Have the leader run `ft reclaim`, then hand over again.");
+  }
+  return assignment;
+}

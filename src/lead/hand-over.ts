@@ -1,0 +1,146 @@
+import { randomBytes } from "node:crypto";
+import { loadRuns } from "../exchange/load-runs.ts";
+import { type Move, publish } from "../exchange/publish.ts";
+import {
+  criteriaPathOf,
+  ftCommand,
+  hasSpec,
+  readFiles,
+  requireSpec,
+  type Side,
+  type Snapshot,
+} from "../exchange/snapshot.ts";
+import type { Change } from "../git/commit.ts";
+import { isOut } from "../protocol/runs.ts";
+import { chooseSlugs, meansAll } from "../suite/choose-slugs.ts";
+import { chooseTarget, parseConfig } from "../suite/config.ts";
+import { editState } from "../suite/edit-state.ts";
+import { formatHandoff, HANDOFF_FORMAT, type Handoff } from "../suite/handoff.ts";
+import type { RunSettings } from "../suite/settings.ts";
+import { parseSpec } from "../suite/spec.ts";
+import { FileError, refused } from "../support/errors.ts";
+import { notice } from "../support/notice.ts";
+import { listed } from "../support/words.ts";
+import { renderPrompt } from "./prompt.ts";
+import { finalStandings } from "./remote-standings.ts";
+import { refuseUnsharedWork } from "./unshared-work.ts";
+
+export interface HandOverRequest extends Partial<RunSettings> {
+  words: string[];
+  /** Takes rows in any status, and removes their reports. */
+  rerun: boolean;
+  /** Only the rows whose verdict is stale. */
+  stale?: boolean | undefined;
+  lang: string;
+}
+
+export interface HandOver {
+  slugs: string[];
+  handoff: Handoff | undefined;
+  /** Empty when no row was stale. */
+  prompt: string;
+  /** The rows were out already, so nothing was committed. */
+  repeated: boolean;
+}
+
+async function readBriefing(snapshot: Snapshot, slugs: string[]) {
+  const { layout } = snapshot;
+  const files = await readFiles(snapshot, [layout.config, ...slugs.map(layout.spec)]);
+  const rows = slugs.map((slug) => {
+    requireSpec(snapshot, slug);
+    return { slug, hasSteps: Boolean(parseSpec(files(layout.spec(slug)) as Buffer, layout.spec(slug)).steps) };
+  });
+  return { rows, config: parseConfig(files(layout.config), layout.config) };
+}
+
+async function repeatPrompt(snapshot: Snapshot, request: HandOverRequest): Promise<Move<HandOver>> {
+  const { state, side } = snapshot;
+  const runs = await loadRuns(snapshot);
+  const chosen = chooseSlugs(request.words, state.rows.keys());
+  const out = chosen.filter(
+    (slug) => state.rows.get(slug)?.status === "pending" && isOut(runs, slug) && hasSpec(snapshot, slug),
+  );
+  const otherSettings = (["target", "backend", "tier"] as const).some(
+    (key) => request[key] && request[key] !== runs.current?.[key],
+  );
+  const movesBranch = side.anyBranch && state.branch !== side.checkout.branch;
+  if (
+    request.rerun ||
+    otherSettings ||
+    movesBranch ||
+    !out.length ||
+    (!meansAll(request.words) && out.length < chosen.length)
+  ) {
+    const reclaim = ftCommand(side.suite, "reclaim");
+    throw refused(
+      "not your turn: the executor holds it",
+      `Wait for the executor's push, or take the turn back with \`${reclaim}\`.`,
+    );
+  }
+  const { rows, config } = await readBriefing(snapshot, out);
+  const prompt = renderPrompt(side, { rows, handoff: runs.current, install: config.install, lang: request.lang });
+  return { result: { slugs: out, handoff: runs.current, prompt, repeated: true } };
+}
+
+async function chooseRows(snapshot: Snapshot, { words, rerun, stale }: HandOverRequest): Promise<string[]> {
+  const { state, side } = snapshot;
+  let slugs = chooseSlugs(words, state.rows.keys());
+  if (stale)
+    slugs = [...(await finalStandings(snapshot, slugs)).values()].filter((row) => row.stale).map(({ slug }) => slug);
+  const eligible = (slug: string) => rerun || state.rows.get(slug)?.status === "pending";
+  if (meansAll(words)) {
+    const homeless = slugs.filter((slug) => eligible(slug) && !hasSpec(snapshot, slug));
+    if (homeless.length) notice(`Passed over, having no spec.md: ${listed(homeless)}.`);
+    slugs = slugs.filter((slug) => eligible(slug) && hasSpec(snapshot, slug));
+  }
+  const other = slugs.find((slug) => !eligible(slug));
+  if (other) {
+    const status = state.rows.get(other)?.status;
+    const command = ftCommand(side.suite, status === "done" ? "verdict" : "rerun", other);
+    throw refused(`${other} is ${status}, not pending`, `Run \`${command}\`.`);
+  }
+  if (!slugs.length && !stale)
+    throw refused("there is no row to hand over", `See \`${ftCommand(side.suite, "next")}\`.`);
+  return slugs;
+}
+
+async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Promise<Move<HandOver>> {
+  const { state, side, layout, tip } = snapshot;
+  const refuseEdits = await refuseUnsharedWork(snapshot);
+  const slugs = await chooseRows(snapshot, request);
+  if (!slugs.length) return { result: { slugs, handoff: undefined, prompt: "", repeated: false } };
+  refuseEdits(slugs);
+  const { rows, config } = await readBriefing(snapshot, slugs);
+  const unjudgeable = slugs.find((slug) => !criteriaPathOf(snapshot, slug));
+  if (unjudgeable) {
+    throw new FileError(
+      layout.criteria(unjudgeable),
+      undefined,
+      "not found",
+      "Write the criteria and push them before the run.",
+    );
+  }
+
+  const handoff: Handoff = {
+    format: HANDOFF_FORMAT,
+    id: `h${randomBytes(6).toString("hex")}`,
+    commit: tip,
+    target: chooseTarget(config, request.target),
+    backend: request.backend,
+    tier: request.tier ?? "scripted",
+    rows: slugs,
+  };
+  const oldReports = request.rerun ? slugs.flatMap((slug) => snapshot.reports.get(slug) ?? []) : [];
+  const files: Change["files"] = new Map(oldReports.map(({ path }) => [path, null]));
+  const statuses = new Map(slugs.map((slug) => [slug, "pending" as const]));
+  const branch = side.anyBranch ? side.checkout.branch : undefined;
+  files.set(layout.state, editState(state, { holder: "executor", branch, statuses }));
+  files.set(layout.handoff, formatHandoff(handoff));
+  const prompt = renderPrompt(side, { rows, handoff, install: config.install, lang: request.lang });
+  const message = `test(functional): ${request.rerun ? "rerun" : "hand over"} ${listed(slugs, 3)}`;
+  return { change: { message, files }, result: { slugs, handoff, prompt, repeated: false } };
+}
+
+/** `ft bridge` and `ft rerun`. */
+export const handOver = (side: Side, request: HandOverRequest) =>
+  publish(side, (snapshot) => (snapshot.state.holder === "executor" ? repeatPrompt : recordHandoff)(snapshot, request));

@@ -1,0 +1,23 @@
+import { hasSpec, readFiles, type Snapshot } from "../exchange/snapshot.ts";
+import { parseSeals } from "../suite/seals.ts";
+import { isFinal } from "../suite/state.ts";
+import { markStaleByHistory } from "./stale-by-history.ts";
+import { readStanding, type Shelf, type Standing } from "./standing.ts";
+
+/** The final rows among `slugs`, as the remote branch has them. */
+export async function finalStandings(snapshot: Snapshot, slugs: string[]): Promise<Map<string, Standing>> {
+  const { layout, tree, state, side, tip } = snapshot;
+  const rows = slugs.flatMap((slug) => state.rows.get(slug) ?? []).filter(({ status }) => isFinal(status));
+  if (!rows.length) return new Map();
+  const files = await readFiles(snapshot, [layout.seals, ...rows.map(({ slug }) => layout.verdict(slug))]);
+  const shelf: Shelf = {
+    layout,
+    seals: parseSeals(files(layout.seals), layout.seals),
+    hasFolder: (slug) => hasSpec(snapshot, slug),
+    readVerdict: (slug) => files(layout.verdict(slug)),
+    idsOf: (path) => [tree.get(path)?.id].filter((id) => id !== undefined),
+  };
+  const readings = rows.map((row) => readStanding(row, shelf, true));
+  if (readings.some(({ byHand }) => byHand)) await markStaleByHistory(side.suite, tip, readings);
+  return new Map(readings.map(({ standing }) => [standing.slug, standing]));
+}
