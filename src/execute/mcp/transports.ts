@@ -1,5 +1,6 @@
 import { type JSONRPCMessage, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { parseJson } from "../../redact/json.ts";
+import { messageOf } from "../../support/errors.ts";
 import { BoundedOutput } from "../bounded-output.ts";
 import { describeEnd, type RunningProcess } from "../child-process.ts";
 import { type StepEvidence, StepFailure } from "../steps/step-kind.ts";
@@ -42,8 +43,12 @@ export function stdioLink(server: RunningProcess): Link {
       size = chunk.length - end;
       for (const line of lines.split("\n").filter((text) => text.trim())) {
         const message = line.trimStart().startsWith("{") ? (parseJson(line) as JSONRPCMessage | undefined) : undefined;
-        if (message?.jsonrpc === "2.0") transport.onmessage?.(message);
-        else noise.add(Buffer.from(`${line}\n`));
+        try {
+          if (message?.jsonrpc === "2.0") transport.onmessage?.(message);
+          else noise.add(Buffer.from(`${line}\n`));
+        } catch (error) {
+          resolve(`the server sent a message that cannot be read (${messageOf(error)})`);
+        }
       }
     });
   });

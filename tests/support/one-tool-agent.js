@@ -1,0 +1,38 @@
+// The smallest agent: it answers the prompt in its arguments, with one tool, through either official SDK.
+import { readFileSync } from "node:fs";
+
+const { AGENT_MODEL: model = "some-model", AGENT_RULE: rule = "Be brief.", AGENT_STREAM: stream } = process.env;
+const system = `${rule}\nYou work in ${process.cwd()}. It is ${new Date().toISOString()}.`;
+const tool = { name: "read_file", description: "Gives the text of a file." };
+const schema = { type: "object", properties: { path: { type: "string" } }, required: ["path"] };
+const messages = [{ role: "user", content: process.argv[2] }];
+const read = ({ path }) => readFileSync(path, "utf8");
+
+async function anthropicTurn() {
+  const client = new (await import("@anthropic-ai/sdk")).default({ maxRetries: 1 });
+  const body = { model, system, messages, max_tokens: 500, tools: [{ ...tool, input_schema: schema }] };
+  const { content } = await (stream ? client.messages.stream(body).finalMessage() : client.messages.create(body));
+  const calls = content.filter(({ type }) => type === "tool_use");
+  if (calls.length === 0) return content.map(({ text }) => text ?? "").join("");
+  const results = calls.map(({ id, input }) => ({ type: "tool_result", tool_use_id: id, content: read(input) }));
+  messages.push({ role: "assistant", content }, { role: "user", content: results });
+  return anthropicTurn();
+}
+
+async function openaiTurn() {
+  const { completions } = new (await import("openai")).default({ maxRetries: 1 }).chat;
+  const tools = [{ type: "function", function: { ...tool, parameters: schema } }];
+  const body = { model, tools, messages: [{ role: "system", content: system }, ...messages] };
+  const { choices } = await (stream ? completions.stream(body).finalChatCompletion() : completions.create(body));
+  const { content, tool_calls } = choices[0].message;
+  if (!tool_calls?.length) return content;
+  messages.push({ role: "assistant", content, tool_calls });
+  for (const call of tool_calls) {
+    messages.push({ role: "tool", tool_call_id: call.id, content: read(JSON.parse(call.function.arguments)) });
+  }
+  return openaiTurn();
+}
+
+const key = process.env.OPENAI_API_KEY ?? process.env.ANTHROPIC_API_KEY;
+console.log(`key length ${key.length}`);
+console.log(`answer: ${await (process.env.OPENAI_API_KEY ? openaiTurn() : anthropicTurn())}`);
