@@ -8,7 +8,7 @@ export interface RequestEvidence {
   gapMs?: number;
   model: string;
   tools: string[];
-  /** Lines that the system prompt has gained and lost against the first one of its kind. */
+  /** The first system prompt of a kind stands here whole; later ones as the lines gained and lost against it. */
   systemAdded: string;
   systemRemoved: string;
   /** How many leading messages are those of the previous request. The fields below describe the rest. */
@@ -62,10 +62,9 @@ const describeReply = (kind: string, { text = "", thinking, calls, error }: Repl
 
 /** Turns a server's exchanges into evidence, a step at a time. */
 export class Journal {
-  /** The first system prompt of each kind. */
-  readonly system: Record<string, string> = {};
   /** Each tool as it was first offered. */
   readonly tools: Record<string, { description: string; schema: unknown }> = {};
+  private readonly firstSystem = new Map<string, string>();
   private readonly previous = new Map<string, Exchange>();
   private taken = 0;
 
@@ -106,8 +105,8 @@ export class Journal {
     const { request, atMs, held } = exchange;
     const before = this.previous.get(request.kind);
     this.previous.set(request.kind, exchange);
-    const firstSystem = this.system[request.kind] ?? request.system;
-    this.system[request.kind] = firstSystem;
+    const first = this.firstSystem.get(request.kind);
+    if (first === undefined) this.firstSystem.set(request.kind, request.system);
     for (const { name, ...definition } of request.tools) this.tools[name] ??= definition;
 
     const kept = sharedLength(before?.request.messages ?? [], request.messages);
@@ -121,8 +120,8 @@ export class Journal {
       ...(before && { gapMs: atMs - before.atMs }),
       model: request.model,
       tools: request.tools.map(({ name }) => name),
-      systemAdded: linesNotIn(request.system, firstSystem),
-      systemRemoved: linesNotIn(firstSystem, request.system),
+      systemAdded: first === undefined ? request.system : linesNotIn(request.system, first),
+      systemRemoved: linesNotIn(first ?? "", request.system),
       kept,
       roles: added.map(({ role }) => role),
       user: said("user"),

@@ -124,7 +124,7 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
           input: mapStrings(input, fill),
         })),
         usage,
-        error,
+        error: error && { ...error, message: fill(error.message) },
         cut,
       };
       const released = hold(entry, exchange, signal);

@@ -16,6 +16,7 @@ export const targetSchema = z.strictObject({
   prompt: patternSchema.default("^> $").describe("The cursor's line while the system waits for the next message."),
   questions: listOf(patternSchema).default([]).describe("The cursor's line while it waits for an answer in mid-turn."),
   startTimeout: durationSchema.prefault("15s").describe("Time to show its prompt or send its first model request."),
+  patience: durationSchema.prefault("1m").describe("How long it may stay busy with no model request open."),
   kinds: kindsSchema.default({}).describe("Kinds of model request, each with patterns that find it by system prompt."),
 });
 

@@ -18,7 +18,7 @@ export interface ScenarioModel {
   env(backend: Backend): Record<string, string>;
 }
 
-const PLACEHOLDER_KEY = "ft-placeholder";
+const DUMMY_KEY = "ft-dummy-key";
 
 const createTimeline = () => new Timeline();
 
@@ -44,7 +44,7 @@ async function start(scenario: Scenario) {
     await server.close();
     await responder.finish?.();
     const late = journal.pending.length ? { late: journal.take() } : {};
-    scenario.record("model", { system: journal.system, tools: journal.tools, ...late });
+    scenario.record("model", { tools: journal.tools, ...late });
   });
   const model: ScenarioModel = {
     server,
@@ -52,8 +52,8 @@ async function start(scenario: Scenario) {
     timeline,
     env: (backend): Record<string, string> =>
       backend === "openai"
-        ? { OPENAI_API_KEY: PLACEHOLDER_KEY, OPENAI_BASE_URL: `${server.url}/v1` }
-        : { ANTHROPIC_API_KEY: PLACEHOLDER_KEY, ANTHROPIC_BASE_URL: server.url },
+        ? { OPENAI_API_KEY: DUMMY_KEY, OPENAI_BASE_URL: `${server.url}/v1` }
+        : { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: server.url },
   };
   const recognise = (given: Kinds) => {
     // Spread twice: the script's kinds come first in order, and also win on a shared name.

@@ -116,7 +116,7 @@ test("the journal stores a system prompt and a history once", async () => {
     order: ["main", "main", "main"],
     requests: {
       main: [
-        { kept: 0, roles: ["user"], user: "a", systemAdded: "" },
+        { kept: 0, roles: ["user"], user: "a", systemAdded: "base\nold" },
         { kept: 1, roles: ["assistant", "tool"], user: "", results: ["c"], systemAdded: "new", systemRemoved: "old" },
         { kept: 0, user: "summary", systemAdded: "" },
       ],
@@ -124,7 +124,6 @@ test("the journal stores a system prompt and a history once", async () => {
     results: { c: { tool: "read", text: "text" } },
     scripted: [{ text: "ok" }, { text: "ok" }, { text: "ok" }],
   });
-  expect(journal.system).toEqual({ main: "base\nold" });
   expect(journal.take().order).toEqual([]);
 });
 

@@ -1,0 +1,57 @@
+import { resolve } from "node:path";
+import type { Target } from "../../suite/target.ts";
+import { type Scenario, type StepContext, type StepEvidence, StepFailure } from "../steps/step-kind.ts";
+import { mergeEnvironments, programOf, readAgentCommand } from "./agent-command.ts";
+import { modelForStep } from "./scenario-model.ts";
+import { Session } from "./session.ts";
+import type { Waiting } from "./waiting.ts";
+
+export interface StartOptions extends Waiting {
+  args?: string[];
+  env?: Record<string, string>;
+  cwd?: string;
+}
+
+/** The scenario's one running agent. */
+function createSeat(scenario: Scenario) {
+  const seat: { session?: Session } = {};
+  scenario.defer(() => seat.session?.terminal.close());
+  return seat;
+}
+
+function targetOf({ job: { config, settings } }: Scenario): Target {
+  const target = config.targets[settings.target ?? ""];
+  if (!target) throw new StepFailure("blocked", "an agent step needs a target; define one under `targets:` in ft.yaml");
+  return target;
+}
+
+/** Starts the agent, after ending the one before it. */
+export async function startAgent(options: StartOptions, context: StepContext): Promise<StepEvidence> {
+  const { scenario, signal } = context;
+  const { agent, checkout, settings } = scenario.job;
+  const target = targetOf(scenario);
+  const model = await modelForStep(context, target.kinds);
+  const seat = scenario.shared(createSeat);
+  await seat.session?.terminal.close();
+  const program = agent
+    ? readAgentCommand(agent, [process.cwd(), checkout], scenario.lookup)
+    : programOf(target.command, scenario.lookup);
+  const layers = [scenario.expand(target.env), program.env, options.env ?? {}, model.env(settings.backend)];
+  const launch = {
+    argv: [...program.argv, ...(options.args ?? [])],
+    cwd: resolve(scenario.workspace, options.cwd ?? "."),
+    env: mergeEnvironments(scenario.env, ...layers),
+  };
+  seat.session = new Session(launch, target, model);
+  return seat.session.settle(options, signal);
+}
+
+/** Does one thing to the running agent, then waits. */
+export async function driveAgent(act: (session: Session) => void, waiting: Waiting, context: StepContext) {
+  const { scenario, signal } = context;
+  await modelForStep(context, targetOf(scenario).kinds);
+  const { session } = scenario.shared(createSeat);
+  if (!session) throw new StepFailure("blocked", "no agent is running; put an `agent` step before this one");
+  act(session);
+  return session.settle(waiting, signal);
+}

@@ -1,0 +1,5 @@
+replies:
+  main:
+    - text: I am a coding agent.
+    - text: I can change code.
+    - text: Hello once more.
