@@ -33,11 +33,9 @@ steps:
   stale:
     main:
       - calls:
-          - {
-              id: staleEdit,
-              tool: edit_file,
-              input: &revise { file_path: notes.txt, old_string: draft, new_string: version },
-            }
+          - id: staleEdit
+            tool: edit_file
+            input: &revise { file_path: notes.txt, old_string: draft, new_string: version }
           - { id: staleWrite, tool: write_file, input: { file_path: notes.txt, content: first version } }
       - text: The file has changed.
   fresh:

@@ -4,21 +4,17 @@ steps:
       - capture: &plan { plan: "Plan File: (\\S+)", planName: "Plan File: \\S*/(\\S+)" }
         calls: [{ id: read, tool: read_file, input: { file_path: package.json } }]
       - calls:
-          - {
-              id: edit,
-              tool: edit_file,
-              input: &rename { file_path: package.json, old_string: demo-, new_string: renamed- },
-            }
+          - id: edit
+            tool: edit_file
+            input: &rename { file_path: package.json, old_string: demo-, new_string: renamed- }
           - { id: write, tool: write_file, input: { file_path: other.txt, content: other } }
           - { id: namesake, tool: write_file, input: { file_path: "${captured.planName}", content: namesake } }
           - { id: neighbour, tool: write_file, input: { file_path: "${captured.plan}.more.md", content: neighbour } }
           - { id: shell, tool: run_shell, input: { command: touch shell.txt } }
           - { tool: agent, input: { type: general, description: Write for me, prompt: Write delegated.txt. } }
       - calls:
-          - {
-              tool: write_file,
-              input: { file_path: "${captured.plan}", content: "1. Rename it. ${tokens.draft}\n2. Stop." },
-            }
+          - tool: write_file
+            input: { file_path: "${captured.plan}", content: "1. Rename it. ${tokens.draft}\n2. Stop." }
           - &search { tool: tool_search, input: { query: plan mode } }
       - calls: [{ id: rejected, tool: exit_plan_mode }]
     general:
@@ -30,7 +26,9 @@ steps:
           - { id: still, tool: write_file, input: { file_path: still.txt, content: still } }
           - tool: edit_file
             input:
-              { file_path: "${captured.plan}", old_string: Stop., new_string: "Update the README. ${tokens.revised}" }
+              file_path: "${captured.plan}"
+              old_string: Stop.
+              new_string: "Update the README. ${tokens.revised}"
       - calls: [{ tool: exit_plan_mode }]
   approve:
     main:

@@ -8,12 +8,8 @@ steps:
   curly:
     main:
       - calls:
-          [
-            {
-              tool: edit_file,
-              input: { file_path: quote-test.js, old_string: “Hello World”, new_string: '"Hi Universe"' },
-            },
-          ]
+          - tool: edit_file
+            input: { file_path: quote-test.js, old_string: “Hello World”, new_string: '"Hi Universe"' }
       - text: It is edited.
   undo:
     main:
@@ -25,16 +21,12 @@ steps:
   variants:
     main:
       - calls:
-          - {
-              id: single,
-              tool: edit_file,
-              input: { file_path: mixed.txt, old_string: ‘tea’, new_string: ‘chai’ $& $$1 },
-            }
-          - {
-              id: reverse,
-              tool: edit_file,
-              input: { file_path: mixed.txt, old_string: '"coffee"', new_string: '"mocha"' },
-            }
+          - id: single
+            tool: edit_file
+            input: { file_path: mixed.txt, old_string: ‘tea’, new_string: ‘chai’ $& $$1 }
+          - id: reverse
+            tool: edit_file
+            input: { file_path: mixed.txt, old_string: '"coffee"', new_string: '"mocha"' }
           - tool: edit_file
             input: { file_path: mixed.txt, old_string: "“a”, “b” and ‘c’, ‘d’", new_string: none }
           - { id: twin, tool: edit_file, input: { file_path: mixed.txt, old_string: “milk”, new_string: “cream” } }

@@ -4,7 +4,9 @@ steps:
       - calls:
           - { id: first, tool: read_file, input: { file_path: package.json } }
           - { tool: list_files, input: { pattern: "src/*" } }
-      - calls: [{ tool: read_file, input: { file_path: tsconfig.json } }]
+        usage: &free { input: 0, output: 0 }
+      - calls: [{ id: last, tool: read_file, input: { file_path: tsconfig.json } }]
+        usage: *free
       - { calls: [{ tool: read_file, input: { file_path: src/frontmatter.ts } }], optional: true }
       - { calls: [{ tool: read_file, input: { file_path: src/session.ts } }], optional: true }
       - { calls: [{ tool: read_file, input: { file_path: src/skills.ts } }], optional: true }
@@ -18,9 +20,6 @@ steps:
   costly:
     main:
       - { calls: [{ tool: write_file, input: { file_path: 2.txt, content: two } }], usage: *usage }
-      - { calls: [{ id: stopped, tool: write_file, input: { file_path: 3.txt, content: three } }], usage: *usage }
+      - { calls: [{ tool: write_file, input: { file_path: 3.txt, content: three } }], usage: *usage }
       - { calls: [{ tool: write_file, input: { file_path: 4.txt, content: four } }], usage: *usage, optional: true }
       - { text: All are written., optional: true }
-  told:
-    main:
-      - text: The budget ran out.

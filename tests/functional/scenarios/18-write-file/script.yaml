@@ -75,21 +75,15 @@ steps:
           - id: thirty
             tool: write_file
             input:
-              {
-                file_path: 30.txt,
-                content: "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n13\n14\n15\n16\n17\n18\n19\n20\n21\n22\n23\n24\n25\n26\n27\n28\n29\n30",
-              }
+              file_path: 30.txt
+              content: "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n13\n14\n15\n16\n17\n18\n19\n20\n21\n22\n23\n24\n25\n26\n27\n28\n29\n30"
           - id: thirtyOne
             tool: write_file
             input:
-              {
-                file_path: 31.txt,
-                content: "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n13\n14\n15\n16\n17\n18\n19\n20\n21\n22\n23\n24\n25\n26\n27\n28\n29\n30\n31",
-              }
-          - {
-              tool: write_file,
-              input: { file_path: odd name/exact.txt, content: "  é 界 🙂 “q” $& \\n\r\n\n\tend  \n" },
-            }
+              file_path: 31.txt
+              content: "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n13\n14\n15\n16\n17\n18\n19\n20\n21\n22\n23\n24\n25\n26\n27\n28\n29\n30\n31"
+          - tool: write_file
+            input: { file_path: odd name/exact.txt, content: "  é 界 🙂 “q” $& \\n\r\n\n\tend \ \n" }
           - { tool: write_file, input: { file_path: empty.txt, content: "" } }
           - { tool: write_file, input: { file_path: twice.txt, content: the first and longer text } }
           - { tool: write_file, input: { file_path: twice.txt, content: second } }
