@@ -34,13 +34,11 @@ async function mergeOverKnownFiles(root: string, tip: string): Promise<string | 
   const incoming = new Set(commits.flatMap(({ changes }) => changes.map(({ after }) => after)));
   const edited = overlapping.filter(({ path, after }) => {
     const local = readIfPresent(join(root, path));
-    return (
-      local &&
-      !versions
-        .get(after ?? "")
-        ?.subarray(0, local.length)
-        .equals(local)
-    );
+    if (!local || incoming.has(blobId(local, tip))) return false;
+    return !versions
+      .get(after ?? "")
+      ?.subarray(0, local.length)
+      .equals(local);
   });
   if (edited.length) return `it has uncommitted edits to ${listed(edited.map(({ path }) => path))}`;
   if (overlapping.length) await takeFromTip(root, overlapping, tip);

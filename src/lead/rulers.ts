@@ -1,5 +1,6 @@
 import type { Config } from "../suite/config.ts";
 import type { Criterion } from "../suite/criteria.ts";
+import type { LlmName } from "../suite/llm-config.ts";
 import { invalid } from "../support/errors.ts";
 import { type Exhibits, type Ruling, reviewRuling } from "../verify/rulings.ts";
 import type { Delivery } from "./read-delivery.ts";
@@ -41,7 +42,7 @@ export const leaderRuler =
     );
   };
 
-export function modelRuler(judge: "claude" | "ft-agent"): Ruler {
+export function modelRuler(judge: LlmName, checkout: string): Ruler {
   // A push that loses a race must not pay for the same question again.
   const answers = new Map<string, Promise<Rulings>>();
   const ask: Ruler = async ({ slug, delivery, exhibits, unruled, readConfig }) => {
@@ -49,6 +50,7 @@ export function modelRuler(judge: "claude" | "ft-agent"): Ruler {
     const review = (ruling: unknown) => reviewRuling(ruling, exhibits);
     const answer = await askJudge({
       judge,
+      checkout,
       llm: (await readConfig()).llm,
       slug,
       criteria: unruled.map(({ id, prose }) => {

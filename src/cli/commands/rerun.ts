@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+import { invalid } from "../../support/errors.ts";
+import { addHandOverOptions, type HandOverOptions, replyWithPrompt } from "../hand-over.ts";
+
+export const define = (command: Command) =>
+  addHandOverOptions(command.argument("[scenario...]", "slugs, numbers, or all")).option(
+    "--stale",
+    "only the rows whose spec or criteria changed since their verdict",
+  );
+
+export function run(words: string[], options: HandOverOptions) {
+  if (!words.length && !options.stale) throw invalid("no scenario was named", "Name one, or say `all` or --stale.");
+  return replyWithPrompt(words, options, true);
+}

@@ -1,0 +1,77 @@
+import type { Command } from "commander";
+import { ftCommand, openSide } from "../../exchange/snapshot.ts";
+import { addDiagnosis } from "../../lead/add-diagnosis.ts";
+import { leaderRuler, modelRuler, type Ruler } from "../../lead/rulers.ts";
+import { giveVerdicts } from "../../lead/verdict.ts";
+import { batchExit } from "../../protocol/batch-exit.ts";
+import { formatResults, formatWorksheet } from "../../report/results.ts";
+import { meansAll } from "../../suite/choose-slugs.ts";
+import { parseJson } from "../../suite/json.ts";
+import type { LlmName } from "../../suite/llm-config.ts";
+import { locateSuite } from "../../suite/locate.ts";
+import { readText } from "../../suite/text.ts";
+import { FileError, invalid } from "../../support/errors.ts";
+import { notice } from "../../support/notice.ts";
+import type { CommonOptions, Reply } from "../command.ts";
+import { judgeOption } from "../options.ts";
+import { readInput } from "../read-input.ts";
+
+interface Options extends CommonOptions {
+  keepGoing?: boolean;
+  rulings?: string;
+  actions?: string;
+  judge?: LlmName;
+}
+
+export const define = (command: Command) =>
+  command
+    .argument("<scenario...>", "slugs, numbers, or all")
+    .option("--keep-going", "do not stop at the first FAIL")
+    .option("--rulings <file>", "rulings on one scenario's prose IDs, as JSON (- for stdin)")
+    .addOption(judgeOption().conflicts("rulings"))
+    .option("--actions <file>", "add a diagnosis to one verdict's proposed actions (- for stdin)");
+
+async function readRulings(path: string): Promise<Ruler> {
+  const { bytes, file } = await readInput(path);
+  const nextStep =
+    'Write a list: [{"id": "A1", "status": "OK", "note": "…", "evidence": [{"path": "$.…", "quote": "…"}]}].';
+  const rulings = parseJson(bytes, file, nextStep);
+  if (!Array.isArray(rulings)) throw new FileError(file, undefined, "is not a list of rulings", nextStep);
+  return leaderRuler(rulings, file);
+}
+
+async function readDiagnosis(path: string): Promise<string> {
+  const { bytes, file } = await readInput(path);
+  const text = readText(bytes, file);
+  if (!text.trim()) throw new FileError(file, undefined, "is empty", "Write the diagnosis in it, with file:line.");
+  return text;
+}
+
+export async function run(words: string[], options: Options): Promise<Reply> {
+  const { rulings, actions, judge, keepGoing } = options;
+  if ((rulings || actions) && (meansAll(words) || words.length > 1)) {
+    throw invalid(`--${rulings ? "rulings" : "actions"} is for one scenario`, "Name just that one.");
+  }
+  if (rulings === "-" && actions === "-")
+    throw invalid("only one of --rulings and --actions can read stdin", "Put the other in a file.");
+  const suite = locateSuite(options.dir);
+  const ruler = rulings ? await readRulings(rulings) : judge && modelRuler(judge, suite.root);
+  const diagnosis = actions && (await readDiagnosis(actions));
+  const side = await openSide(suite);
+  const results = await giveVerdicts(side, { words, keepGoing, ruler });
+  const [first] = results;
+  if (diagnosis && first?.assertions && !first.worksheet) {
+    await addDiagnosis(side, first.slug, diagnosis);
+    notice(`The diagnosis is in ${suite.layout.verdict(first.slug)}.`);
+  } else if (diagnosis) {
+    notice("The diagnosis was not added, since there is no verdict yet.");
+  }
+  const worksheets = results.flatMap(({ slug, worksheet }) =>
+    worksheet ? [formatWorksheet(slug, worksheet, ftCommand(suite, "verdict", slug))] : [],
+  );
+  return {
+    json: { scenarios: results },
+    text: [formatResults(results), ...worksheets].join("\n\n"),
+    exitCode: batchExit(results.map(({ exitCode }) => exitCode)),
+  };
+}

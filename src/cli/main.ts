@@ -1,0 +1,7 @@
+import { VERSION } from "../support/package.ts";
+
+const words = process.argv.slice(2);
+
+// Answered before anything else is loaded.
+if (words.length === 1 && (words[0] === "--version" || words[0] === "-V")) process.stdout.write(`${VERSION}\n`);
+else process.exitCode = await (await import("./program.ts")).runProgram(words);

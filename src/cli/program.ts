@@ -1,0 +1,75 @@
+import { Command, CommanderError } from "commander";
+import { codeOf, EXIT, environmentFailed, FtError, invalid, messageOf } from "../support/errors.ts";
+import { notice } from "../support/notice.ts";
+import { VERSION } from "../support/package.ts";
+import type { Reply } from "./command.ts";
+import { COMMANDS, loadCommand } from "./command-table.ts";
+
+const EXIT_CODES = `
+Exit codes: 0 done, all OK; 1 a FAIL or a finding; 2 bad usage or an invalid file;
+3 refused; 4 no verdict yet; 5 git or the environment failed.`;
+
+const printJson = (value: unknown) => process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+
+function print({ json, text }: Reply, asJson: boolean): void {
+  if (asJson) printJson(json);
+  else if (text) process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
+}
+
+/** Tells a failure that the user can act on from a bug in ft. */
+function explain(error: unknown, commandName: string | undefined): FtError {
+  if (error instanceof FtError) return error;
+  if (error instanceof CommanderError) {
+    return invalid(error.message.replace(/^error: /, ""), `See \`ft ${commandName ? `${commandName} ` : ""}--help\`.`);
+  }
+  if (codeOf(error) === "ENOSPC")
+    return environmentFailed("the disk is full", "Free some space, then run the same command again.");
+  if (error instanceof Error && "syscall" in error)
+    return environmentFailed(error.message, "Mend that, then run the same command again.");
+  const trace = process.env.FT_DEBUG && error instanceof Error ? error.stack : messageOf(error);
+  return environmentFailed(
+    `internal error: ${trace}`,
+    `This is a bug in ft ${VERSION}. Please report it, with the output under FT_DEBUG=1.`,
+  );
+}
+
+export async function runProgram(words: string[]): Promise<number> {
+  // A reader that has seen enough, such as `head`, is no reason to abandon a move half-way.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  const asJson = words.includes("--json");
+  const names = Object.values(COMMANDS).flatMap(Object.keys);
+  const named = words.find((word, index) => names.includes(word) && words[index - 1] !== "--dir");
+  let exitCode: number = EXIT.ok;
+  try {
+    const program = new Command("ft")
+      .description("Blind functional tests between a leader and an executor, joined by git.")
+      .version(VERSION)
+      .option("--dir <folder>", "the suite (default: tests/functional)")
+      .option("--json", "print one JSON document on stdout")
+      .configureHelp({ showGlobalOptions: true })
+      .configureOutput({ outputError() {} })
+      .addHelpText("after", EXIT_CODES)
+      .exitOverride();
+    for (const [group, commands] of Object.entries(COMMANDS)) {
+      for (const [name, summary] of Object.entries(commands)) {
+        const command = program.command(name).description(summary).helpGroup(group);
+        if (name !== named) continue;
+        const { define, run } = await loadCommand(name);
+        define(command);
+        command.action(async () => {
+          const reply = await run(command.args, command.optsWithGlobals());
+          print(reply, asJson);
+          exitCode = reply.exitCode ?? EXIT.ok;
+        });
+      }
+    }
+    await program.parseAsync(words.length ? words : ["--help"], { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
+    const { message, nextStep, exitCode } = explain(error, named);
+    notice(`ft: ${message}\n${nextStep}`);
+    if (asJson) printJson({ error: { message, nextStep, exitCode } });
+    return exitCode;
+  }
+}

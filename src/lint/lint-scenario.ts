@@ -1,0 +1,113 @@
+import { parseSteps } from "../execute/steps/parse-steps.ts";
+import { outcomeOf } from "../suite/assertion.ts";
+import { type Criteria, parseCriteria } from "../suite/criteria.ts";
+import { readSuiteFile, type Suite } from "../suite/locate.ts";
+import { parseScript } from "../suite/script.ts";
+import { parseSpec, type Spec } from "../suite/spec.ts";
+import { isFinal, type Row } from "../suite/state.ts";
+import { parseVerdict } from "../suite/verdict.ts";
+import { FileError, FtError } from "../support/errors.ts";
+import { mismatchedIds } from "../verify/grade.ts";
+import { attempt, type Finding } from "./finding.ts";
+
+export interface ScenarioLint {
+  slug: string;
+  findings: Finding[];
+  spec?: Spec | undefined;
+  criteria?: Criteria | undefined;
+  criteriaFile?: string;
+  /** Why the criteria were left unopened. */
+  unchecked?: { reason: string; sealed: boolean };
+}
+
+function lintVerdict(suite: Suite, row: Row, ids: string[], findings: Finding[]): void {
+  const file = suite.layout.verdict(row.slug);
+  const bytes = readSuiteFile(suite, file);
+  const rerun = `Run \`ft rerun ${row.slug}\`.`;
+  if (!bytes) {
+    findings.push({
+      file: suite.layout.state,
+      line: row.line,
+      message: `${row.slug} is ${row.status} but has no verdict. ${rerun}`,
+    });
+    return;
+  }
+  const assertions = attempt(findings, () => parseVerdict(bytes, file))?.assertions;
+  if (!assertions) return;
+  for (const id of ids.filter((id) => !assertions.some((assertion) => assertion.id === id))) {
+    findings.push({ file, id, message: `the verdict on ${row.slug} does not cover ${id}. ${rerun}` });
+  }
+  const outcome = outcomeOf(assertions);
+  if (outcome !== row.status)
+    findings.push({ file, message: `${row.slug} is ${row.status}, but its verdict amounts to ${outcome}. ${rerun}` });
+}
+
+async function openForLint(suite: Suite, lint: ScenarioLint, handedOver: boolean): Promise<void> {
+  const { slug, findings } = lint;
+  if (handedOver) {
+    lint.unchecked = { reason: "it is handed over", sealed: false };
+    return;
+  }
+  const [clearFile, sealedFile] = [suite.layout.criteria(slug), suite.layout.sealedCriteria(slug)];
+  const [clear, sealed] = [readSuiteFile(suite, clearFile), readSuiteFile(suite, sealedFile)];
+  if (clear && sealed)
+    findings.push({
+      file: clearFile,
+      message: `${slug} is sealed, yet has criteria in clear. Run \`ft seal ${slug}\`.`,
+    });
+  if (!clear && !sealed) findings.push({ file: clearFile, message: `${slug} has no criteria. Write them.` });
+  const file = sealed ? sealedFile : clearFile;
+  try {
+    const bytes = sealed ? await (await import("../seal/cipher.ts")).decrypt(sealed, file) : clear;
+    lint.criteriaFile = file;
+    lint.criteria = bytes && attempt(findings, () => parseCriteria(bytes, file));
+  } catch (error) {
+    if (error instanceof FileError) findings.push({ file, message: `${error.problem}. ${error.nextStep}` });
+    else if (error instanceof FtError) lint.unchecked = { reason: `${error.message}. ${error.nextStep}`, sealed: true };
+    else throw error;
+  }
+}
+
+function compareIds({ spec, criteria, criteriaFile, findings }: ScenarioLint): void {
+  if (!spec || !criteria) return;
+  const ids = spec.assertions.map(({ id }) => id);
+  for (const [id, problem] of mismatchedIds(ids, criteria)) {
+    const declared = spec.assertions.find((assertion) => assertion.id === id);
+    const place = declared
+      ? { file: spec.file, line: declared.line }
+      : { file: criteriaFile as string, line: criteria.byId.get(id)?.line };
+    findings.push({ ...place, id, message: `${id} ${problem}. Add it there, or remove it here.` });
+  }
+}
+
+export async function lintScenario(
+  suite: Suite,
+  slug: string,
+  row: Row | undefined,
+  handedOver: boolean,
+): Promise<ScenarioLint> {
+  const { layout } = suite;
+  const lint: ScenarioLint = { slug, findings: [] };
+  const { findings } = lint;
+  const specBytes = readSuiteFile(suite, layout.spec(slug));
+  if (!specBytes) findings.push({ file: layout.spec(slug), message: `${slug} has no spec. Write it.` });
+  const spec = specBytes && attempt(findings, () => parseSpec(specBytes, layout.spec(slug)));
+  lint.spec = spec;
+  if (spec?.assertions.length === 0) {
+    findings.push({
+      file: spec.file,
+      message: `${slug} declares no ID. Add a json fence: {"assertions": [{"id": "A1", "desc": "…"}]}.`,
+    });
+  }
+  const steps = spec?.steps;
+  if (steps) attempt(findings, () => parseSteps(steps));
+  const scriptFile = `${layout.scenario(slug)}/script.yaml`;
+  const script = readSuiteFile(suite, scriptFile);
+  if (script) attempt(findings, () => parseScript(script, scriptFile));
+
+  await openForLint(suite, lint, handedOver);
+  compareIds(lint);
+  if (row && isFinal(row.status)) lintVerdict(suite, row, spec?.assertions.map(({ id }) => id) ?? [], findings);
+  for (const finding of findings) finding.slug = slug;
+  return lint;
+}

@@ -1,0 +1,59 @@
+import { chooseSlugs, meansAll } from "../suite/choose-slugs.ts";
+import { parseConfig } from "../suite/config.ts";
+import { parseHandoff } from "../suite/handoff.ts";
+import { listSuiteFolder, readStateFile, readSuiteFile, type Suite } from "../suite/locate.ts";
+import { isFinal, parseState, type State } from "../suite/state.ts";
+import { attempt, type Finding } from "./finding.ts";
+import { lintScenario, type ScenarioLint } from "./lint-scenario.ts";
+
+export interface SuiteLint {
+  findings: Finding[];
+  scenarios: ScenarioLint[];
+}
+
+/** The rows that are, or may be, in the executor's hands, as far as the working tree tells. */
+export function handedOverRows(suite: Suite, state: State): Set<string> {
+  const bytes = readSuiteFile(suite, suite.layout.handoff);
+  const handoff = bytes && parseHandoff(bytes, suite.layout.handoff);
+  const reclaimed = new Set(handoff?.void);
+  const recorded = new Set(handoff?.rows.filter((slug) => !reclaimed.has(slug)));
+  const rows = [...state.rows.values()].filter(({ slug, status }) =>
+    state.holder === "executor" ? !isFinal(status) : status === "pending" && recorded.has(slug),
+  );
+  return new Set(rows.map(({ slug }) => slug));
+}
+
+export async function lintSuite(suite: Suite, words: string[]): Promise<SuiteLint> {
+  const { layout } = suite;
+  const state = parseState(readStateFile(suite), layout.state);
+  const folders = new Set(listSuiteFolder(suite, layout.scenarios, "folders").sort());
+  const slugs = chooseSlugs(words, [...state.rows.keys(), ...folders]);
+  const findings: Finding[] = [];
+  const handedOver = attempt(findings, () => handedOverRows(suite, state)) ?? new Set(slugs);
+  const config = attempt(findings, () => parseConfig(readSuiteFile(suite, layout.config), layout.config));
+  for (const slug of Object.keys(config?.thresholds ?? {}).filter((slug) => meansAll(words) && !folders.has(slug))) {
+    findings.push({
+      file: layout.config,
+      slug,
+      message: `there is a threshold for ${slug}, which is not a scenario. Correct the name.`,
+    });
+  }
+  if (!slugs.length)
+    findings.push({ file: layout.state, message: "the suite has no scenarios. Add one with `ft new <name>`." });
+
+  const scenarios: ScenarioLint[] = [];
+  for (const slug of slugs) {
+    const row = state.rows.get(slug);
+    if (!row)
+      findings.push({ file: layout.state, slug, message: `${layout.scenario(slug)} has no row. Add one, as pending.` });
+    if (!folders.has(slug)) {
+      const message = `${slug} has no folder. Create ${layout.scenario(slug)}, or remove the row.`;
+      findings.push({ file: layout.state, line: row?.line, slug, message });
+      continue;
+    }
+    const scenario = await lintScenario(suite, slug, row, handedOver.has(slug));
+    scenarios.push(scenario);
+    findings.push(...scenario.findings);
+  }
+  return { findings, scenarios };
+}

@@ -1,0 +1,78 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { openSide } from "../exchange/snapshot.ts";
+import { type ExecRequest, serveHandoff } from "../execute/handoff/serve-handoff.ts";
+import { createThrowaway, THROWAWAY_BRANCH } from "../git/throwaway.ts";
+import { handOver } from "../lead/hand-over.ts";
+import type { Ruler } from "../lead/rulers.ts";
+import { giveVerdicts, type RowResult } from "../lead/verdict.ts";
+import { chooseSlugs } from "../suite/choose-slugs.ts";
+import { editState } from "../suite/edit-state.ts";
+import { isSlug } from "../suite/layout.ts";
+import { listSuiteFolder, readStateFile, readSuiteFile, type Suite, suiteAt } from "../suite/locate.ts";
+import { parseState } from "../suite/state.ts";
+import { createTempFolder, type TempFolder } from "../support/cleanup.ts";
+import { EXIT, invalid } from "../support/errors.ts";
+
+export interface TrialRequest extends Omit<ExecRequest, "original"> {
+  ruler?: Ruler | undefined;
+}
+
+/** One pass through the whole loop. Its folder lasts until ft ends, unless it is kept. */
+export interface Trial {
+  results: RowResult[];
+  /** The suite in the throwaway leader's clone, with the reports and verdicts. */
+  judged: Suite;
+  folder: TempFolder;
+}
+
+/** Rows first, then the folders that have no row yet. */
+function findScenarios(suite: Suite) {
+  const state = parseState(readStateFile(suite), suite.layout.state);
+  const hasSpec = (slug: string) => Boolean(readSuiteFile(suite, suite.layout.spec(slug)));
+  const folders = listSuiteFolder(suite, suite.layout.scenarios, "folders").sort();
+  const unlisted = folders.filter((name) => isSlug(name) && !state.rows.has(name) && hasSpec(name));
+  return { state, unlisted, slugs: [...state.rows.keys(), ...unlisted], hasSpec };
+}
+
+/** Bridge, exec, push and verdict through a throwaway remote. The user's repository is only read. */
+export async function runTrial(suite: Suite, request: TrialRequest): Promise<Trial> {
+  const { layout } = suite;
+  const { state, unlisted, slugs, hasSpec } = findScenarios(suite);
+  const chosen = chooseSlugs(request.words, slugs);
+  const words = chosen.filter(hasSpec);
+  if (!words.length) {
+    const cause = chosen.length
+      ? `${layout.spec(chosen[0] as string)} does not exist`
+      : `${suite.name} has no scenarios`;
+    throw invalid(cause, "Add a scenario with `ft new <name>`.");
+  }
+
+  const folder = createTempFolder("run");
+  const clones = await createThrowaway(folder.path, suite.root, suite.name, (root) => {
+    const statuses = new Map(slugs.map((slug) => [slug, "pending" as const]));
+    writeFileSync(
+      join(root, layout.state),
+      editState(state, { holder: "leading", branch: THROWAWAY_BRANCH, statuses, added: unlisted }),
+    );
+    for (const path of [layout.handoff, layout.reports]) rmSync(join(root, path), { recursive: true, force: true });
+  });
+  const judged = suiteAt(clones.leader, suite.name);
+  const [leader, executor] = await Promise.all([openSide(judged), openSide(suiteAt(clones.executor, suite.name))]);
+  const { target, backend, tier, ruler } = request;
+  await handOver(leader, { words, rerun: false, lang: "en", target, backend, tier });
+  await serveHandoff(executor, { ...request, words, original: suite });
+  const verdicts = new Map(
+    (await giveVerdicts(leader, { words, keepGoing: true, ruler })).map((row) => [row.slug, row]),
+  );
+
+  const absent = (slug: string): RowResult => {
+    return {
+      slug,
+      status: "pending",
+      exitCode: EXIT.undecided,
+      message: `Not run: ${layout.spec(slug)} does not exist.`,
+    };
+  };
+  return { results: chosen.map((slug) => verdicts.get(slug) ?? absent(slug)), judged, folder };
+}

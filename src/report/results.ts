@@ -1,0 +1,79 @@
+import type { Worksheet } from "../lead/judge-row.ts";
+import type { RowResult } from "../lead/verdict.ts";
+import { EXIT } from "../support/errors.ts";
+import { printable } from "../support/words.ts";
+import { paintStatus, tally, widest } from "./paint.ts";
+
+const indented = (text: string, spaces: number) => printable(text).replace(/^/gm, " ".repeat(spaces));
+
+/** The row's status, unless that would read as more than it is. */
+function wordFor({ status, exitCode, worksheet, stale }: RowResult): string {
+  if (worksheet) return "UNRULED";
+  if (stale) return "stale";
+  return exitCode === EXIT.undecided || exitCode === EXIT.invalid ? "BLOCKED" : status;
+}
+
+function details({ assertions = [], message }: RowResult): string[] {
+  // A note that only repeats the row's message is left out, and so is the plain "needs a ruling" of a worksheet.
+  const telling = assertions.filter(
+    ({ status, note }) => status !== "OK" && status !== "SKIPPED" && note !== message && note !== "Needs a ruling.",
+  );
+  return telling.map(({ id, status, note }) =>
+    `  ${id} ${paintStatus(status)}  ${indented(note, 4).trimStart()}`.trimEnd(),
+  );
+}
+
+export function formatResults(results: RowResult[]): string {
+  const width = widest(results.map(({ slug }) => slug));
+  const lines = results.flatMap((row) => [
+    `${paintStatus(wordFor(row), 7)}  ${row.slug.padEnd(width)}  ${indented(row.message.replace(/^OK: /, ""), 4).trimStart()}`,
+    ...details(row),
+  ]);
+  return [...lines, ...(results.length > 1 ? ["", tally(results.map(wordFor))] : [])].join("\n");
+}
+
+/** Scenario by implementation, then what went wrong in each column. */
+export function formatMatrix(columns: { label: string; results: RowResult[] }[]): string {
+  const slugs = columns[0]?.results.map(({ slug }) => slug) ?? [];
+  const width = widest(slugs);
+  const cellWidth = (label: string) => Math.max(7, label.length);
+  const line = (first: string, cells: string[]) => [first.padEnd(width), ...cells].join("  ").trimEnd();
+  const rows = slugs.map((slug, index) =>
+    line(
+      slug,
+      columns.map(({ label, results }) => paintStatus(wordFor(results[index] as RowResult), cellWidth(label))),
+    ),
+  );
+  const summaries = columns.flatMap(({ label, results }) => {
+    const troubled = results.filter((row) => row.exitCode !== EXIT.ok || "repeat" in row);
+    return ["", `${printable(label)}: ${tally(results.map(wordFor))}`, ...troubled.map((row) => formatResults([row]))];
+  });
+  return [
+    line(
+      "",
+      columns.map(({ label }) => printable(label).padEnd(cellWidth(label))),
+    ),
+    ...rows,
+    ...summaries,
+  ].join("\n");
+}
+
+export function formatWorksheet(slug: string, { criteria, evidence }: Worksheet, command: string): string {
+  const example = {
+    id: criteria[0]?.id,
+    status: "OK | FAIL | BLOCKED",
+    note: "why",
+    evidence: [{ path: "$.…", quote: "…" }],
+  };
+  return [
+    `Worksheet for ${slug}. Rule on each ID from the evidence, not from the executor's claims.`,
+    ...evidence.map((path) => `  Evidence: ${path}`),
+    ...criteria.flatMap(({ id, desc, text }) => ["", `  ${id}: ${printable(desc)}`, indented(text, 4)]),
+    "",
+    "Answer with a JSON list, one ruling an ID:",
+    `  [${JSON.stringify(example)}]`,
+    'An OK must cite evidence: a quote found in every value at a path, any check such as {"path": "$.items[*]", "count": 3},',
+    'or {"report": true, "quote": "…"}, which counts as the executor\'s word. Add "raw": "name" for another raw file.',
+    `Then run: ${command} --rulings FILE`,
+  ].join("\n");
+}
