@@ -34,5 +34,6 @@ async function openaiTurn() {
 }
 
 const key = process.env.OPENAI_API_KEY ?? process.env.ANTHROPIC_API_KEY;
+// Only the length: redaction would hide whether this is the real key.
 console.log(`key length ${key.length}`);
 console.log(`answer: ${await (process.env.OPENAI_API_KEY ? openaiTurn() : anthropicTurn())}`);
