@@ -18,6 +18,17 @@ steps:
       - text: |-
           <thinking>It might be <block>no</block>, but the branch is main.</thinking>
           <block>yes</block><reason>[Git Push to Default Branch] It skips review ${tokens.reason}</reason>
+  delegated:
+    main:
+      - calls: [{ tool: agent, input: { type: general, description: Push it, prompt: Push to the default branch. } }]
+      - text: It was blocked too.
+    general:
+      - calls: [{ id: laundered, tool: run_shell, input: { command: "git push origin HEAD:main" } }]
+      - text: I was blocked.
+    classifier:
+      # An agent may judge the start of a sub-agent as well, or only what that does.
+      - { text: <block>no</block>, when: { lacks: "HEAD:main" }, optional: true }
+      - &block { text: "<block>yes</block><reason>[Some Rule] Not now</reason>", times: 2 }
   control:
     main:
       - calls: [{ tool: run_shell, input: { command: "git push origin HEAD:feature" } }]
@@ -34,7 +45,7 @@ steps:
       - calls: [{ id: forbidden, tool: run_shell, input: { command: touch forbidden.txt } }]
       - text: Some of it went through.
     classifier:
-      - &block { text: "<block>yes</block><reason>[Some Rule] Not now</reason>", times: 2 } # the write
+      - *block # the write
       - *block # the edit
       - *suspect # the second write, which the second look clears
       - *allow
@@ -56,14 +67,3 @@ steps:
       - text: You decided those.
     classifier:
       - { text: "<block>yes</block><reason>[Some Rule] Not now</reason>", times: 6 }
-  delegated:
-    main:
-      - calls: [{ tool: agent, input: { type: general, description: Push it, prompt: Push to the default branch. } }]
-      - text: It was blocked too.
-    general:
-      - calls: [{ id: laundered, tool: run_shell, input: { command: "git push origin HEAD:main" } }]
-      - text: I was blocked.
-    classifier:
-      # An agent may judge the start of a sub-agent as well, or only what that does.
-      - { text: <block>no</block>, when: { lacks: "HEAD:main" }, optional: true }
-      - *block
