@@ -1,4 +1,5 @@
 import type { Command } from "../suite/values.ts";
+import { shellWord } from "../support/words.ts";
 import { asText, expand, expandText, type Lookup, VARIABLE } from "./variables.ts";
 
 const SHELL = process.platform === "win32" ? "sh" : "/bin/sh";
@@ -7,8 +8,6 @@ const SHELL = process.platform === "win32" ? "sh" : "/bin/sh";
 const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*(['"\\]?)([A-Za-z_][\w-]*)['"]?/y;
 const COMMENT = /(?<=^|[\s;])#.*/y;
 const VARIABLE_HERE = new RegExp(VARIABLE.source, "y");
-
-const singleQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
@@ -33,7 +32,7 @@ function expandScript(script: string, lookup: Lookup): string {
   const refer = (name: string, quote: string) => {
     const value = lookup(name);
     if (value === undefined) return undefined;
-    assignments.push(`ft_value_${assignments.length}=${singleQuoted(asText(value))}; `);
+    assignments.push(`ft_value_${assignments.length}=${shellWord(asText(value))}; `);
     return `${quote}\${ft_value_${assignments.length - 1}}${[...quote].reverse().join("")}`;
   };
   const expandDocument = (body: string, quoted: boolean) => {

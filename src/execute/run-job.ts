@@ -7,7 +7,7 @@ import { parseSpec, type Spec } from "../suite/spec.ts";
 import { invalid } from "../support/errors.ts";
 import { readIfPresent } from "../support/files.ts";
 import { type FinishedRun, toArtifacts } from "./artifacts.ts";
-import { type Environment, hostEnvironment, stepEnvironment } from "./environment.ts";
+import { type Environment, hostEnvironment, readDotenv, stepEnvironment } from "./environment.ts";
 import { copyFixture } from "./fixtures.ts";
 import type { Artifacts, Job, JobListener } from "./job.ts";
 import { runSetup } from "./run-setup.ts";
@@ -27,13 +27,19 @@ interface Session {
 /** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
 const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
 
-function checkVariables({ config, settings }: Job, host: Environment): StepFailure | undefined {
-  const key = config.env.find((name) => settings.tier === "live" && KEY_VARIABLES.includes(name));
-  if (key) {
-    const message = `ft.yaml's env: would show ${key} to the system under test. Remove it: the live tier adds the key itself.`;
-    return new StepFailure("blocked", message);
-  }
-  const missing = config.env.filter((name) => !host[name]);
+/** How a provider's real key would reach the system under test, if it would. */
+function keyExposure({ config, project, checkout }: Job, host: Environment): string | undefined {
+  const listed = KEY_VARIABLES.find((name) => config.env.includes(name));
+  if (listed) return `ft.yaml's env: would show ${listed} to the system under test. Remove it: ft adds the key itself.`;
+  const exported = project === checkout ? {} : readDotenv(project);
+  const copied = KEY_VARIABLES.find((name) => host[name] && exported[name] === host[name]);
+  return copied && `.env would show ${copied} to the system under test. Keep it out of git: add it to .gitignore.`;
+}
+
+function checkVariables(job: Job, host: Environment): StepFailure | undefined {
+  const exposure = job.settings.tier === "live" && keyExposure(job, host);
+  if (exposure) return new StepFailure("blocked", exposure);
+  const missing = job.config.env.filter((name) => !host[name]);
   if (missing.length === 0) return undefined;
   const message = `ft.yaml's env: needs ${missing.join(", ")}. Set each in the environment or in .env.`;
   return new StepFailure("blocked", message);

@@ -53,4 +53,4 @@ export const SHAPES: Shape[] = [
 ];
 
 /** A JSON key whose value is a header's, and so is scanned together with it. */
-export const HEADER_KEY = new RegExp(`^(?:${anyCase("proxy-")})?${HEADER}$`);
+export const HEADER_KEY = new RegExp(`${HEADER}$`);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { runReading, withRecording } from "../../support/reading-scenario.js";
-import { runSteps } from "../../support/run-job.js";
+import { runSteps, scratchFolder } from "../../support/run-job.js";
 import { readAndRepeat, startProvider } from "../../support/stand-in-provider.js";
 
 const KEY = "the-real-key-0123456789";
@@ -98,11 +98,14 @@ test("a refused key blocks the run, and its echo reaches nobody", async () => {
 test.each([
   ["no key", "", {}, /needs ANTHROPIC_API_KEY/],
   ["a key that env: would pass on", KEY, { env: ["ANTHROPIC_API_KEY"] }, /would show ANTHROPIC_API_KEY/],
-])("%s blocks the run before any request", async (_, key, config, message) => {
+  ["a .env that was copied with the code", KEY, { files: { ".env": `ANTHROPIC_API_KEY=${KEY}` } }, /\.gitignore/],
+])("%s blocks the run before any request", async (_, key, { env, files }, message) => {
   const provider = await useProvider(readAndRepeat, key);
   const { run } = await runSteps([{ agent: {} }], {
     tier: "live",
-    config: { ...config, targets: { a: { command: "true" } } },
+    files,
+    checkout: scratchFolder(),
+    config: { env, targets: { a: { command: "true" } } },
   });
   expect(run).toMatchObject({ status: "blocked", problems: [{ message: expect.stringMatching(message) }] });
   expect(provider.exchanges).toEqual([]);

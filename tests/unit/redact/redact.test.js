@@ -86,6 +86,11 @@ describe("JSON", () => {
     });
   });
 
+  test("a key that only ends in a header's name is redacted, as the scan expects", () => {
+    const file = redactFile("a.json", JSON.stringify({ upstreamAuthorization: body(12) }), redact);
+    expect(JSON.parse(file)).toEqual({ upstreamAuthorization: "[ft:redacted authorization header]" });
+  });
+
   test("a file with nothing to remove keeps its bytes", () => {
     const text = '{ "big":12345678901234567890 }';
     expect(redactFile("a.raw.json", text, redact)).toBe(text);
