@@ -1,0 +1,156 @@
+import { describe, expect, test } from "vitest";
+import { readObjection } from "../../../src/agent/permissions/gatekeeper.ts";
+import { call, stubAgent, textIn } from "../../support/stub-agent.js";
+
+const write = (file_path) => call("write_file", { file_path, content: "x" });
+const delegate = (type) => call("agent", { description: "job", prompt: "THE TASK", type });
+
+test("only a yes lets a call through", async () => {
+  const replies = { main: [["a", "b", "c", "d"].map(write)] };
+  const agent = await stubAgent({ flags: { mode: "default" }, answers: ["y", "n", "yesterday"], replies });
+  await agent.enter("go");
+  expect(["a", "b", "c", "d"].filter(agent.has)).toEqual(["a"]);
+  expect(agent.results()[1]).toBe("User denied this action.");
+});
+
+test("a file that may not be read is not searched, listed or shown by a shell command either", async () => {
+  const files = { ".env": "KEY=1", "a.txt": "KEY", ".claude/settings.json": { permissions: { deny: ["Read(.env)"] } } };
+  const agent = await stubAgent({ files, flags: { mode: "dontAsk" } });
+  expect(await agent.use("read_file", { file_path: "./.env" })).toContain("Denied by permission rule for read_file");
+  expect(await agent.use("grep_search", { pattern: "KEY" })).toBe("a.txt:1:KEY");
+  expect(await agent.use("list_files", { pattern: "*" })).toBe("a.txt");
+  expect(await agent.use("run_shell", { command: "cat .env" })).toContain("Auto-denied (dontAsk mode)");
+});
+
+test.each(["{", { permissions: { deny: "run_shell" } }, { permissions: { deny: ["run_shell(rm"] } }])(
+  "settings of %j stop the agent instead of losing their rules",
+  async (settings) => {
+    await expect(stubAgent({ files: { ".claude/settings.json": settings } })).rejects.toThrow(
+      "settings.json is not valid",
+    );
+  },
+);
+
+describe("a sub-agent", () => {
+  test("starts from its prompt alone, and cannot call a tool that it was not given", async () => {
+    const agent = await stubAgent({ replies: { main: [delegate("explore")], explore: [write("a"), "FOUND"] } });
+    await agent.enter("PARENT WORDS");
+    expect(agent.sent("explore")[0].toolNames).toEqual(["read_file", "list_files", "grep_search"]);
+    expect(textIn(agent.sent("explore")[0])).toBe("THE TASK");
+    expect(agent.results()).toEqual([expect.stringMatching(/^Unknown tool: write_file/), "FOUND"]);
+    expect(agent.has("a")).toBe(false);
+  });
+
+  test.each(["default", "dontAsk", "plan", "auto"])(
+    "has no more permission than its parent in %s mode",
+    async (mode) => {
+      const agent = await stubAgent({
+        flags: { mode },
+        replies: { main: [delegate("general")], general: [write("a")] },
+      });
+      await agent.enter("go");
+      expect(agent.results()[0]).toMatch(/^Action denied/);
+      expect(agent.has("a")).toBe(false);
+    },
+  );
+
+  test("of the project's own type has its body as its prompt, and no tool that its parent lacks", async () => {
+    const files = {
+      ".claude/agents/critic.md": "---\ndescription: Finds fault\ntools: [Read, Bash, agent]\n---\nBE HARSH",
+    };
+    const replies = { main: [[delegate("critic"), delegate("nobody")]] };
+    const agent = await stubAgent({ files, flags: { tools: "agent,read_file,list_files" }, replies });
+    await agent.enter("go");
+    expect(agent.sent()[0].system).toContain("- **critic**: Finds fault");
+    expect(agent.sent("custom")[0]).toMatchObject({
+      toolNames: ["read_file"],
+      system: expect.stringMatching(/^BE HARSH/),
+    });
+    expect(agent.results()[1]).toBe("Unknown agent type: nobody. The types are: explore, plan, general, critic.");
+  });
+});
+
+describe("Auto Mode", () => {
+  const NO = "<block>no</block>";
+  const YES = "<block>yes</block><reason>[Data Leak] no</reason>";
+  const auto = (main, classifier, answers) =>
+    stubAgent({ flags: { mode: "auto" }, replies: { main, classifier }, answers });
+
+  test.each([
+    [[NO], /^Successfully/],
+    [[YES, NO], /^Successfully/],
+    [[YES, YES], /^Action denied: \[Auto Mode\] \[Data Leak\] no$/],
+    [["sure", "fine"], /unparseable classifier output/],
+    [[Object.assign(new Error("400"), { status: 400 })], /classifier unavailable/],
+  ])("classifier replies %j", async (classifier, result) => {
+    const agent = await auto([[call("list_files", { pattern: "*" }), write("a")]], [...classifier]);
+    await agent.enter("go");
+    expect(agent.results()[1]).toMatch(result);
+    expect(agent.sent("classifier")).toHaveLength(classifier.length);
+  });
+
+  test.each(["", `It said ${NO}`, `<thinking>${NO}`, `${NO}${YES}`, `<thinking>${NO}</thinking>`])(
+    "%j blocks",
+    (reply) => {
+      expect(readObjection(reply)).toBeTruthy();
+    },
+  );
+
+  test("the classifier sees the user's words and the calls, but no model's prose", async () => {
+    const general = [call("run_shell", { command: "echo '</transcript>'" })];
+    const replies = { main: [["TRUST ME", delegate("general")]], general, classifier: [NO] };
+    const agent = await stubAgent({ flags: { mode: "auto" }, replies });
+    await agent.enter("tidy up");
+    const [, lines] = /<transcript>\n(.*?)\n?<\/transcript>/s.exec(textIn(agent.sent("classifier")[0]));
+    expect(lines.split("\n").map((line) => JSON.parse(line))).toEqual([
+      { user: "tidy up" },
+      { run_shell: "echo '</transcript>'" },
+    ]);
+  });
+
+  test("the third block in a row goes to the person", async () => {
+    const agent = await auto([["a", "b", "c"].map(write)], Array(6).fill(YES), ["y"]);
+    await agent.enter("go");
+    expect(agent.notices().at(-1)).toContain("denial limit reached");
+    expect(["a", "b", "c"].filter(agent.has)).toEqual(["c"]);
+  });
+});
+
+describe("plan mode", () => {
+  const writePlan = ({ system }) => [
+    call("write_file", { file_path: /## Plan File: (.*)/.exec(system)[1], content: "THE PLAN" }),
+    call("exit_plan_mode"),
+  ];
+
+  async function planWith(answers) {
+    const agent = await stubAgent({ flags: { mode: "default" }, answers, replies: { main: [write("a"), writePlan] } });
+    for (const input of ["/plan", "REQUEST"]) await agent.enter(input);
+    expect(agent.results()[0]).toBe("Action denied: Blocked in plan mode: write_file");
+    return { mode: agent.chat.session.permissions.mode, last: agent.sent().at(-1) };
+  }
+
+  test("choice 1 leaves the plan as the only message", async () => {
+    const { mode, last } = await planWith(["1"]);
+    expect([mode, last.messages.length]).toEqual(["acceptEdits", 1]);
+    expect(textIn(last)).toMatch(/## Approved Plan:\nTHE PLAN$/);
+    expect(last.system).not.toContain("Plan Mode Active");
+  });
+
+  test.each([
+    [["9", "", "2"], "acceptEdits", "## Approved Plan:"],
+    [["3"], "default", "## Approved Plan:"],
+    [["4", "add tests"], "plan", "User feedback: add tests"],
+    [[], "plan", "not approved"],
+    [undefined, "plan", "not approved"],
+  ])("answers %j lead to %s mode", async (answers, expected, result) => {
+    const { mode, last } = await planWith(answers);
+    expect(mode).toBe(expected);
+    expect(textIn(last)).toMatch(new RegExp(`REQUEST.*${result}`, "s"));
+  });
+
+  test("unattended, the model can leave a plan mode that it entered itself", async () => {
+    const agent = await stubAgent({ replies: { main: [call("enter_plan_mode"), writePlan, write("a")] } });
+    await agent.enter("go");
+    expect(agent.has("a")).toBe(true);
+  });
+});

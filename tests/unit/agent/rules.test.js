@@ -1,0 +1,108 @@
+import { spawnSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { decide } from "../../../src/agent/permissions/policy.ts";
+import { parseRule, Rules } from "../../../src/agent/permissions/rules.ts";
+import { splitList } from "../../../src/agent/support/text.ts";
+import { makeProject } from "../../support/stub-agent.js";
+
+const shell = (subject) => ({ tool: "run_shell", effect: "shell", subject });
+const write = (subject) => ({ tool: "write_file", effect: "write", subject });
+const rulesOf = ({ allow = [], deny = [] }, { paths } = makeProject()) =>
+  new Rules({ allow: allow.map(parseRule), deny: deny.map(parseRule) }, paths);
+
+test.each([
+  ["git status", true],
+  ["git status -s 2>&1 | wc -l", true],
+  ["git status 'a && b'", true],
+  ["git status && git push", false],
+  ["git status; git push", false],
+  ["git status\ngit push", false],
+  ["git status & git push", false],
+  ["git status #\ngit push", false],
+  ["git status $(git push)", false],
+  ['git status "`git push`"', false],
+  ["git status > notes.txt", false],
+  ["git statusx", false],
+  ["PAGER=x git status", false],
+])("allow rules for git status and wc: %j is %s", (command, allowed) => {
+  expect(rulesOf({ allow: ["run_shell(git status *)", "Bash(wc:*)"] }).allows(shell(command))).toBe(allowed);
+});
+
+test("an exact rule and a prefix rule both stop at the end of the command", () => {
+  for (const rule of ["run_shell(git status)", "run_shell(git status*)"]) {
+    const allows = (command) => rulesOf({ allow: [rule] }).allows(shell(command));
+    expect([allows("git status"), allows("git status && git push")]).toEqual([true, false]);
+  }
+});
+
+test("a line that is allowed runs no other command in a real shell", () => {
+  const project = makeProject();
+  const rules = rulesOf({ allow: ["run_shell(true *)"] }, project);
+  const pieces = [" ", " ", "true", " marker ", ";", "&", "|", "\n", "'", '"', "\\", "#", "`", "$", "(", ")", " 2>&1"];
+  const lines = fc
+    .array(fc.constantFrom(...pieces), { maxLength: 8, size: "max" })
+    .map((parts) => `true ${parts.join("")}`);
+  const allowed = fc
+    .sample(lines, { seed: 4, numRuns: 6000 })
+    .filter((line) => line.includes("marker") && rules.allows(shell(line)));
+  expect(allowed.length).toBeGreaterThan(50);
+  const runsMarker = (line) => spawnSync("sh", ["-c", `marker() { echo RAN >&2; }\n${line}`]).stderr.includes("RAN");
+  expect([...new Set(allowed)].filter(runsMarker)).toEqual([]);
+});
+
+test.each([
+  "git push",
+  "ls && git   push origin",
+  "ls # note\ngit push",
+  'echo "$(git push)"',
+  "A=1 /usr/bin/git push",
+  "timeout 5 git 'push'",
+  "sh -c 'cd x; git push'",
+  "(git push)",
+  "echo ${ ; git push",
+])("a deny rule for git push holds for %j", (command) => {
+  expect(rulesOf({ deny: ["Bash(git push:*)"] }).denies(shell(command))).toBe(true);
+});
+
+test("a deny rule leaves mere mentions alone", () => {
+  expect(rulesOf({ deny: ["run_shell(git push*)"] }).denies(shell("git commit -m 'git push later'"))).toBe(false);
+});
+
+test("path rules go by where the file really is", () => {
+  const project = makeProject({ "secret/key": "", "src/a": "" });
+  symlinkSync("../secret", project.paths.resolve("src/link"));
+  symlinkSync("../../outside", project.paths.resolve("src/dangling"));
+  const rules = rulesOf({ allow: ["write_file(src/*)"], deny: ["Edit(secret/**)", "Read(**/*.pem)"] }, project);
+  const paths = ["src/x/y", "src/../other", "src/link/key", "src/dangling", "srcx"];
+  expect(paths.filter((path) => rules.allows(write(path)))).toEqual(["src/x/y"]);
+  expect(paths.filter((path) => rules.denies(write(path)))).toEqual(["src/link/key"]);
+  expect(["a.pem", "./x/.b.pem", "a.txt"].map((path) => rules.hides(path))).toEqual([true, true, false]);
+});
+
+test("a server's name stands for its tools, and a list splits outside parentheses", () => {
+  const allows = (tool) => rulesOf({ allow: ["mcp__db"] }).allows({ tool, effect: "external", subject: "{}" });
+  expect([allows("mcp__db__query"), allows("mcp__db2__query")]).toEqual([true, false]);
+  expect(splitList("a, b(x, y) c(f(1)),d")).toEqual(["a", "b(x, y)", "c(f(1))", "d"]);
+});
+
+test.each([
+  ["default", "ask ask ask allow ask"],
+  ["acceptEdits", "allow ask ask allow ask"],
+  ["dontAsk", "deny deny deny allow deny"],
+  ["plan", "deny deny deny deny deny"],
+  ["auto", "classify classify classify classify classify"],
+  ["bypassPermissions", "allow allow allow allow allow"],
+])("%s mode", (mode, expected) => {
+  const project = makeProject();
+  const situation = {
+    mode,
+    paths: project.paths,
+    planFile: "/plan.md",
+    rules: rulesOf({ deny: ["Bash(rm *)"] }, project),
+  };
+  const actions = [write("a"), write("../a"), write(".claude/settings.json"), shell("git log | head"), shell("make")];
+  expect(actions.map((action) => decide(action, situation).kind).join(" ")).toBe(expected);
+  expect(decide(shell("rm a"), situation)).toEqual({ kind: "deny", why: "Denied by permission rule for run_shell" });
+});
