@@ -1,4 +1,5 @@
 import type { ToolCall } from "../model/types.ts";
+import { onlyLooks } from "../permissions/action.ts";
 import type { Agent } from "./agent.ts";
 import { failure, type Outcome, runCall } from "./call.ts";
 
@@ -22,9 +23,8 @@ export class CallQueue {
   ) {}
 
   add(call: ToolCall): void {
-    const effect = this.agent.tools.get(call.name)?.effect;
     const run = () => (this.#refusal ? failure(call, this.#refusal) : runCall(this.agent, call, this.signal));
-    if (effect === "read" || effect === "fetch") {
+    if (onlyLooks(this.agent.tools.get(call.name)?.effect)) {
       this.outcomes.push(this.#lastChange.then(run));
       return;
     }

@@ -45,8 +45,8 @@ async function attempt(agent: Agent, call: ToolCall, signal: AbortSignal): Promi
     const offered = agent.tools.offered.map(({ name }) => name).join(", ") || "none";
     throw new ToolError(`Unknown tool: ${call.name}. The tools available here are: ${offered}.`);
   }
-  const { subject, run } = tool.prepare(call.input);
-  agent.emit({ type: "call", name: tool.name, subject });
+  const { subject, label = subject, run } = tool.prepare(call.input);
+  agent.emit({ type: "call", name: tool.name, label });
   const action = { tool: tool.name, effect: tool.effect, subject, input: call.input };
   const refusal = await agent.session.permissions.check(action, signal);
   if (refusal) return { ...failure(call, refusal), refused: true };

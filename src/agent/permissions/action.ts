@@ -8,4 +8,6 @@ export interface Action {
   input: unknown;
 }
 
+export const onlyLooks = (effect: Action["effect"] | undefined): boolean => effect === "read" || effect === "fetch";
+
 export type Mode = "default" | "acceptEdits" | "bypassPermissions" | "dontAsk" | "plan" | "auto";

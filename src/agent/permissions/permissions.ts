@@ -39,8 +39,8 @@ export class Permissions {
   }
 
   async check(action: Action, signal: AbortSignal): Promise<Refusal | undefined> {
-    const { mode, rules, plan, session } = this;
-    const decision = decide(action, { mode, rules, planFile: plan?.file ?? "", paths: session.paths });
+    const { baseMode: mode, rules, plan, session } = this;
+    const decision = decide(action, { mode, rules, planFile: plan?.file, paths: session.paths });
     if (decision.kind === "deny") return this.#deny(decision.why);
     if (decision.kind !== "allow") {
       const consult = () => (decision.kind === "ask" ? this.#ask(action, signal) : this.#classify(action, signal));

@@ -1,14 +1,15 @@
 import { relative } from "node:path";
 import type { Paths } from "../project/paths.ts";
 import { isInside, realPath } from "../support/files.ts";
-import type { Action, Mode } from "./action.ts";
+import { type Action, type Mode, onlyLooks } from "./action.ts";
 import type { Rules } from "./rules.ts";
 
 export type Decision = { kind: "allow" | "ask" | "classify" } | { kind: "deny"; why: string };
 
 interface Situation {
-  mode: Mode;
-  planFile: string;
+  mode: Exclude<Mode, "plan">;
+  /** Set in plan mode. */
+  planFile: string | undefined;
   rules: Rules;
   paths: Paths;
 }
@@ -21,11 +22,15 @@ const deny = (why: string): Decision => ({ kind: "deny", why });
 
 const targetOf = (action: Action, paths: Paths): string => realPath(paths.resolve(action.subject));
 
-function decideWhilePlanning(action: Action, { planFile, paths }: Situation): Decision {
-  if (action.effect === "fetch") return ALLOW;
+function decideChangeWhilePlanning(action: Action, planFile: string, paths: Paths): Decision {
   if (action.effect === "shell") return deny("Shell commands blocked in plan mode");
   if (action.effect === "write" && targetOf(action, paths) === realPath(planFile)) return ALLOW;
   return deny(`Blocked in plan mode: ${action.tool}`);
+}
+
+function isOrdinaryRead(action: Action, paths: Paths): boolean {
+  const folders = [paths.cwd, paths.memory, paths.data("plans"), paths.data("tool-results"), paths.userSkills];
+  return action.effect === "read" && folders.some((folder) => isInside(realPath(folder), targetOf(action, paths)));
 }
 
 function needsNoConsent(action: Action, { mode, rules, paths }: Situation): boolean {
@@ -38,10 +43,10 @@ function needsNoConsent(action: Action, { mode, rules, paths }: Situation): bool
 }
 
 export function decide(action: Action, situation: Situation): Decision {
-  const { mode, rules } = situation;
+  const { mode, planFile, rules, paths } = situation;
   if (rules.denies(action)) return deny(`Denied by permission rule for ${action.tool}`);
-  if (action.effect === "internal" || action.effect === "read") return ALLOW;
-  if (mode === "plan") return decideWhilePlanning(action, situation);
+  if (action.effect === "internal" || isOrdinaryRead(action, paths)) return ALLOW;
+  if (planFile && !onlyLooks(action.effect)) return decideChangeWhilePlanning(action, planFile, paths);
   if (mode === "bypassPermissions" || rules.allows(action)) return ALLOW;
   if (mode === "auto") return { kind: "classify" };
   if (needsNoConsent(action, situation)) return ALLOW;

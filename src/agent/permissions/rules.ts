@@ -3,7 +3,7 @@ import type { Paths } from "../project/paths.ts";
 import { AgentError } from "../support/errors.ts";
 import { realPath } from "../support/files.ts";
 import type { Action } from "./action.ts";
-import { onlyReads, plainCommands, possibleCommands } from "./shell.ts";
+import { onlyInspects, plainCommands, possibleCommands } from "./shell.ts";
 
 /** `tool`, or `tool(pattern)`. */
 export interface Rule {
@@ -96,7 +96,7 @@ export class Rules {
   /** Whether a shell line only looks at things. With a file to keep unread, no line is that harmless. */
   isHarmless(line: string): boolean {
     if (this.lists.deny.some((rule) => namesTool(rule, "read_file"))) return false;
-    return plainCommands(line)?.every(onlyReads) ?? false;
+    return plainCommands(line)?.every(onlyInspects) ?? false;
   }
 
   #resembles(pattern: string, action: Action): boolean {

@@ -7,7 +7,9 @@ const HARMLESS_REDIRECT = /\s(?:2>&1|[12]?>\s*\/dev\/null)(?=[\s;|&]|$)/g;
 const EXPANSION = /`|\$[\w({['"@*#?!$-]|\\\n/;
 const WRAPPER = /^(?:sudo|env|command|exec|nohup|nice|time|timeout|xargs|eval|if|then|else|while|do|!|\{)$/;
 const SHELL = /^(?:ba|da|z)?sh$/;
-const READ_ONLY = /^(?:pwd|ls|cat|head|tail|wc|grep|echo|git (?:status|diff|log|show|blame|ls-files))(?: |$)/;
+const INSPECTION = /^(?:pwd|ls|git (?:status|diff|log|show|ls-files))(?: |$)|^(?:head|tail|wc)(?: -\w+| \d+)*$/;
+/** Arguments that write a file, run a program, or may name something outside the project. */
+const OVERREACH = / --(?:ou|ext|no-index)|[ =][/~]|[ /]\.\.(?:[ /]|$)|[{}*?[]/;
 
 const tokenize = (line: string): ParseEntry[] => parse(line.replaceAll("\n", " ; "), (name) => `$${name}`);
 
@@ -53,4 +55,4 @@ export function possibleCommands(line: string): string[] {
   return readings.flatMap((reading) => splitAtOperators(tokenize(reading))).flatMap(unwrap);
 }
 
-export const onlyReads = (command: string): boolean => READ_ONLY.test(command) && !/ --(?:ou|ext)|[{}]/.test(command);
+export const onlyInspects = (command: string): boolean => INSPECTION.test(command) && !OVERREACH.test(command);

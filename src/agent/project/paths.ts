@@ -21,6 +21,10 @@ export class Paths {
     return this.data("projects", this.projectId, "memory");
   }
 
+  get userSkills(): string {
+    return join(this.home, ".claude", "skills");
+  }
+
   /** The `.claude` folders. What a later one defines replaces what an earlier one does. */
   get scopes(): { name: "user" | "project"; folder: string }[] {
     return [

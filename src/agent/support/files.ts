@@ -61,7 +61,7 @@ function linkTarget(path: string): string | undefined {
 /** Where a write to `path` would land, through symbolic links, even if nothing is there yet. */
 export function realPath(path: string, links = 0): string {
   try {
-    return realpathSync(path);
+    return realpathSync.native(path);
   } catch {
     if (dirname(path) === path) return path;
     const folder = realPath(dirname(path), links);

@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { ToolError } from "../support/errors.ts";
+import { isInside, realPath } from "../support/files.ts";
 import type { CallContext } from "./tool.ts";
 
 const NOISE = ["**/.git/**", "**/node_modules/**"];
@@ -11,11 +12,15 @@ export async function findFiles(root: string, pattern: string, { agent, signal }
   const cwd = paths.resolve(root);
   const stats = await stat(cwd).catch(() => undefined);
   if (!stats) throw new ToolError(`Error: ${root} does not exist.`);
-  let files = [root];
-  if (stats.isDirectory()) {
-    const { glob } = await import("tinyglobby");
-    const options = { cwd, signal, dot: true, ignore: NOISE, expandDirectories: false, absolute: isAbsolute(pattern) };
-    files = (await glob(pattern, options)).map((file) => (isAbsolute(file) ? file : join(root, file)));
+  if (!stats.isDirectory()) return permissions.rules.hides(root) ? [] : [root];
+  if (!isInside(cwd, paths.resolve(pattern, cwd))) {
+    throw new ToolError(`Error: the pattern leads out of ${root}. Give the folder to look in as "path".`);
   }
-  return files.filter((file) => !permissions.rules.hides(file)).sort();
+  const { glob } = await import("tinyglobby");
+  const found = await glob(pattern, { cwd, signal, dot: true, ignore: NOISE, expandDirectories: false });
+  // Permission was given for `root`, not for wherever a link in it leads.
+  const permitted = [cwd, paths.cwd].map((folder) => realPath(folder));
+  const staysInside = (file: string) => permitted.some((folder) => isInside(folder, realPath(paths.resolve(file))));
+  const files = found.map((file) => join(root, file));
+  return files.filter((file) => staysInside(file) && !permissions.rules.hides(file)).sort();
 }

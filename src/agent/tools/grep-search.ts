@@ -35,6 +35,7 @@ export const grepSearch = defineTool({
     include: z.string().optional().describe("Search only files with such a name, for example *.ts"),
   }),
   subject: ({ path }) => path || ".",
+  label: ({ pattern, path, include }) => `"${pattern}" in ${path || "."} ${include ?? ""}`,
   async run({ pattern, path, include }, context) {
     const matchingLines = createMatcher(pattern);
     const matches: string[] = [];

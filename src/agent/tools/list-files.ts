@@ -13,7 +13,8 @@ export const listFiles = defineTool({
     pattern: z.string().min(1).describe("A glob such as src/**/*.ts"),
     path: z.string().optional().describe("The folder to start from; the working directory if absent"),
   }),
-  subject: ({ pattern, path }) => (path ? `${path}/${pattern}` : pattern),
+  subject: ({ path }) => path || ".",
+  label: ({ pattern, path }) => (path ? `${path}/${pattern}` : pattern),
   async run({ pattern, path }, context) {
     const files = await findFiles(path || ".", pattern, context);
     return firstLines(files, MAX_FILES, "files") || "No files found matching the pattern.";

@@ -24,14 +24,16 @@ interface Traits {
 export interface Tool extends Traits {
   spec(session: Session): Promise<ToolSpec>;
   /** Throws a ToolError if the arguments are not valid. So does `run` if the call fails. */
-  prepare(input: unknown): { subject: string; run(context: CallContext): Promise<string> };
+  prepare(input: unknown): { subject: string; label?: string; run(context: CallContext): Promise<string> };
 }
 
 interface Definition<Input> extends Traits {
   description: string;
   input: z.ZodType<Input>;
-  /** The main argument: shown to the person, and matched by permission rules. */
+  /** The main argument, which permission rules are matched against. */
   subject?(input: Input): string;
+  /** How the call is shown to the person, where the subject says too little. */
+  label?(input: Input): string;
   run(input: Input, context: CallContext): Promise<string>;
 }
 
@@ -42,7 +44,14 @@ export function parseInput<Input>(tool: string, schema: z.ZodType<Input>, input:
   throw new ToolError(`Error: invalid arguments for ${tool}: ${problem}`);
 }
 
-export function defineTool<Input>({ description, input: schema, subject, run, ...traits }: Definition<Input>): Tool {
+export function defineTool<Input>({
+  description,
+  input: schema,
+  subject,
+  label,
+  run,
+  ...traits
+}: Definition<Input>): Tool {
   let spec: ToolSpec | undefined;
   return {
     ...traits,
@@ -54,7 +63,7 @@ export function defineTool<Input>({ description, input: schema, subject, run, ..
     },
     prepare(raw) {
       const input = parseInput(traits.name, schema, raw);
-      return { subject: subject?.(input) ?? "", run: (context) => run(input, context) };
+      return { subject: subject?.(input) ?? "", label: label?.(input), run: (context) => run(input, context) };
     },
   };
 }

@@ -34,7 +34,7 @@ export function lineFor(event: AgentEvent): Line | undefined {
   const margin = event.parent ? "│ " : "";
   switch (event.type) {
     case "call":
-      return { text: indent(`● ${event.name} ${clip(event.subject, 300)}`, margin), style: "cyan" };
+      return { text: indent(`● ${event.name} ${clip(event.label, 300)}`, margin), style: "cyan" };
     case "result": {
       // A refusal has been on the screen already, as a notice or as the person's own answer.
       if (event.refused) return undefined;

@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readObjection } from "../../../src/agent/permissions/gatekeeper.ts";
 import { call, stubAgent, textIn } from "../../support/stub-agent.js";
@@ -19,7 +20,24 @@ test("a file that may not be read is not searched, listed or shown by a shell co
   expect(await agent.use("read_file", { file_path: "./.env" })).toContain("Denied by permission rule for read_file");
   expect(await agent.use("grep_search", { pattern: "KEY" })).toBe("a.txt:1:KEY");
   expect(await agent.use("list_files", { pattern: "*" })).toBe("a.txt");
-  expect(await agent.use("run_shell", { command: "cat .env" })).toContain("Auto-denied (dontAsk mode)");
+  expect(await agent.use("run_shell", { command: "git show HEAD:.env" })).toContain("Auto-denied (dontAsk mode)");
+});
+
+test("what lies outside the project is not read without consent", async () => {
+  const agent = await stubAgent({ files: { "../beside/note": "PRIVATE" }, flags: { mode: "dontAsk" } });
+  symlinkSync("../beside", agent.paths.resolve("link"));
+  for (const [tool, input] of [
+    ["read_file", { file_path: "link/note" }],
+    ["grep_search", { pattern: "P", path: ".." }],
+    ["run_shell", { command: "cat link/note" }],
+    ["run_shell", { command: "ls ../beside" }],
+  ]) {
+    expect(await agent.use(tool, input)).toContain("Auto-denied");
+  }
+  expect(await agent.use("list_files", { pattern: "../beside/*" })).toContain("leads out of");
+  expect(await agent.use("grep_search", { pattern: "P" })).toBe("No matches found.");
+  const allowed = await stubAgent({ project: agent, flags: { mode: "dontAsk", allowedTools: "read_file(../beside)" } });
+  expect(await allowed.use("read_file", { file_path: "link/note" })).toContain("PRIVATE");
 });
 
 test.each(["{", { permissions: { deny: "run_shell" } }, { permissions: { deny: ["run_shell(rm"] } }])(

@@ -97,9 +97,9 @@ test.each([
 ])("%s mode", (mode, expected) => {
   const project = makeProject();
   const situation = {
-    mode,
+    mode: mode === "plan" ? "bypassPermissions" : mode,
     paths: project.paths,
-    planFile: "/plan.md",
+    planFile: mode === "plan" ? "/plan.md" : undefined,
     rules: rulesOf({ deny: ["Bash(rm *)"] }, project),
   };
   const actions = [write("a"), write("../a"), write(".claude/settings.json"), shell("git log | head"), shell("make")];
