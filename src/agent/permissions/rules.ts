@@ -3,7 +3,7 @@ import type { Paths } from "../project/paths.ts";
 import { AgentError } from "../support/errors.ts";
 import { realPath } from "../support/files.ts";
 import type { Action } from "./action.ts";
-import { onlyInspects, plainCommands, possibleCommands } from "./shell.ts";
+import { onlyInspects, possibleCommands, readPlainLine } from "./shell.ts";
 
 /** `tool`, or `tool(pattern)`. */
 export interface Rule {
@@ -70,10 +70,7 @@ export class Rules {
     const rules = this.lists.allow.filter((rule) => namesTool(rule, action.tool));
     const patterns = rules.flatMap((rule) => rule.pattern ?? []);
     if (patterns.length < rules.length || patterns.includes("*")) return true;
-    if (action.effect === "shell") {
-      const isAllowed = (command: string) => patterns.some((pattern) => matchesText(pattern, command));
-      return patterns.includes(action.subject) || (plainCommands(action.subject)?.every(isAllowed) ?? false);
-    }
+    if (action.effect === "shell") return this.#allowsLine(action.subject, patterns);
     if (!isOnFile(action)) return patterns.some((pattern) => matchesOther(pattern, action));
     const target = realPath(this.paths.resolve(action.subject));
     return patterns.some((pattern) => matchesPath(pattern, target, this.paths));
@@ -96,7 +93,17 @@ export class Rules {
   /** Whether a shell line only looks at things. With a file to keep unread, no line is that harmless. */
   isHarmless(line: string): boolean {
     if (this.lists.deny.some((rule) => namesTool(rule, "read_file"))) return false;
-    return plainCommands(line)?.every(onlyInspects) ?? false;
+    const plain = readPlainLine(line);
+    return plain?.writes.length === 0 && plain.commands.every(onlyInspects);
+  }
+
+  /** Every command of the line needs a rule, and a redirect needs one for writing its file. */
+  #allowsLine(line: string, patterns: string[]): boolean {
+    if (patterns.includes(line)) return true;
+    const plain = readPlainLine(line);
+    if (!plain?.commands.every((command) => patterns.some((pattern) => matchesText(pattern, command)))) return false;
+    const writes = plain.writes.map((subject): Action => ({ tool: "write_file", effect: "write", subject, input: {} }));
+    return writes.every((write) => this.allows(write) && !this.denies(write));
   }
 
   #resembles(pattern: string, action: Action): boolean {

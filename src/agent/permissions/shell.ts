@@ -3,8 +3,9 @@ import { type ParseEntry, parse } from "shell-quote";
 
 const SEPARATORS = new Set(["&&", "||", ";", "|"]);
 const HARMLESS_REDIRECT = /\s(?:2>&1|[12]?>\s*\/dev\/null)(?=[\s;|&]|$)/g;
-/** Substitutions, variables and continued lines: the shell would run something other than the words that we see. */
+/** Substitutions, variables and split words: the shell would run something other than the words that we see. */
 const EXPANSION = /`|\$[\w({['"@*#?!$-]|\\\n/;
+const LITERAL_PATH = /^[^~[{\\;]+$/;
 const WRAPPER = /^(?:sudo|env|command|exec|nohup|nice|time|timeout|xargs|eval|if|then|else|while|do|!|\{)$/;
 const SHELL = /^(?:ba|da|z)?sh$/;
 const INSPECTION = /^(?:pwd|ls|git (?:status|diff|log|show|ls-files))(?: |$)|^(?:head|tail|wc)(?: -\w+| \d+)*$/;
@@ -27,14 +28,35 @@ function splitAtOperators(tokens: ParseEntry[]): string[][] {
   return commands.filter((words) => words.length > 0);
 }
 
-/** The commands that a line runs, or nothing if the line does more than chain and pipe literal commands. */
-export function plainCommands(line: string): string[] | undefined {
+export interface PlainLine {
+  commands: string[];
+  /** The files that `>` and `>>` write to. */
+  writes: string[];
+}
+
+const operatorOf = (token: ParseEntry | undefined): string =>
+  typeof token === "object" && "op" in token ? token.op : "";
+
+/** What a line does, or nothing if it does more than chain, pipe and redirect literal commands. */
+export function readPlainLine(text: string): PlainLine | undefined {
+  const line = text.replaceAll(" \\\n", " ");
   if (EXPANSION.test(line)) return undefined;
-  const tokens = tokenize(line.replace(HARMLESS_REDIRECT, " "));
-  const isPlain = (token: ParseEntry) =>
-    typeof token === "string" || ("op" in token && (token.op === "glob" || SEPARATORS.has(token.op)));
+  const pending = tokenize(line.replace(HARMLESS_REDIRECT, " "));
+  const tokens: ParseEntry[] = [];
+  const writes: string[] = [];
+  for (let token = pending.shift(); token !== undefined; token = pending.shift()) {
+    const operator = operatorOf(token);
+    if (operator === ">" || operator === ">>") {
+      const target = pending.shift();
+      if (typeof target !== "string" || !LITERAL_PATH.test(target)) return undefined;
+      writes.push(target);
+    } else if (typeof token === "string" || operator === "glob" || SEPARATORS.has(operator)) tokens.push(token);
+    else return undefined;
+  }
   const commands = splitAtOperators(tokens).map((words) => words.join(" "));
-  return tokens.every(isPlain) && commands.length > 0 ? commands : undefined;
+  // After a change of folder, there is no telling where a redirect lands.
+  const lost = writes.length > 0 && commands.some((command) => /\b(?:cd|pushd|popd)\b/.test(command));
+  return commands.length === 0 || lost ? undefined : { commands, writes };
 }
 
 function unwrap([first = "", ...rest]: string[]): string[] {

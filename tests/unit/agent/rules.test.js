@@ -30,6 +30,20 @@ test.each([
   expect(rulesOf({ allow: ["run_shell(git status *)", "Bash(wc:*)"] }).allows(shell(command))).toBe(allowed);
 });
 
+test.each([
+  ["dump --all \\\n  > out/a.json 2>> out/log", true],
+  ["dump > 'out/with space'", true],
+  ["dump > elsewhere", false],
+  ["dump > out/../../a", false],
+  ["dump > out/locked", false],
+  ["dump > out/$NAME", false],
+  ["cd .. && dump > out/a", false],
+  ["dump \\\\\nrm a", false],
+])("a redirect needs a rule for its file: %j is %s", (command, allowed) => {
+  const allow = ["run_shell(dump:*)", "run_shell(cd:*)", "write_file(./out/**)"];
+  expect(rulesOf({ allow, deny: ["edit_file(out/locked)"] }).allows(shell(command))).toBe(allowed);
+});
+
 test("an exact rule and a prefix rule both stop at the end of the command", () => {
   for (const rule of ["run_shell(git status)", "run_shell(git status*)"]) {
     const allows = (command) => rulesOf({ allow: [rule] }).allows(shell(command));
