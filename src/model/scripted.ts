@@ -50,6 +50,8 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
   const entries = entriesOf(script);
   const captured = new Map<string, string>();
   const callIds = new Set<string>();
+  // Once a hold has expired the run has failed, and no later one is worth waiting for.
+  let expired = false;
 
   // Captured text is the agent's own, so it goes in last and is never expanded itself.
   const fill = (text: string) =>
@@ -96,10 +98,15 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
   async function hold({ name, reply: { hold } }: Entry, exchange: Exchange, signal: AbortSignal): Promise<void> {
     if (!hold || (hold.backend && hold.backend !== exchange.request.backend)) return;
     const from = timeline.stepStart;
-    const met = await timeline.until(() => timeline.events.includes(hold.until, from), signal, hold.atMost);
+    const met = await timeline.until(
+      () => timeline.events.includes(hold.until, from),
+      signal,
+      expired ? 0 : hold.atMost,
+    );
     if (!met && signal.aborted) return;
     exchange.held = met ? "met" : "expired";
-    if (!met) report(`script.yaml: ${name} was held until "${hold.until}", which did not happen in ${hold.atMost} ms`);
+    expired ||= !met;
+    if (!met) report(`script.yaml: ${name} was held until "${hold.until}", which did not happen in time`);
   }
 
   return {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Target } from "../../suite/target.ts";
+import type { Job } from "../job.ts";
 import { type Scenario, type StepContext, type StepEvidence, StepFailure } from "../steps/step-kind.ts";
 import { mergeEnvironments, programOf, readAgentCommand } from "./agent-command.ts";
 import { modelForStep } from "./scenario-model.ts";
@@ -25,6 +26,20 @@ function targetOf({ job: { config, settings } }: Scenario): Target {
   return target;
 }
 
+/** Whether the agent has come up in each job: `false` once it has failed to, until it does. */
+const hasStarted = new WeakMap<Job, boolean>();
+
+/** An agent that has only ever hung gets a fifth of the time, so that a whole suite does not wait on it in turn. */
+async function awaitStart(session: Session, { startTimeout }: Target, { scenario: { job }, signal }: StepContext) {
+  try {
+    await session.awaitStart(hasStarted.get(job) === false ? startTimeout / 5 : startTimeout, signal);
+    hasStarted.set(job, true);
+  } catch (error) {
+    if (!hasStarted.has(job) && !signal.aborted) hasStarted.set(job, false);
+    throw error;
+  }
+}
+
 /** Starts the agent, after ending the one before it. */
 export async function startAgent(options: StartOptions, context: StepContext): Promise<StepEvidence> {
   const { scenario, signal } = context;
@@ -43,6 +58,7 @@ export async function startAgent(options: StartOptions, context: StepContext): P
     env: mergeEnvironments(scenario.env, ...layers),
   };
   seat.session = new Session(launch, target, model);
+  await awaitStart(seat.session, target, context);
   return seat.session.settle(options, signal);
 }
 

@@ -2,6 +2,8 @@
 
 export const MODEL_TEXT = "[model text]";
 
+const LONGEST_PROMPT = 80;
+
 const escapePattern = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 const squeeze = (text: string) => text.replace(/\s+/g, "");
 
@@ -13,24 +15,18 @@ export function maskModelText(output: string, replies: string[]): string {
   }, output);
 }
 
-/** Whether the screen ends in the middle or at the end of a reply, on a line of it that looks like a prompt. */
-export function endsInModelText(
-  output: () => string,
-  replies: string[],
-  looksIdle: (line: string) => boolean,
-): boolean {
-  return replies.some((reply) => {
-    const lines = reply.split("\n");
-    return lines.some((line, index) => {
-      const before = lines.slice(0, index).join("");
-      // Streamed text may stop anywhere in a line: "> quoted" passes through "> ".
-      for (let length = 1; length <= Math.min(line.length, 80); length++) {
-        const part = line.slice(0, length);
-        if (!looksIdle(part) || !squeeze(output()).endsWith(squeeze(before + part))) continue;
-        // The real prompt after a reply that is nothing but a prompt's likeness is the second of them.
-        return squeeze(before) !== "" || !squeeze(output()).includes(squeeze(reply + part));
-      }
-      return false;
-    });
-  });
+/** Whether the output ends with a start of the reply, on a line of it that looks like a prompt. */
+export function endsInModelText(output: () => string, reply: string, looksIdle: (line: string) => boolean): boolean {
+  let before = "";
+  for (const line of reply.split("\n")) {
+    // Streamed text may stop anywhere in a line: "> quoted" passes through "> ".
+    for (let length = 1; length <= Math.min(line.length, LONGEST_PROMPT); length++) {
+      if (!looksIdle(line.slice(0, length))) continue;
+      const [shown, start] = [squeeze(output()), before + squeeze(line.slice(0, length))];
+      // A second likeness, further down, is the real prompt.
+      if (shown.endsWith(start) && shown.indexOf(start) === shown.length - start.length) return true;
+    }
+    before += squeeze(line);
+  }
+  return false;
 }

@@ -4,6 +4,7 @@ import { type StepEvidence, StepFailure } from "../steps/step-kind.ts";
 import { endsInModelText, maskModelText } from "./model-text.ts";
 import type { ScenarioModel } from "./scenario-model.ts";
 import type { Mark } from "./screen.ts";
+import { watchForStall } from "./stall.ts";
 import { type Launch, Terminal } from "./terminal.ts";
 import { type Condition, conditionsOf, describeConditions, type Waiting } from "./waiting.ts";
 
@@ -18,7 +19,6 @@ export class Session {
   readonly terminal: Terminal;
   private readonly prompt: RegExp;
   private readonly questionPatterns: RegExp[];
-  private started = false;
   /** A prompt counts only below the last input. */
   private inputAt: Mark = { line: -1 };
   private outputFrom: Mark;
@@ -52,49 +52,37 @@ export class Session {
 
   /** Waits as the step asks, answering questions on the way, and returns all that happened since the last step. */
   async settle(waiting: Waiting, signal: AbortSignal): Promise<StepEvidence> {
-    await this.awaitStart(signal);
     const conditions = conditionsOf(waiting);
     const answers = [...(waiting.answers ?? [])];
+    const patience = waiting.patience ?? this.target.patience;
+    const stall = watchForStall(this.model, patience);
     let reached = false;
+    // Kept from the moment when the wait ends, since a spinner may draw over the prompt right after it.
+    let state = this.state;
     const over = () => {
       if (answers.length && this.state === "question") this.answer(answers.shift() as string);
-      reached = conditions.some((condition) => this.holds(condition));
-      return reached || this.state === "exited";
+      state = this.state;
+      reached = conditions.some((condition) => this.holds(condition, state));
+      return reached || state === "exited" || stall.hasStalled();
     };
-    const { server, timeline } = this.model;
-    const patience = waiting.patience ?? this.target.patience;
-    const end = performance.now() + (waiting.within ?? Infinity);
-    const left = () => (signal.aborted ? 0 : end - performance.now());
-    let stalled = false;
-    while (!over() && left() > 0 && !stalled) {
-      const seen = timeline.events.length;
-      const since = performance.now();
-      const moved = await timeline.until(
-        () => over() || timeline.events.length > seen,
-        signal,
-        Math.min(patience, left()),
-      );
-      if (reached) break;
-      stalled = !moved && patience <= end - since && !signal.aborted && !server.exchanges.some(({ open }) => open);
+    await this.model.timeline.until(over, signal, waiting.within);
+    const stalled = stall.hasStalled();
+    stall.stop();
+    if (!reached) {
+      const awaited = `ft was waiting for ${describeConditions(conditions)}`;
+      if (state === "exited") throw this.failure("crash", `the agent exited with ${this.exitCode}; ${awaited}`);
+      if (signal.aborted) throw this.failure("timeout", awaited);
+      if (stalled) throw this.failure("timeout", `no model request for ${patience / 1000}s; ${awaited}`);
     }
-    const awaited = `ft was waiting for ${describeConditions(conditions)}`;
-    if (!reached && this.state === "exited")
-      throw this.failure("crash", `the agent exited with ${this.exitCode}; ${awaited}`);
-    if (!reached && signal.aborted) throw this.failure("timeout", awaited);
-    if (stalled) throw this.failure("timeout", `the agent asked the model nothing for ${patience / 1000}s; ${awaited}`);
-    return { ...(waiting.within !== undefined && { reached }), ...this.takeEvidence() };
+    return { ...(waiting.within !== undefined && { reached }), ...this.takeEvidence(state) };
   }
 
-  private async awaitStart(signal: AbortSignal): Promise<void> {
-    if (this.started) return;
+  /** Waits for a first sign of life: a prompt, a model request or an exit. */
+  async awaitStart(ms: number, signal: AbortSignal): Promise<void> {
     const { journal, timeline } = this.model;
-    const alive = () => this.state !== "busy" || journal.pending.length > 0;
-    this.started = await timeline.until(alive, signal, this.target.startTimeout);
-    if (!this.started)
-      throw this.failure(
-        "timeout",
-        `the agent showed no prompt and asked the model nothing in its first ${this.target.startTimeout / 1000}s`,
-      );
+    if (!(await timeline.until(() => this.state !== "busy" || journal.pending.length > 0, signal, ms))) {
+      throw this.failure("timeout", `the agent showed no prompt and sent no model request in its first ${ms / 1000}s`);
+    }
     if (NOT_STARTED.includes(this.exitCode ?? 0) && !journal.pending.length) {
       throw this.failure("blocked", "the agent's command could not be run; check the target in ft.yaml, or --agent");
     }
@@ -104,10 +92,6 @@ export class Session {
     return this.terminal.exitCode;
   }
 
-  private get replies(): string[] {
-    return this.model.journal.pending.flatMap(({ reply }) => reply?.text ?? []);
-  }
-
   private get state(): State {
     const { screen } = this.terminal;
     if (this.exitCode !== undefined) return "exited";
@@ -115,7 +99,8 @@ export class Session {
     const asks = (line: string) => this.questionPatterns.some((pattern) => pattern.test(line));
     const looksIdle = (line: string) => this.prompt.test(line) || asks(line);
     const line = screen.cursorLine;
-    if (!looksIdle(line) || endsInModelText(() => this.lines().join("\n"), this.replies, looksIdle)) return "busy";
+    const said = this.model.journal.pending.findLast(({ request }) => request.kind === "main")?.reply?.text ?? "";
+    if (!looksIdle(line) || endsInModelText(() => this.lines().join("\n"), said, looksIdle)) return "busy";
     return asks(line) ? "question" : "prompt";
   }
 
@@ -128,9 +113,8 @@ export class Session {
     this.send((terminal) => terminal.typeLine(text));
   }
 
-  private holds({ idle, exit, output, requests, visited }: Condition): boolean {
+  private holds({ idle, exit, output, requests, visited }: Condition, state: State): boolean {
     const { server, journal, timeline } = this.model;
-    const { state } = this;
     return (
       (!idle || ((state === "prompt" || state === "question") && !server.exchanges.some(({ open }) => open))) &&
       (!exit || state === "exited") &&
@@ -140,12 +124,13 @@ export class Session {
     );
   }
 
-  private takeEvidence(): StepEvidence {
-    const { state, exitCode, questions } = this;
+  private takeEvidence(state = this.state): StepEvidence {
+    const { exitCode, questions } = this;
     const { screen } = this.terminal;
     if (state === "question") questions.push({ text: screen.cursorLine.trim() });
     const lines = this.lines().slice(0, state === "prompt" ? -1 : undefined);
-    const output = maskModelText(lines.join("\n").replace(/^\n+|\s+$/g, ""), this.replies);
+    const replies = this.model.journal.pending.flatMap(({ reply }) => reply?.text ?? []);
+    const output = maskModelText(lines.join("\n").replace(/^\n+|\s+$/g, ""), replies);
     this.outputFrom = screen.mark();
     this.echoed = false;
     this.questions = [];
