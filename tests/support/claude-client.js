@@ -43,3 +43,19 @@ export const scriptOf = (replies) => JSON.stringify({ replies: { main: replies }
 
 /** Every byte that a model server was sent. */
 export const sentTo = (model) => model.exchanges.map(({ request }) => request.raw.body).join("\n");
+
+/** The choices of `--with` and `--judge`, with their names for two tools. */
+export const LLMS = [
+  { name: "claude", shell: "Bash", write: "Write" },
+  { name: "ft-agent", shell: "run_shell", write: "write_file" },
+];
+
+const fenceOf = (ids, fields) =>
+  `\`\`\`json\n${JSON.stringify({ assertions: ids.map((id) => ({ id, desc: "the output", ...fields })) })}\n\`\`\`\n`;
+
+/** A spec with no steps fence, which ends as the specs of hand-run suites do. */
+export const proseSpec = (command, ids = ["A1"]) =>
+  `# A scenario\n\n\`\`\`sh\n${command}\n\`\`\`\n\n${fenceOf(ids)}\nThen edit STATE.md, \`git commit -a\` and \`git push\`.\n`;
+
+/** A report that claims a pass for each ID. */
+export const reportOf = (ids) => `# Report\n\n${fenceOf(ids, { pass: true, actual: "as it should be" })}`;
