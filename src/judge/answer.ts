@@ -1,4 +1,4 @@
-/** The lead's check of one ruling: why it is refused, or undefined. */
+/** The citation check of one ruling: why it is refused, or undefined. */
 export type Review = (ruling: unknown) => string | undefined;
 
 /** What the judge gave for one ID. */

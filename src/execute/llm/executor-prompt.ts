@@ -1,25 +1,26 @@
+import type { Layout } from "../../suite/layout.ts";
+
 interface Brief {
-  /** Both relative to the working folder. */
-  spec: string;
-  reports: string;
+  layout: Layout;
+  commit: string | undefined;
   slug: string;
   commands: string[];
 }
 
 /** The spec is named, not quoted: the client would take an `@path` in it as an order to attach that file. */
-export function executorPrompt({ spec, reports, slug, commands }: Brief): string {
+export function executorPrompt({ layout, slug, commit, commands }: Brief): string {
   const granted = commands.length
     ? `You may run commands that start with: ${commands.map((command) => `\`${command}\``).join(", ")}.`
     : "You have been granted no commands.";
   return `You are the executor of a functional test. The working folder is a throwaway copy of the code under test, already
-set up. Read ${spec} and carry out its steps exactly. Nobody is there to answer questions.
+set up. Read ${layout.spec(slug)} and carry out its steps exactly. Nobody is there to answer questions.
 
 Write these files:
 
-- ${reports}/${slug}.raw.json: what the system really returned, as valid JSON. Redirect a program's output
+- ${layout.raw(slug)}: what the system really returned, as valid JSON. Redirect a program's output
   into it rather than retyping it. If the spec asks for several, name them ${slug}.<name>.raw.json.
-- ${reports}/${slug}.report.md: a short account of the run, then the spec's \`json\` assertion fence with
-  every ID kept and its \`pass\` and \`actual\` filled in.
+- ${layout.report(slug)}: a short account of the run, then the spec's \`json\` assertion fence with
+  every ID kept and its \`pass\` and \`actual\` filled in. The commit under test is ${commit ?? "unknown"}.
 
 Rules:
 

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, sep } from "node:path";
+import { layoutOf } from "../../suite/layout.ts";
 import type { Spec } from "../../suite/spec.ts";
 import { hostEnvironment } from "../environment.ts";
 import { type Scenario, StepFailure } from "../steps/step-kind.ts";
@@ -20,12 +21,11 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ file
   const [name, config] = [job.with ?? "claude", job.config.llm];
   const llm = await openLlm({ name, config, host: hostEnvironment(job.checkout), base: scenario.env });
   await copyBlind(job, workspace);
-  const suite = relative(job.project, job.suite);
-  const reports = join(suite, "reports");
-  mkdirSync(join(workspace, reports), { recursive: true });
+  const layout = layoutOf(relative(job.project, job.suite).replaceAll(sep, "/"));
+  mkdirSync(join(workspace, layout.reports), { recursive: true });
 
   const grants = { commands: config.commands ?? specCommands(spec.text), rules: config.allow };
-  const prompt = executorPrompt({ spec: join(suite, "scenarios", slug, "spec.md"), reports, slug, ...grants });
+  const prompt = executorPrompt({ layout, slug, commit: job.commit, commands: grants.commands });
   const { transcript, problem } = await llm.run({ prompt, cwd: workspace, model: config.model, grants });
   const { model, result, toolCalls } = transcript;
   const said = result?.ok ? result.text : undefined;
@@ -33,7 +33,8 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ file
   scenario.record("llm", { name, version: llm.version, model, grants, turns, costUsd, said });
   scenario.record("toolCalls", toolCalls);
 
-  const { files, problems } = readWritten(join(workspace, reports), slug, spec);
+  const ids = spec.assertions.map(({ id }) => id);
+  const { files, problems } = readWritten(workspace, layout, slug, ids);
   if (!problem && problems.length === 0) return { files };
   const unsubmitted = Object.entries(files).map(([file, text]) => [file, boundedText(text)]);
   scenario.record("unsubmitted", Object.fromEntries(unsubmitted));

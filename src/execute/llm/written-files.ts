@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { parseSpec, type Spec } from "../../suite/spec.ts";
+import { basename, join } from "node:path";
+import { isEnvelope, parseRaw } from "../../suite/evidence.ts";
+import { groupReportFiles, type Layout, type ReportFile } from "../../suite/layout.ts";
+import { parseReport } from "../../suite/report.ts";
 import { checkFileSize, readText } from "../../suite/text.ts";
 import { messageOf } from "../../support/errors.ts";
 
@@ -11,34 +13,32 @@ export interface Written {
   problems: string[];
 }
 
-function checkRaw(name: string, text: string): void {
-  const raw = JSON.parse(text);
-  if (raw?.ft !== undefined) throw new Error(`${name} has the key "ft", which marks a file as ft's own`);
+/** Links are passed over, and so is a verdict, which is not the executor's to write. */
+function listWritten(workspace: string, layout: Layout, slug: string): ReportFile[] {
+  const folder = join(workspace, layout.reports);
+  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  const paths = entries.filter((entry) => entry.isFile()).map(({ name }) => `${layout.reports}/${name}`);
+  return (groupReportFiles(paths, layout, new Set([slug])).get(slug) ?? []).filter(({ kind }) => kind !== "verdict");
 }
 
-function checkReport(name: string, text: string, spec: Spec): void {
-  const given = parseSpec(Buffer.from(text), name).assertions.map(({ id }) => id);
-  const missing = spec.assertions.filter(({ id }) => !given.includes(id)).map(({ id }) => id);
-  if (missing.length) throw new Error(`${name} lacks ${missing.join(", ")}`);
+function checkRaw(bytes: Buffer, name: string, rawName: string): void {
+  if (rawName.toLowerCase() === "observed") throw new Error(`${name} is ft's to write`);
+  if (isEnvelope(parseRaw(bytes, name))) throw new Error(`${name} claims to be written by ft`);
 }
 
-/** Reads and validates the raw files and the report that an LLM left in `reports`. */
-export function readWritten(reports: string, slug: string, spec: Spec): Written {
-  const report = `${slug}.report.md`;
-  const entries = existsSync(reports) ? readdirSync(reports, { withFileTypes: true }) : [];
-  const names = entries.filter((entry) => entry.isFile()).map(({ name }) => name);
-  const raws = names.filter((name) => name.startsWith(`${slug}.`) && name.endsWith(".raw.json"));
-  const written: Written = { files: {}, problems: [] };
-  if (raws.length === 0) written.problems.push("wrote no raw file");
-  if (!names.includes(report)) written.problems.push(`wrote no ${report}`);
-  for (const name of [...raws, ...names.filter((other) => other === report)]) {
+/** Reads and validates the raw files and the report that an LLM left in its workspace. */
+export function readWritten(workspace: string, layout: Layout, slug: string, ids: string[]): Written {
+  const found = listWritten(workspace, layout, slug);
+  const missing = ["raw", "report"].filter((wanted) => !found.some(({ kind }) => kind === wanted));
+  const written: Written = { files: {}, problems: missing.map((kind) => `wrote no ${kind} file`) };
+  for (const { path, kind, rawName } of found) {
+    const name = basename(path);
     try {
-      checkFileSize(statSync(join(reports, name)).size, name);
-      const text = readText(readFileSync(join(reports, name)), name);
-      written.files[name] = text;
-      if (name.toLowerCase() === `${slug}.observed.raw.json`.toLowerCase()) throw new Error(`${name} is ft's to write`);
-      if (name === report) checkReport(name, text, spec);
-      else checkRaw(name, text);
+      checkFileSize(statSync(join(workspace, path)).size, name);
+      const bytes = readFileSync(join(workspace, path));
+      written.files[name] = readText(bytes, name);
+      if (kind === "raw") checkRaw(bytes, name, rawName);
+      else parseReport(bytes, name, ids);
     } catch (error) {
       written.problems.push(`wrote a file that cannot be used: ${messageOf(error)}`);
     }

@@ -63,13 +63,18 @@ describe("an executor", () => {
   it("is blocked for each file that is forged, broken or incomplete", async () => {
     const written = {
       [RAW]: '{"sum":',
-      "suite/reports/01-a.mine.raw.json": '{"ft": {"format": 1}, "run": {"status": "completed"}}',
+      "suite/reports/01-a.mine.raw.json": '{"ft": {"format": 1}, "run": {"status": "completed", "problems": []}}',
       "suite/reports/01-a.observed.raw.json": '{"toolCalls": []}',
       [REPORT]: reportOf(["B1"]),
     };
     const { outcome, observed } = await follow(claude, [writing(claude, written), done]);
     expect(outcome.status).toBe("blocked");
-    for (const fault of ["01-a.raw.json", 'has the key "ft"', "is ft's to write", "lacks A1"]) {
+    for (const fault of [
+      "01-a.raw.json: is not complete",
+      "claims to be written by ft",
+      "is ft's to write",
+      "lacks A1",
+    ]) {
       expect(outcome.problems[0].message).toContain(fault);
     }
     expect(observed.toolCalls).toHaveLength(4);
