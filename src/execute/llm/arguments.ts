@@ -22,6 +22,8 @@ export interface Task {
 const toolList = (always: string[], rules: string[]) =>
   [...new Set([...always, ...rules.map((rule) => rule.replace(/\(.*/s, ""))])].join(",");
 
+const commandRules = (tool: string, { commands }: Grants) => commands.map((command) => `${tool}(${command}:*)`);
+
 /** One flag a value, joined by `=`, so that a list flag cannot swallow what follows it. */
 export const repeated = (flag: string, values: string[]) => values.map((value) => `${flag}=${value}`);
 
@@ -37,7 +39,7 @@ function claudeArguments({ grants, cwd }: Task, { maxCost }: LlmConfig): string[
     // Edits pass inside the working folder only. Headless, whatever would need approval is denied.
     "--permission-mode=acceptEdits",
     `--tools=${toolList(["Read", "Glob", "Grep", "Write", "Edit", "Bash"], grants.rules)}`,
-    ...repeated("--allowedTools", [...grants.commands.map((command) => `Bash(${command}:*)`), ...grants.rules]),
+    ...repeated("--allowedTools", [...commandRules("Bash", grants), ...grants.rules]),
     ...repeated("--mcp-config", existsSync(servers) ? [servers] : []),
   ];
 }
@@ -46,7 +48,7 @@ function agentArguments({ grants }: Task, { maxCost }: LlmConfig): string[] {
   const always = ["-p", "--output-format", "stream-json", "--dont-ask", "--max-cost", String(maxCost)];
   if (!grants) return [...always, "--tools", ""];
   const tools = ["read_file", "list_files", "grep_search", "write_file", "edit_file", "run_shell"];
-  const rules = ["write_file", ...grants.commands.map((command) => `run_shell(${command}*)`), ...grants.rules];
+  const rules = ["write_file(./**)", "edit_file(./**)", ...commandRules("run_shell", grants), ...grants.rules];
   return [...always, "--tools", toolList(tools, grants.rules), "--allowed-tools", rules.join(",")];
 }
 
