@@ -19,8 +19,7 @@ const isHidden = (route: string) => HIDDEN.test(route.split(sep).join("/"));
  */
 export async function copyBlind(job: Job, workspace: string): Promise<void> {
   const project = await realpath(job.project);
-  const suite = relative(job.project, job.suite);
-  const criteria = join(await realpath(job.checkout), suite);
+  const criteria = join(await realpath(job.checkout), job.suiteName);
 
   /** A link into the project follows it into the copy. One that leads back to the criteria is dropped. */
   async function copyLink(source: string, target: string): Promise<void> {
@@ -34,7 +33,7 @@ export async function copyBlind(job: Job, workspace: string): Promise<void> {
   async function filter(source: string, target: string): Promise<boolean> {
     const route = relative(project, source);
     // An export has no `.env`, whose keys are the user's; `env:` in ft.yaml passes on those that a test needs.
-    if (isHidden(route) || route === join(suite, "reports") || (job.inPlace && route === ".env")) return false;
+    if (isHidden(route) || route === join(job.suiteName, "reports") || (job.inPlace && route === ".env")) return false;
     const stats = await lstat(source);
     if (stats.isSymbolicLink()) await copyLink(source, target);
     return stats.isDirectory() || stats.isFile();

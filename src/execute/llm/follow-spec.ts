@@ -1,7 +1,8 @@
 import { mkdirSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { layoutOf } from "../../suite/layout.ts";
 import type { Spec } from "../../suite/spec.ts";
+import { writeAtomically } from "../../support/files.ts";
 import { hostEnvironment } from "../environment.ts";
 import { type Scenario, StepFailure } from "../steps/step-kind.ts";
 import { copyBlind } from "./blind-copy.ts";
@@ -20,9 +21,11 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ file
   const { job, slug, workspace } = scenario;
   const [name, config] = [job.with ?? "claude", job.config.llm];
   const llm = await openLlm({ name, config, host: hostEnvironment(job.checkout), base: scenario.env });
-  await copyBlind(job, workspace);
-  const layout = layoutOf(relative(job.project, job.suite).replaceAll(sep, "/"));
+  const layout = layoutOf(job.suiteName);
+  // The spec as it was handed over, and in UTF-8, whatever the checkout has.
+  writeAtomically(join(workspace, layout.spec(slug)), spec.text);
   mkdirSync(join(workspace, layout.reports), { recursive: true });
+  await copyBlind(job, workspace);
 
   const grants = { commands: config.commands ?? specCommands(spec.text), rules: config.allow };
   const prompt = executorPrompt({ layout, slug, commit: job.commit, commands: grants.commands });

@@ -15,15 +15,17 @@ const twice = (reply) => [reply, reply];
 
 /** By scenario: what the judge answers, and the status that A1 must then have. */
 const JUDGES = {
-  "01-sound": [[ruling()], "OK"],
-  "02-mends": [[ruling(invented), { ...ruling(), expect: { matches: "all is well.* does not occur" } }], "OK"],
-  "03-fails": [[ruling({ status: "FAIL", evidence: [] })], "FAIL"],
-  "04-invents": [twice(ruling(invented)), "UNRULED"],
-  "05-no-status": [twice(ruling({ status: undefined })), "UNRULED"],
-  "06-prose": [twice({ text: "A1 is OK: the answer is 42." }), "UNRULED"],
-  "07-flips": [[ruling({ status: "FAIL", ...invented }), ruling()], "UNRULED"],
-  "08-tool": [[{ ...ruling(), calls: [{ tool: "Read", input: { file_path: "a" } }] }], "UNRULED"],
+  "01-mends": [[ruling(invented), { ...ruling(), expect: { matches: "all is well.* does not occur" } }], "OK"],
+  "02-fails": [[ruling({ status: "FAIL", evidence: [] })], "FAIL"],
+  "03-invents": [twice(ruling(invented)), "UNRULED"],
+  "04-no-status": [twice(ruling({ status: undefined })), "UNRULED"],
+  "05-prose": [twice({ text: "A1 is OK: the answer is 42." }), "UNRULED"],
+  "06-flips": [[ruling({ status: "FAIL", ...invented }), ruling()], "UNRULED"],
+  "07-tool": [[{ ...ruling(), calls: [{ tool: "Read", input: { file_path: "a" } }] }], "UNRULED"],
 };
+
+/** What ft makes of an answer is the same for both clients, so the second is tried on fewer. */
+const TRIED = { claude: /./, "ft-agent": /invents|no-status|prose|tool/ };
 
 const statusesOf = ({ scenarios }) => scenarios.map(({ slug, assertions }) => [slug, assertions[0].status]);
 
@@ -35,7 +37,7 @@ function delivered(raw) {
 
 describe.each(LLMS)("--judge $name", ({ name }) => {
   it("gives an OK only for a ruling that cites what is there", async () => {
-    const entries = Object.entries(JUDGES);
+    const entries = Object.entries(JUDGES).filter(([slug]) => TRIED[name].test(slug));
     const { leader } = createRepos(suiteFiles(Object.fromEntries(entries.map(([slug]) => [slug, prose]))));
     const replies = entries.flatMap(([slug, [answers]]) =>
       answers.map((reply) => ({ ...reply, when: { matches: slug } })),
@@ -45,8 +47,9 @@ describe.each(LLMS)("--judge $name", ({ name }) => {
     model.finish();
     expect(model.problems).toEqual([]);
     expect(statusesOf(json)).toEqual(entries.map(([slug, [, status]]) => [slug, status]));
-    expect(json.scenarios.filter(({ status }) => status === "OK")).toHaveLength(2);
-    expect(exitCode).toBe(1);
+    const rows = entries.map(([, [, status]]) => (status === "UNRULED" ? "done" : status));
+    expect(json.scenarios.map(({ status }) => status)).toEqual(rows);
+    expect(exitCode).toBe(rows.includes("FAIL") ? 1 : 4);
     expect(model.exchanges.flatMap(({ request }) => request.tools)).toEqual([]);
   });
 

@@ -74,7 +74,7 @@ function leaderReplies() {
     { text: "Paste the prompt, and tell me when the executor has pushed." },
     run(next),
     followAdvice,
-    run(`printf '%s' '${JSON.stringify([ruling])}' |\n  \${captured.ft} verdict 01-sum --rulings -`),
+    run(`echo '${JSON.stringify([ruling])}' |\n  \${captured.ft} verdict 01-sum --rulings -`),
     run("${captured.ft} verdict 02-bug --actions - <<'TEXT'\nadd.js:1 is one short.\nTEXT"),
     { text: "01-sum is OK and 02-bug is a FAIL, so I stop here." },
   ];
@@ -125,7 +125,8 @@ describe.each(LLMS)("ft exec --in-place --with $name", (llm) => {
     expect(ran.exitCode, ran.all).toBe(0);
     expect(executor.read(`${SUITE}/scenarios/02-bug/expected.md`)).toContain(CANARY);
     expectBlind(model);
-    expect((await leader.ft("verdict", "02", "--json")).json.scenarios).toMatchObject([{ status: "FAIL" }]);
+    const { json, all } = await leader.ft("verdict", "02", "--json");
+    expect(json.scenarios, all).toMatchObject([{ status: "FAIL" }]);
   });
 });
 
