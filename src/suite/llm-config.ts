@@ -21,6 +21,10 @@ export const llmSchema = z.strictObject({
     .array(argumentSchema)
     .default([])
     .describe("Further grants for the executor, as the client's own rules: `mcp__shop`, `WebFetch`."),
+  editable: z
+    .array(z.string().min(1))
+    .default([])
+    .describe("Globs of the project's files that the executor may change in its copy."),
   maxTurns: z.int().positive().default(40).describe("Model turns that the executor may take in one scenario."),
   maxCost: z.number().positive().default(2).describe("US dollars that one run of the client may spend."),
   timeout: durationSchema.prefault("10m").describe("Deadline of one run of the client."),

@@ -44,10 +44,10 @@ export const scriptOf = (replies) => JSON.stringify({ replies: { main: replies }
 /** Every byte that a model server was sent. */
 export const sentTo = (model) => model.exchanges.map(({ request }) => request.raw.body).join("\n");
 
-/** The choices of `--with` and `--judge`, with their names for two tools. */
+/** The choices of `--with` and `--judge`, with their names for three tools. */
 export const LLMS = [
-  { name: "claude", shell: "Bash", write: "Write" },
-  { name: "ft-agent", shell: "run_shell", write: "write_file" },
+  { name: "claude", shell: "Bash", read: "Read", write: "Write" },
+  { name: "ft-agent", shell: "run_shell", read: "read_file", write: "write_file" },
 ];
 
 const fenceOf = (ids, fields) =>

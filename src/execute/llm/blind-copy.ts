@@ -1,7 +1,8 @@
-import { constants } from "node:fs";
+import { constants, existsSync } from "node:fs";
 import { cp, lstat, realpath, symlink } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import type { Job } from "../job.ts";
+import type { Copy } from "./altered-files.ts";
 
 /** History, and any suite's criteria (an editor's backups too) and verdicts. */
 const HIDDEN = /(^|\/)(\.git|\.jj|scenarios\/[^/]+\/[^/]*expected\.md[^/]*|[^/]*\.verdict\.md)(\/|$)/i;
@@ -17,7 +18,8 @@ const isHidden = (route: string) => HIDDEN.test(route.split(sep).join("/"));
  * Copies the code under test into `workspace`, under any files already there. The project may be the user's checkout,
  * so what an executor must not see is left out here, whatever was left out before.
  */
-export async function copyBlind(job: Job, workspace: string): Promise<void> {
+export async function copyBlind(job: Job, workspace: string): Promise<Copy> {
+  const files: string[] = [];
   const project = await realpath(job.project);
   const criteria = join(await realpath(job.checkout), job.suiteName);
 
@@ -36,8 +38,10 @@ export async function copyBlind(job: Job, workspace: string): Promise<void> {
     if (isHidden(route) || route === join(job.suiteName, "reports") || (job.inPlace && route === ".env")) return false;
     const stats = await lstat(source);
     if (stats.isSymbolicLink()) await copyLink(source, target);
+    if (stats.isFile() && !existsSync(target)) files.push(route);
     return stats.isDirectory() || stats.isFile();
   }
 
   await cp(project, workspace, { recursive: true, force: false, mode: constants.COPYFILE_FICLONE, filter });
+  return { project, workspace, files };
 }

@@ -1,10 +1,12 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import picomatch from "picomatch";
 import { layoutOf } from "../../suite/layout.ts";
 import type { Spec } from "../../suite/spec.ts";
 import { writeAtomically } from "../../support/files.ts";
 import { hostEnvironment } from "../environment.ts";
 import { type Scenario, StepFailure } from "../steps/step-kind.ts";
+import { alteredFiles } from "./altered-files.ts";
 import { copyBlind } from "./blind-copy.ts";
 import { executorPrompt } from "./executor-prompt.ts";
 import { boundedText } from "./headless.ts";
@@ -25,7 +27,7 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ file
   // The spec as it was handed over, and in UTF-8, whatever the checkout has.
   writeAtomically(join(workspace, layout.spec(slug)), spec.text);
   mkdirSync(join(workspace, layout.reports), { recursive: true });
-  await copyBlind(job, workspace);
+  const copy = await copyBlind(job, workspace);
 
   const grants = { commands: config.commands ?? specCommands(spec.text), rules: config.allow };
   const prompt = executorPrompt({ layout, slug, commit: job.commit, commands: grants.commands });
@@ -38,6 +40,12 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ file
 
   const ids = spec.assertions.map(({ id }) => id);
   const { files, problems } = readWritten(workspace, layout, slug, ids);
+  // Old specs tell the executor to edit STATE.md, which does no harm in a copy.
+  const isEditable = picomatch(config.editable, { dot: true });
+  const altered = alteredFiles(copy, toolCalls).filter((file) => file !== join(layout.state) && !isEditable(file));
+  if (altered.length) {
+    problems.push(`changed ${altered.join(", ")} in the code under test, which llm.editable in ft.yaml does not allow`);
+  }
   if (!problem && problems.length === 0) return { files };
   const unsubmitted = Object.entries(files).map(([file, text]) => [file, boundedText(text)]);
   scenario.record("unsubmitted", Object.fromEntries(unsubmitted));

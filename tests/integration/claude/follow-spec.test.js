@@ -41,6 +41,20 @@ describe.each(LLMS)("$name as executor", (llm) => {
     expect(readdirSync(job.suite)).toEqual(["scenarios"]);
   });
 
+  it("is blocked when it mends the code under test, unless ft.yaml lets it change that file", async () => {
+    const project = { ...files, "lib.js": "", "app.conf": "", "suite/STATE.md": "" };
+    const reads = ["cli.js", "suite/STATE.md"].map((file_path) => ({ tool: llm.read, input: { file_path } }));
+    const replies = [
+      { calls: reads },
+      writing(llm, { "cli.js": files["cli.js"], "suite/STATE.md": "done", [REPORT]: reportOf(["A1"]) }),
+      ...shellReplies(["node cli.js > lib.js", "node cli.js > app.conf", `node cli.js > ${RAW}`], llm.shell),
+      done,
+    ];
+    const { outcome } = await follow(llm, replies, { files: project, config: { llm: { editable: ["*.conf"] } } });
+    expect(outcome.status).toBe("blocked");
+    expect(outcome.problems[0].message).toContain("changed cli.js, lib.js in the code under test");
+  });
+
   const valid = { [RAW]: "{}", [REPORT]: reportOf(["A1"]) };
   const more = { ...shellReplies(["node cli.js"], llm.shell)[0], standing: true };
   it.each([
