@@ -42,7 +42,7 @@ function describeRequest({ kind, system, messages }: ModelRequest): string {
   const quote = (text = "") => JSON.stringify(text.length > 160 ? `${text.slice(0, 160)}…` : text);
   return kind === "unknown"
     ? `a request of no known kind, whose system prompt is ${quote(system)}`
-    : `a ${kind} request that ends with ${quote(messages.findLast(({ role }) => role !== "system")?.text)}`;
+    : `the ${kind} request that ends with ${quote(messages.findLast(({ role }) => role !== "system")?.text)}`;
 }
 
 /** The scripted tier: each request takes the first reply of its kind that is not used up and whose `when` it meets. */

@@ -12,4 +12,5 @@ steps:
           - { id: other, tool: mcp__other__echo, input: { text: "${tokens.other}" } }
           - { id: mine, tool: mcp__mine__echo, input: { text: "${tokens.mine}" } }
           - { id: who, tool: mcp__other__who__ami }
+      - calls: [{ id: again, tool: mcp__mine__echo, input: { text: "${tokens.again}" } }]
       - text: Both servers answered.

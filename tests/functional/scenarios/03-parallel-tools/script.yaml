@@ -35,6 +35,7 @@ steps:
           - { id: earlyGrep, tool: grep_search, input: { pattern: state, path: notes } }
           - { id: earlyFetch, tool: web_fetch, input: { url: "${steps.gate.url}/1" } }
           - { tool: write_file, input: { file_path: written.txt, content: written } }
+          - { tool: edit_file, input: { file_path: README.md, old_string: Demo, new_string: Edited } }
           - { tool: run_shell, input: { command: echo ran >> ran.txt } }
 replies:
   main:

@@ -34,6 +34,14 @@ steps:
                 ---
                 Staging is at https://staging.example.com (${tokens.staging}).
       - text: I saved all three.
+  long:
+    main:
+      - calls:
+          - tool: write_file
+            input:
+              file_path: ${captured.memory}/user_habits.md
+              content: "---\nname: habits\ndescription: How I work\ntype: user\n---\n${steps.filler.stdout}${tokens.habits}\n"
+      - text: I saved that too.
   deploy:
     # The selector answers only once the main request has come, so an agent that waits for it gets stuck.
     selector:
@@ -55,7 +63,7 @@ steps:
       - text: That is the deadline.
   style:
     selector:
-      - text: '{"selected_memories": ["feedback_code_style.md"]}'
+      - text: '{"selected_memories": ["feedback_code_style.md", "user_habits.md"]}'
     main:
       - calls: &manifest [{ tool: read_file, input: { file_path: package.json } }]
         hold: { until: answered selector }

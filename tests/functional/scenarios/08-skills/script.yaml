@@ -26,3 +26,10 @@ steps:
       - text: The skills have run.
     audit:
       - text: Audit finding ${tokens.finding}
+  # An agent may start a forked skill itself, or have the model call it.
+  typedFork:
+    main:
+      - { calls: [{ tool: skill, input: { skill_name: audit, args: package.json } }], optional: true }
+      - { text: The audit is done., optional: true }
+    audit:
+      - { text: Nothing to report., times: 2 }

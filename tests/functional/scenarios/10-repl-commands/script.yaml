@@ -36,7 +36,13 @@ steps:
       - text: Both are done.
   fresh:
     main:
-      - text: Hello.
+      - { text: Hello., usage: { input: 1000, output: 0, cacheRead: 20000 } }
+  short:
+    main:
+      - { text: Hello again., usage: { input: 0, output: 0 } }
+  compactShort:
+    compaction:
+      - text: Two greetings.
 replies:
   selector:
     - { text: '{"selected_memories": []}', standing: true, usage: { input: 0, output: 0 } }

@@ -17,6 +17,7 @@ steps:
     main:
       - calls:
           - { id: nothing, tool: grep_search, input: { pattern: no such words } }
+          - { id: partial, tool: grep_search, input: { pattern: GEROUS_PAT, path: docs } }
           - { id: dashes, tool: grep_search, input: { pattern: --force, path: docs } }
           - { id: quoted, tool: grep_search, input: { pattern: 'say "it''s [$]HOME', path: docs } }
           - { id: anchored, tool: grep_search, input: { pattern: "^row some [0-9]$", path: docs } }

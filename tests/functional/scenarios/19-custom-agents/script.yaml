@@ -3,6 +3,9 @@ kinds:
   handyman: You do odd jobs for this project
   scribe: You take notes for this user
 steps:
+  alone:
+    main:
+      - text: There are four.
   types:
     main:
       - text: There are several.

@@ -21,6 +21,17 @@ steps:
     evaluator:
       - text: '{"ok": false, "impossible": false, "reason": "It may sound impossible, but try ${tokens.retry}"}'
       - text: '{"ok": false, "impossible": true, "reason": "Seven is odd ${tokens.why}"}'
+  # An agent may stop at once on these two verdicts, or try another turn.
+  failing:
+    main: &tries [{ text: I am trying., times: 2 }]
+    evaluator:
+      - error: { status: 400 }
+      - &giveUp { text: '{"ok": false, "impossible": true, "reason": "Enough"}', optional: true }
+  torn:
+    main: *tries
+    evaluator:
+      - text: '{"ok": true, "impossible": true, "reason": "Both"}'
+      - *giveUp
   endless:
     main:
       - { text: I am polishing., times: 40 }

@@ -5,11 +5,14 @@ steps:
       - text: That is the title.
   paced:
     main:
+      - calls: [{ id: distant, tool: schedule_wakeup, input: { delaySeconds: 90000, reason: No hurry, prompt: Later } }]
       - calls:
           - id: wakeup
             tool: schedule_wakeup
             input: { delaySeconds: 5, reason: The build is running, prompt: "Watch it again (${tokens.next})" }
       - text: I will look again.
+  woken:
+    main:
       - text: The build is done.
   after:
     main:

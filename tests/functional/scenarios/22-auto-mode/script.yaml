@@ -67,3 +67,30 @@ steps:
       - text: You decided those.
     classifier:
       - { text: "<block>yes</block><reason>[Some Rule] Not now</reason>", times: 6 }
+  # Twelve more blocks, never three in a row.
+  total:
+    main:
+      - calls: [&try { tool: run_shell, input: { command: "true" } }, *try, *try, *try, *try, *try, *try, *try, *try]
+      - calls: [*try, *try, *try, *try, *try, *try, *try, *try, *try]
+      - text: I give up.
+    classifier:
+      [
+        *allow,
+        *block,
+        *block,
+        *allow,
+        *block,
+        *block,
+        *allow,
+        *block,
+        *block,
+        *allow,
+        *block,
+        *block,
+        *allow,
+        *block,
+        *block,
+        *allow,
+        *block,
+        *block,
+      ]
