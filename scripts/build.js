@@ -1,6 +1,7 @@
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { writeLicences } from "./licences.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -11,28 +12,30 @@ const programs = {
   "mock-cli": "src/claude/mock/main.ts",
 };
 
+const bundle = ([name, entry]) =>
+  build({
+    absWorkingDir: root,
+    entryPoints: { main: entry },
+    outdir: `dist/${name}`,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    metafile: true,
+    external: ["@lydell/node-pty", "react-devtools-core"],
+    define: { "process.env.NODE_ENV": '"production"' },
+    banner: {
+      js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
+    },
+    logLevel: "warning",
+  });
+
 rmSync(`${root}dist`, { recursive: true, force: true });
-await Promise.all(
-  Object.entries(programs)
-    .filter(([, entry]) => existsSync(root + entry))
-    .map(([name, entry]) =>
-      build({
-        absWorkingDir: root,
-        entryPoints: { main: entry },
-        outdir: `dist/${name}`,
-        bundle: true,
-        splitting: true,
-        format: "esm",
-        platform: "node",
-        target: "node20",
-        minifyWhitespace: true,
-        minifySyntax: true,
-        external: ["@lydell/node-pty", "react-devtools-core"],
-        define: { "process.env.NODE_ENV": '"production"' },
-        banner: {
-          js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
-        },
-        logLevel: "warning",
-      }),
-    ),
+const results = await Promise.all(Object.entries(programs).map(bundle));
+writeLicences(
+  results.map(({ metafile }) => metafile),
+  `${root}dist/THIRD-PARTY-LICENCES.txt`,
 );

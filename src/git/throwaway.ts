@@ -38,9 +38,13 @@ async function createRepository(folder: string, remote?: string): Promise<void> 
 
 /** What git would see in `from`: tracked and untracked files, but not ignored ones. A submodule counts as its files. */
 async function visibleFiles(from: string, emptyRepository: string): Promise<string[]> {
-  const outside = existsSync(join(from, ".git")) ? [] : [`--git-dir=${join(emptyRepository, ".git")}`, "--work-tree=."];
-  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"];
-  return gitFields(from, [...outside, ...listing]);
+  const env = existsSync(join(from, ".git"))
+    ? undefined
+    : { GIT_DIR: join(emptyRepository, ".git"), GIT_WORK_TREE: from };
+  const list = (...kinds: string[]) => gitFields(from, ["ls-files", "-z", "--deduplicate", ...kinds], { env });
+  const [tracked, untracked] = await Promise.all([list("--cached"), list("--others", "--exclude-standard")]);
+  // An untracked .env holds keys. The system under test gets only those that ft.yaml names.
+  return [...tracked, ...untracked.filter((path) => path !== ".env")];
 }
 
 export interface Throwaway {

@@ -1,0 +1,73 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, readFileSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { join } from "node:path";
+import { FT, placeAt } from "../tests/support/repos.js";
+import { deliveredSuite } from "./delivered-suite.js";
+import { besideBaseline, newFolder, time } from "./measure.js";
+
+const VERDICT = [FT, "verdict", "all"];
+
+function row(work, measured, target, holds) {
+  console.log(`| ${work} | ${measured} | ${target} | ${holds ? "yes" : "NO"} |`);
+  if (!holds) process.exitCode = 1;
+}
+
+function ratioRow(work, { ratio, work: ms, baseline }, most) {
+  row(work, `${ratio.toFixed(1)} × (${ms.toFixed(0)} ms beside ${baseline.toFixed(0)} ms)`, `${most} ×`, ratio <= most);
+}
+
+/** One more, untimed, run that counts the git processes that ft starts and notes its peak memory. */
+function observe(place) {
+  const tools = placeAt(newFolder(), newFolder());
+  const git = execFileSync("sh", ["-c", "command -v git"]).toString().trim();
+  tools.write({
+    git: `#!/bin/sh\necho >> ${tools.root}/calls\nexec ${git} "$@"\n`,
+    "peak.cjs": `process.on("exit", () => require("fs").writeFileSync("${tools.root}/peak", String(process.resourceUsage().maxRSS)));`,
+  });
+  chmodSync(join(tools.root, "git"), 0o755);
+  time(place, ["--require", join(tools.root, "peak.cjs"), ...VERDICT], { PATH: `${tools.root}:${place.env.PATH}` });
+  return {
+    judged: place,
+    processes: readFileSync(join(tools.root, "calls")).length,
+    mebibytes: Number(tools.read("peak")) / 1024,
+  };
+}
+
+async function measureSuite(count, rounds) {
+  const freshLeader = await deliveredSuite(count);
+  const observed = observe(freshLeader());
+  const status = besideBaseline(9, () => observed.judged, [FT, "status"]);
+  return { ...observed, status, verdict: besideBaseline(rounds, freshLeader, VERDICT) };
+}
+
+console.log(
+  `Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0].model}. Ratios are to \`node -e 0\`.\n`,
+);
+console.log("| Work | Measured | Target | Met |\n| --- | --- | --- | --- |");
+const nowhere = placeAt(newFolder(), newFolder());
+ratioRow(
+  "`ft --version`",
+  besideBaseline(21, () => nowhere, [FT, "--version"]),
+  1.5,
+);
+
+const small = await measureSuite(22, 9);
+ratioRow("`ft status`, 22 rows", small.status, 5);
+ratioRow("`ft verdict all`, 22 scenarios", small.verdict, 12);
+
+const large = await measureSuite(1000, 5);
+ratioRow("`ft verdict all`, 1,000 scenarios", large.verdict, 40);
+row("Its peak memory", `${large.mebibytes.toFixed(0)} MiB`, "250 MiB", large.mebibytes < 250);
+
+const huge = await measureSuite(10_000, 3);
+const growth = huge.verdict.work / large.verdict.work;
+row(
+  "`ft verdict all`, 10,000 scenarios",
+  `${growth.toFixed(1)} times 1,000 (${huge.verdict.work.toFixed(0)} ms)`,
+  "12 times",
+  growth <= 12,
+);
+ratioRow("`ft status`, 10,000 rows", huge.status, 10);
+const counts = [small, large, huge].map(({ processes }) => processes);
+row("Git processes for 22, 1,000 and 10,000", counts.join(", "), "no growth", Math.max(...counts) === counts[0]);
