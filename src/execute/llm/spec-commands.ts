@@ -9,6 +9,8 @@ const COMMAND_START = /^(?:\$ )?(?:\w+=\S* +)*([a-z./][\w./-]*)(?=\s|$)(?: +([\w
 /** ft does the committing, and the rest are words of the shell, not programs. */
 const NEVER = new Set("git sudo if then else elif fi for while until do done case esac".split(" "));
 
+const looksLikeCommand = (code: string) => /^\S*[^\s:] +[^\s=!<>]/.test(code);
+
 function commandsIn(script: string): string[] {
   const flat = script
     .replace(HERE_DOCUMENT, "$3")
@@ -29,5 +31,5 @@ export function specCommands(text: string): string[] {
   const { fences, prose } = splitFences(text);
   const scripts = fences.filter(({ info }) => SHELL_FENCE.test(info)).map((fence) => fence.text);
   const inline = [...prose.join("\n").matchAll(/`([^`\n]+)`/g)].map(([, code]) => code as string);
-  return [...new Set([...scripts, ...inline.filter((code) => /\S \S/.test(code))].flatMap(commandsIn))];
+  return [...new Set([...scripts, ...inline.filter(looksLikeCommand)].flatMap(commandsIn))];
 }

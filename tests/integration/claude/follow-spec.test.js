@@ -14,11 +14,11 @@ const REPORT = "suite/reports/01-a.report.md";
 const files = { "cli.js": "console.log(JSON.stringify({ sum: 5 }))" };
 const done = { text: "Done." };
 
-async function follow(llm, replies, options = {}) {
+async function follow(llm, replies, { env, ...options } = {}) {
   const model = await serveScript(scriptOf(replies));
   for (const name of Object.keys(process.env))
     if (/^(ANTHROPIC|OPENAI|CLAUDE)_/.test(name)) vi.stubEnv(name, undefined);
-  for (const [name, value] of Object.entries(clientEnv(model))) vi.stubEnv(name, value);
+  for (const [name, value] of Object.entries({ ...clientEnv(model), ...env })) vi.stubEnv(name, value);
   const job = createJob({ "01-a": proseSpec(`node cli.js > ${RAW}`) }, { files, with: llm.name, ...options });
   const [artifacts] = await runJob(job, () => {});
   return { ...artifacts, job, model, observed: JSON.parse(artifacts.files["01-a.observed.raw.json"]) };
@@ -105,6 +105,22 @@ describe("an executor", () => {
     expect(observed.toolCalls.map(({ denied }) => denied)).toEqual([true, true, true, true]);
     expect(sentTo(model)).not.toContain("out-of-bounds");
     expect(outcome.problems[0].message).toMatch(/wrote no raw file.*I was refused/);
+  });
+
+  it("takes no grant or memory from the user's HOME, and its key stays out of the evidence", async () => {
+    const key = `fake-${"0123456789abcdef".repeat(2)}`;
+    const HOME = scratchFolder({
+      ".claude/settings.json": '{"permissions": {"allow": ["Bash"]}}',
+      ".claude/CLAUDE.md": "private-habits",
+    });
+    const { observed, model } = await follow(claude, [...shellReplies(["node -p 1", "node cli.js"]), done], {
+      env: { HOME, ANTHROPIC_API_KEY: key },
+      files: { "cli.js": "console.log(process.env.HOME, process.env.ANTHROPIC_API_KEY)" },
+      config: { llm: { env: ["HOME"] } },
+    });
+    expect(observed.toolCalls).toMatchObject([{ denied: true }, { result: "~ [ft:redacted ANTHROPIC_API_KEY]" }]);
+    expect(JSON.stringify(observed)).not.toContain(key);
+    expect(sentTo(model)).not.toContain("private-habits");
   });
 
   it("reaches the project's MCP server when ft.yaml grants it", async () => {

@@ -69,8 +69,9 @@ function leaderReplies() {
     run(next, { ft: 'node "\\S+ft\\.mjs"' }),
     { calls: [{ tool: "Read", input: { file_path: `${SUITE}/scenarios/01-sum/spec.md` } }] },
     followAdvice,
-    // A leader that cannot wait: the gate, not its good will, keeps the criteria back.
+    // A leader that cannot wait: the gate and the skill's deny rule keep the criteria back.
     run("${captured.ft} verdict all"),
+    { calls: [{ tool: "Read", input: { file_path: `${SUITE}/scenarios/01-sum/expected.md` } }] },
     { text: "Paste the prompt, and tell me when the executor has pushed." },
     run(next),
     followAdvice,
@@ -88,7 +89,7 @@ it("leads /functional-testing all to an OK and a FAIL, with a second client as e
     const args = [`--plugin-dir=${join(SKILL, "../..")}`, ...flags];
     const transcript = transcriptOf((await startClaude(args, { cwd: leader.root, env, input })).stdout);
     expect(transcript.problem).toBeUndefined();
-    expect(transcript.toolCalls.filter(({ denied }) => denied)).toEqual([]);
+    expect(transcript.toolCalls.filter(({ name, denied }) => name === "Bash" && denied)).toEqual([]);
     return transcript;
   }
 
@@ -104,8 +105,8 @@ it("leads /functional-testing all to an OK and a FAIL, with a second client as e
   expectBlind(executorModel);
   expect(sentTo(leaderModel)).not.toContain(CANARY);
 
-  // A skill's grant ends with the user's next message, so this flag stands for the user's approval.
-  await tellLeader("It has pushed.", `--resume=${handoff.session.id}`, `--allowedTools=Bash(node "${SKILL}/ft.mjs" *)`);
+  // A skill's grant ends with the user's next message, so the user's word invokes it again.
+  await tellLeader("/functional-testing all", `--resume=${handoff.session.id}`);
   leaderModel.finish();
   expect(leaderModel.problems).toEqual([]);
   expect(sentTo(leaderModel)).toContain(`It names its unit (${CANARY})`);

@@ -10,6 +10,7 @@ it.each([
   ["a quoted script", sh('node -e "\nrun(); kill all\n"'), ["node -e"]],
   ["a here-document", sh("cat <<'EOF' > a.txt\nreboot now\nEOF\nls"), ["cat", "ls"]],
   ["inline code", "Run `pnpm build`, read `tools/list`, set `status: done`, see `--mode all`.", ["pnpm build"]],
+  ["code that is no command", "Set `pass: true|false` if `tool.hint === false`.", []],
   ["git and sudo", `${sh("git push\nsudo make")}Then \`git add .\``, []],
   ["another language", '```js\nconst a = "b"\n```', []],
 ])("finds the commands of a spec with %s", (_, spec, commands) => expect(specCommands(spec)).toEqual(commands));
