@@ -1,0 +1,25 @@
+import { widest } from "../../report/paint.ts";
+import { diagnose } from "../../setup/doctor/doctor.ts";
+import { locateSuite } from "../../suite/locate.ts";
+import { EXIT } from "../../support/errors.ts";
+import { plural, printable } from "../../support/words.ts";
+import type { CommonOptions, Reply } from "../command.ts";
+
+export function define(): void {}
+
+export async function run(_: string[], { dir }: CommonOptions): Promise<Reply> {
+  const checks = await diagnose(locateSuite(dir));
+  const width = widest(checks.map(({ name }) => name));
+  const lines = checks.map(({ name, status, message, nextStep }) => {
+    const lead = `${status.padEnd("warning".length)}  ${name.padEnd(width)}  `;
+    const text = nextStep ? `${message}\n${nextStep}` : message;
+    return lead + text.replace(/\n+/g, `\n${" ".repeat(lead.length)}`);
+  });
+  const count = (wanted: string) => checks.filter(({ status }) => status === wanted).length;
+  const tally = `${plural(count("problem"), "problem")}, ${plural(count("warning"), "warning")}.`;
+  return {
+    json: { checks },
+    text: printable([...lines, "", tally].join("\n")),
+    exitCode: count("problem") ? EXIT.environment : EXIT.ok,
+  };
+}

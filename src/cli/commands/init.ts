@@ -1,0 +1,57 @@
+import { realpathSync } from "node:fs";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { widest } from "../../report/paint.ts";
+import { describeSaved } from "../../setup/describe-saved.ts";
+import { initialise } from "../../setup/init.ts";
+import { locateSuite } from "../../suite/locate.ts";
+import { invalid } from "../../support/errors.ts";
+import { printable } from "../../support/words.ts";
+import type { CommonOptions, Reply } from "../command.ts";
+
+interface Options extends CommonOptions {
+  suite?: "agent";
+  mcp?: string;
+  http?: string;
+  setup?: string[];
+  env?: string[];
+}
+
+function urlPath(text: string): string {
+  if (text.startsWith("/")) return text;
+  throw new InvalidArgumentError("Give the endpoint's path, such as /mcp.");
+}
+
+function variableNames(text: string, earlier: string[] = []): string[] {
+  if (/^[A-Za-z_]\w*$/.test(text)) return [...earlier, text];
+  // Commander's own message would repeat the value, which may be a secret.
+  throw invalid("--env takes a variable's name, without its value", "Set the value in the environment or in .env.");
+}
+
+export const define = (command: Command) =>
+  command
+    .addOption(new Option("--suite <name>", "bring a ready suite").choices(["agent"]))
+    .option("--mcp <command>", "write a scenario from what this MCP server offers (a command, or a URL)")
+    .addOption(
+      new Option("--http [path]", "the command serves streamable HTTP on $PORT").preset("/mcp").argParser(urlPath),
+    )
+    .option("--setup <command...>", "what installs and builds the server, in place of ft's guess")
+    .option("--env <name>", "a variable that the server needs; repeat it for more", variableNames);
+
+export async function run(_: string[], { dir, suite: ready, mcp, http, setup, env }: Options): Promise<Reply> {
+  if (mcp === undefined && (http || setup || env)) {
+    throw invalid("--http, --setup and --env describe the server of --mcp", 'Add --mcp "COMMAND".');
+  }
+  const suite = locateSuite(dir);
+  const cwd = realpathSync(process.cwd());
+  const server = mcp === undefined ? undefined : { server: mcp, cwd, http, setup: setup ?? [], env: env ?? [] };
+  const result = await initialise(suite, { agentSuite: ready === "agent", server });
+  const changes = describeSaved(result, suite.layout);
+  const width = widest(result.next.map(({ command }) => command));
+  const sections = [
+    changes.length ? changes : [`Nothing to do: ${suite.name} is set up.`],
+    result.notes,
+    ["Next:", ...result.next.map(({ command, purpose }) => `  ${command.padEnd(width)}  ${purpose}`)],
+  ];
+  const text = sections.flatMap((lines) => lines.join("\n") || []).join("\n\n");
+  return { json: { suite: suite.name, ...result }, text: printable(text) };
+}

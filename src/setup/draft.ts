@@ -1,0 +1,66 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { readSuiteFile, type Suite } from "../suite/locate.ts";
+import { type Decoded, decode, encode } from "../suite/text.ts";
+import { codeOf, FileError } from "../support/errors.ts";
+import { writeAtomically } from "../support/files.ts";
+
+export interface Saved {
+  created: string[];
+  updated: string[];
+}
+
+/** Changes to the working tree, held back until all of them are known to be possible. Paths start at the root. */
+export class Draft {
+  /** What the user should know about the result. */
+  readonly notes: string[] = [];
+  private readonly files = new Map<string, Buffer>();
+
+  constructor(readonly suite: Suite) {}
+
+  read(path: string): Buffer | undefined {
+    try {
+      return this.files.get(path) ?? readSuiteFile(this.suite, path);
+    } catch (error) {
+      if (codeOf(error) !== "EISDIR") throw error;
+      throw new FileError(path, undefined, "is a folder, where ft needs a file", "Move it out of the way.");
+    }
+  }
+
+  exists = (path: string): boolean => this.files.has(path) || existsSync(join(this.suite.root, path));
+
+  set(path: string, content: string | Buffer): void {
+    const bytes = Buffer.from(content);
+    if (!this.read(path)?.equals(bytes)) this.files.set(path, bytes);
+  }
+
+  add(path: string, content: string | Buffer): void {
+    if (!this.exists(path)) this.set(path, content);
+  }
+
+  /** `change` sees and returns `\n` line ends. The file keeps its own, and its encoding. */
+  edit(path: string, change: (text: string) => string): void {
+    const decoded: Decoded = decode(this.read(path) ?? Buffer.alloc(0), path);
+    const before = decoded.text.replaceAll("\r\n", "\n");
+    const after = change(before);
+    if (after === before) return;
+    // An addition at the end leaves every earlier byte alone, mixed line ends included.
+    const [kept, fresh] = after.startsWith(before) ? [decoded.text, after.slice(before.length)] : ["", after];
+    const text = kept + (decoded.text.includes("\r\n") ? fresh.replaceAll("\n", "\r\n") : fresh);
+    this.set(path, encode({ ...decoded, text }));
+  }
+
+  /** STATE.md goes last, so that a row never names a scenario that is half written. */
+  save(): Saved {
+    const saved: Saved = { created: [], updated: [] };
+    const isState = (path: string) => Number(path === this.suite.layout.state);
+    for (const [path, bytes] of [...this.files].sort(([a], [b]) => isState(a) - isState(b))) {
+      const file = join(this.suite.root, path);
+      const old = statSync(file, { throwIfNoEntry: false });
+      // AGENTS.md is often a link to CLAUDE.md, and must stay one.
+      writeAtomically(old ? realpathSync(file) : file, bytes, old?.mode);
+      saved[old ? "updated" : "created"].push(path);
+    }
+    return saved;
+  }
+}

@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import { runJob } from "../../execute/run-job.ts";
+import { createThrowaway } from "../../git/throwaway.ts";
+import type { Config } from "../../suite/config.ts";
+import type { Envelope } from "../../suite/envelope.ts";
+import type { Suite } from "../../suite/locate.ts";
+import { createTempFolder } from "../../support/cleanup.ts";
+import { writeAtomically } from "../../support/files.ts";
+import { notice } from "../../support/notice.ts";
+import { formatSpec, type StepEntry } from "../scenario-files.ts";
+
+const SLUG = "probe";
+
+/** Runs steps as `ft run` would, in a copy of the project, so that what works here works there. */
+export async function openProbe(suite: Suite, steps: StepEntry[]) {
+  const suiteName = ".ft-probe";
+  const folder = createTempFolder("probe");
+  const { executor: project } = await createThrowaway(folder.path, suite.root, ".", (copy) => {
+    const spec = formatSpec(SLUG, { purpose: "", steps, assertions: [] });
+    writeAtomically(join(copy, suiteName, "scenarios", SLUG, "spec.md"), spec);
+  });
+  const place = { project, suite: join(project, suiteName), suiteName, checkout: suite.root, slugs: [SLUG] };
+  let built = false;
+
+  return async (config: Config): Promise<Envelope> => {
+    const job = { ...place, config, inPlace: built, settings: { backend: "anthropic", tier: "scripted" } as const };
+    const [artifacts] = await runJob(job, (event) => {
+      if (event.type === "setup") notice(`In a copy of the project: ${event.command}`);
+    });
+    const evidence: Envelope = JSON.parse(artifacts?.files[`${SLUG}.raw.json`] as string);
+    built = Object.keys(evidence.steps).length > 0;
+    return evidence;
+  };
+}
