@@ -2,16 +2,8 @@ import type { Worksheet } from "../lead/judge-row.ts";
 import type { RowResult } from "../lead/verdict.ts";
 import { EXIT } from "../support/errors.ts";
 import { printable } from "../support/words.ts";
-import { paintStatus, tally, widest } from "./paint.ts";
-
-const indented = (text: string, spaces: number) => printable(text).replace(/^/gm, " ".repeat(spaces));
-
-/** The row's status, unless that would read as more than it is. */
-function wordFor({ status, exitCode, worksheet, stale }: RowResult): string {
-  if (worksheet) return "UNRULED";
-  if (stale) return "stale";
-  return exitCode === EXIT.undecided || exitCode === EXIT.invalid ? "BLOCKED" : status;
-}
+import { markOfResult } from "./mark.ts";
+import { indented, paintStatus, tally, widest } from "./paint.ts";
 
 function details({ assertions = [], message }: RowResult): string[] {
   // A note that only repeats the row's message is left out, and so is the plain "needs a ruling" of a worksheet.
@@ -26,10 +18,10 @@ function details({ assertions = [], message }: RowResult): string[] {
 export function formatResults(results: RowResult[]): string {
   const width = widest(results.map(({ slug }) => slug));
   const lines = results.flatMap((row) => [
-    `${paintStatus(wordFor(row), 7)}  ${row.slug.padEnd(width)}  ${indented(row.message.replace(/^OK: /, ""), 4).trimStart()}`,
+    `${paintStatus(markOfResult(row), 7)}  ${row.slug.padEnd(width)}  ${indented(row.message.replace(/^OK: /, ""), 4).trimStart()}`,
     ...details(row),
   ]);
-  return [...lines, ...(results.length > 1 ? ["", tally(results.map(wordFor))] : [])].join("\n");
+  return [...lines, ...(results.length > 1 ? ["", tally(results.map(markOfResult))] : [])].join("\n");
 }
 
 /** Scenario by implementation, then what went wrong in each column. */
@@ -41,12 +33,16 @@ export function formatMatrix(columns: { label: string; results: RowResult[] }[])
   const rows = slugs.map((slug, index) =>
     line(
       slug,
-      columns.map(({ label, results }) => paintStatus(wordFor(results[index] as RowResult), cellWidth(label))),
+      columns.map(({ label, results }) => paintStatus(markOfResult(results[index] as RowResult), cellWidth(label))),
     ),
   );
   const summaries = columns.flatMap(({ label, results }) => {
     const troubled = results.filter((row) => row.exitCode !== EXIT.ok || "repeat" in row);
-    return ["", `${printable(label)}: ${tally(results.map(wordFor))}`, ...troubled.map((row) => formatResults([row]))];
+    return [
+      "",
+      `${printable(label)}: ${tally(results.map(markOfResult))}`,
+      ...troubled.map((row) => formatResults([row])),
+    ];
   });
   return [
     line(

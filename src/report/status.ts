@@ -1,18 +1,26 @@
+import type { Standing } from "../lead/standing.ts";
 import type { SuiteStatus } from "../lead/status.ts";
+import type { Holder } from "../suite/state.ts";
 import { printable } from "../support/words.ts";
+import { explainStanding, markOfStanding } from "./mark.ts";
 import { paintStatus, tally, widest } from "./paint.ts";
 
+export const NO_SCENARIOS = "No scenarios yet. Add one with `ft new <name>`.";
+
+export const whoseTurn = (holder: Holder) => `the ${holder === "leading" ? "leader" : "executor"}'s turn`;
+
+/** Formats any of these rows, in columns that fit them all. */
+export function rowFormatter(rows: Standing[]): (row: Standing) => string {
+  const slugWidth = widest(rows.map(({ slug }) => slug));
+  const markWidth = Math.max(7, widest(rows.map(markOfStanding)));
+  return (row) => {
+    const rest = printable(`${row.updated.padEnd(10)}  ${explainStanding(row)}`);
+    return `${row.slug.padEnd(slugWidth)}  ${paintStatus(markOfStanding(row), markWidth)}  ${rest}`.trimEnd();
+  };
+}
+
 export function formatStatus({ holder, branch, scenarios }: SuiteStatus): string {
-  const slugWidth = widest(scenarios.map(({ slug }) => slug));
-  const rows = scenarios.map(({ slug, status, updated, notes }) =>
-    `${slug.padEnd(slugWidth)}  ${paintStatus(status, 7)}  ${printable(`${updated.padEnd(10)}  ${notes.join("; ")}`)}`.trimEnd(),
-  );
-  const stale = scenarios.filter((row) => row.stale).length;
-  const summary = tally(scenarios.map(({ status }) => status)) + (stale ? ` (${stale} stale)` : "");
-  const heading = `Branch ${branch ?? "not set"}. Holder: ${holder}, so it is the ${holder === "leading" ? "leader" : "executor"}'s turn.`;
-  return [
-    heading,
-    "",
-    ...(rows.length ? [...rows, "", summary] : ["No scenarios yet. Add one with `ft new <name>`."]),
-  ].join("\n");
+  const heading = `Branch ${branch ?? "not set"}. Holder: ${holder}, so it is ${whoseTurn(holder)}.`;
+  const table = [...scenarios.map(rowFormatter(scenarios)), "", tally(scenarios.map(markOfStanding))];
+  return [heading, "", ...(scenarios.length ? table : [NO_SCENARIOS])].join("\n");
 }

@@ -1,13 +1,16 @@
+import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { modelRuler } from "../../lead/rulers.ts";
 import { batchExit } from "../../protocol/batch-exit.ts";
-import { type Column, keepReports, type RehearsalRequest, rehearse } from "../../rehearse/rehearse.ts";
+import { type Column, type RehearsalRequest, rehearse } from "../../rehearse/rehearse.ts";
+import { FORMAT_NAMES, type FormatName } from "../../report/formats.ts";
 import { showProgress } from "../../report/progress.ts";
 import { formatMatrix, formatResults, formatWorksheet } from "../../report/results.ts";
 import type { LlmName } from "../../suite/llm-config.ts";
 import { locateSuite } from "../../suite/locate.ts";
 import { BACKENDS, type Backend } from "../../suite/settings.ts";
+import { invalid } from "../../support/errors.ts";
 import { notice } from "../../support/notice.ts";
 import { shellWord } from "../../support/words.ts";
 import type { CommonOptions, Reply } from "../command.ts";
@@ -21,25 +24,33 @@ interface Options
   agent?: string[];
   judge?: LlmName;
   out?: string;
+  report?: FormatName[];
 }
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
-function collectBackend(value: string, earlier?: string[]): string[] {
-  if (BACKENDS.includes(value as Backend)) return collect(value, earlier);
-  throw new InvalidArgumentError(`Allowed choices are ${BACKENDS.join(", ")}.`);
-}
+const collectFrom = (choices: readonly string[]) => (value: string, earlier?: string[]) => {
+  if (choices.includes(value)) return collect(value, earlier);
+  throw new InvalidArgumentError(`Allowed choices are ${choices.join(", ")}.`);
+};
 
 export const define = (command: Command) =>
   addRunning(command.argument("[scenario...]", "slugs, numbers, or all (the default)"))
     .option("--target <name>", "a target of ft.yaml; repeat it for a matrix", collect)
-    .option("--backend <backend>", "anthropic or openai; repeat it for a matrix", collectBackend)
+    .option("--backend <backend>", "anthropic or openai; repeat it for a matrix", collectFrom(BACKENDS))
     .option("--agent <command>", "replaces the target's command; repeat it for a matrix", collect)
     .addOption(tierOption())
     .addOption(judgeOption())
     .option("--repeat <n>", "run each scenario n times and report its pass rate", wholeNumber, 1)
     .option("--threshold <passes>", 'passes needed under --repeat, as in "8 of 10" (default: all)')
-    .option("--out <folder>", "keep the reports there");
+    .option("--out <folder>", "keep the evidence, verdicts and reports there, for `ft show --from`")
+    .option("--report <format>", "html, junit or markdown; may be repeated", collectFrom(FORMAT_NAMES));
+
+/** Done first, so that no long run is lost to a folder that cannot be made. */
+function prepareFolder(out: string): void {
+  if (statSync(out, { throwIfNoEntry: false })?.isFile()) throw invalid(`${out} is a file`, "Give --out a folder.");
+  mkdirSync(out, { recursive: true });
+}
 
 /** Keeps the folder of each trial that still needs rulings, and says how to finish it. */
 function openWorksheets(columns: Column[]) {
@@ -58,13 +69,15 @@ function openWorksheets(columns: Column[]) {
 
 export async function run(words: string[], options: Options): Promise<Reply> {
   const suite = locateSuite(options.dir);
-  const { target: targets = [], backend: backends = [], agent: agents = [], judge, out } = options;
+  const { target: targets = [], backend: backends = [], agent: agents = [], judge, out, report = [] } = options;
+  if (out) prepareFolder(out);
   const ruler = judge && modelRuler(judge, suite.root);
   const columns = await rehearse(suite, { ...options, words, targets, backends, agents, ruler, showProgress });
-  if (out) {
-    keepReports(columns, out);
-    notice(`The reports are in ${out}.`);
-  }
+  const kept =
+    out || report.length
+      ? await (await import("../../report/save-run.ts")).saveRun(columns, suite, out, report)
+      : undefined;
+  if (kept) notice([`The reports are in ${kept.out}.`, ...Object.values(kept.reports)].join("\n  "));
   const unfinished = openWorksheets(columns);
   const scenarios = columns.flatMap(({ results, target, backend, agent }) =>
     results.map((row) => ({ ...row, target, backend, agent })),
@@ -74,6 +87,7 @@ export async function run(words: string[], options: Options): Promise<Reply> {
     json: {
       scenarios,
       unfinished: unfinished.map(({ slug, command }) => ({ slug, command: `${command} --rulings FILE` })),
+      ...kept,
     },
     text: [table, ...unfinished.map(({ slug, worksheet, command }) => formatWorksheet(slug, worksheet, command))].join(
       "\n\n",

@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import {
+  type CellOptions,
+  chooseCell,
+  openSource,
+  placeOf,
+  type SourceOptions,
+} from "../../report/gather/open-source.ts";
+import { explainSelection, formatSelection, queryEvidence } from "../../report/query.ts";
+import { notice } from "../../support/notice.ts";
+import type { CommonOptions, Reply } from "../command.ts";
+import { addRunChoice } from "../source-options.ts";
+
+type Options = CommonOptions & SourceOptions & CellOptions & { raw?: string };
+
+export const define = (command: Command) =>
+  addRunChoice(
+    command.argument("<scenario>", "a slug or a number").argument("<path>", "a JSONPath, such as '$.steps.*.exitCode'"),
+  ).option("--raw <name>", "query <slug>.<name>.raw.json");
+
+export async function run([word = "", path = ""]: string[], options: Options): Promise<Reply> {
+  const cell = chooseCell(openSource([word], options), options);
+  const selection = queryEvidence(cell.run, path, options.raw ?? "");
+  const place = placeOf(cell);
+  notice(`${place && `In ${place}: `}${explainSelection(selection)}`);
+  return {
+    json: {
+      slug: cell.slug,
+      path,
+      nodes: selection.nodes.map((node) => ({ path: node.getPath(), value: node.value })),
+      lacking: selection.lacking.map((node) => node.getPath()),
+      incomplete: selection.incomplete,
+    },
+    text: options.json ? "" : formatSelection(selection),
+  };
+}

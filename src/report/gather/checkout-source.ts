@@ -1,0 +1,42 @@
+import type { Standing } from "../../lead/standing.ts";
+import { readStatus } from "../../lead/status.ts";
+import { groupReportFiles } from "../../suite/layout.ts";
+import { listSuiteFolder, readStateFile, type Suite } from "../../suite/locate.ts";
+import { parseState } from "../../suite/state.ts";
+import { explainStanding, markOfStanding } from "../mark.ts";
+import type { Assessment, Source } from "./source.ts";
+
+const WAITING: Record<string, string> = {
+  pending: "No run has been submitted.",
+  done: "The evidence is in, and waits for a verdict.",
+};
+
+export function assessStanding(standing: Standing): Assessment {
+  const mark = markOfStanding(standing);
+  const notes = standing.blocked ? "" : explainStanding(standing);
+  const sentence = notes && `${notes.charAt(0).toUpperCase()}${notes.slice(1).replace(/\.$/, "")}.`;
+  return { mark, message: [WAITING[mark], sentence].filter(Boolean).join(" ") };
+}
+
+export const listReportFiles = (suite: Suite, slugs: { has(slug: string): boolean }) =>
+  groupReportFiles(
+    listSuiteFolder(suite, suite.layout.reports, "files").map((name) => `${suite.layout.reports}/${name}`),
+    suite.layout,
+    slugs,
+  );
+
+/** The working tree's rows, as `ft status` sees them. */
+export function openCheckoutSource(suite: Suite): Source {
+  const { rows } = parseState(readStateFile(suite), suite.layout.state);
+  const files = listReportFiles(suite, rows);
+  let standings: Promise<Map<string, Standing>> | undefined;
+  const assess = async (slug: string) => {
+    standings ??= readStatus(suite).then(({ scenarios }) => new Map(scenarios.map((row) => [row.slug, row])));
+    return assessStanding((await standings).get(slug) as Standing);
+  };
+  const cells = [...rows.keys()].map((slug) => {
+    const run = { slug, root: suite.root, files: files.get(slug) ?? [], assess: () => assess(slug) };
+    return { slug, column: "", run };
+  });
+  return { name: suite.name, suite, cells };
+}

@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { chooseSlugs } from "../../suite/choose-slugs.ts";
+import { locateSuite } from "../../suite/locate.ts";
+import { invalid } from "../../support/errors.ts";
+import { listed } from "../../support/words.ts";
+import { urgencyOf } from "../mark.ts";
+import { openCheckoutSource } from "./checkout-source.ts";
+import { openKeptSource } from "./kept-source.ts";
+import { RUN_INDEX } from "./run-index.ts";
+import type { Cell, Source } from "./source.ts";
+
+export interface SourceOptions {
+  dir?: string | undefined;
+  from?: string | undefined;
+}
+
+export interface CellOptions {
+  column?: string | undefined;
+  trial?: number | undefined;
+}
+
+function openWhole({ dir, from }: SourceOptions): Source {
+  if (from !== undefined) return openKeptSource(from, dir === undefined ? undefined : locateSuite(dir));
+  const isKept = dir !== undefined && existsSync(join(dir, RUN_INDEX)) && !existsSync(join(dir, "STATE.md"));
+  return isKept ? openKeptSource(dir, undefined) : openCheckoutSource(locateSuite(dir));
+}
+
+/** The results of the scenarios that the words name. */
+export function openSource(words: string[], options: SourceOptions): Source {
+  const source = openWhole(options);
+  const slugs = source.cells.map(({ slug }) => slug);
+  const chosen = new Set(chooseSlugs(words, slugs));
+  if (!chosen.size) throw invalid(`${source.name} has no scenarios`, "Add one with `ft new <name>`.");
+  return { ...source, cells: source.cells.filter(({ slug }) => chosen.has(slug)) };
+}
+
+function chooseColumn(cells: Cell[], column: string | undefined): Cell {
+  const urgency = ({ keptMark = "OK" }: Cell) => urgencyOf(keptMark);
+  if (column === undefined) return cells.toSorted((a, b) => urgency(a) - urgency(b))[0] as Cell;
+  const cell = cells.find((cell) => cell.column === column) ?? cells[Number(column) - 1];
+  if (cell) return cell;
+  const choices = listed(cells.map((cell, index) => `${index + 1} (${cell.column})`));
+  const nextStep = cells.length > 1 ? `Choose from: ${choices}.` : "These results are no matrix; leave --column out.";
+  throw invalid(`there is no column ${JSON.stringify(column)}`, nextStep);
+}
+
+/** One run of one scenario. In a matrix the default is the column that went worst. */
+export function chooseCell({ cells }: Source, { column, trial }: CellOptions): Cell {
+  const slugs = [...new Set(cells.map(({ slug }) => slug))];
+  if (slugs.length > 1) throw invalid("this command is for one scenario", `Choose from: ${listed(slugs)}.`);
+  const cell = chooseColumn(cells, column);
+  const runs = cell.repeat?.trials.map(({ run }) => run) ?? [cell.run];
+  const run = trial === undefined ? cell.run : runs[trial - 1];
+  if (!run) throw invalid(`there is no trial ${trial}`, `The last one is ${runs.length}.`);
+  return { ...cell, run };
+}
+
+/** Which column and trial a cell shows, where there are several: `openai, trial 2 of 5`. */
+export function placeOf({ column, run, repeat }: Cell): string {
+  const trial = repeat && `trial ${repeat.trials.findIndex((one) => one.run === run) + 1} of ${repeat.trials.length}`;
+  return [column, trial].filter(Boolean).join(", ");
+}

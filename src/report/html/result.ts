@@ -1,0 +1,41 @@
+import type { Dossier } from "../gather/dossier.ts";
+import { headlineOf } from "../gather/results.ts";
+import { type Content, type Markup, markup } from "../markup.ts";
+import { seconds } from "../text.ts";
+import { evidenceSections } from "./evidence.ts";
+import { findingsSection } from "./findings.ts";
+import { badge, fold, toneOf } from "./parts.ts";
+import { prose } from "./prose.ts";
+
+function trials({ repeat, place, message }: Dossier): Content {
+  if (!repeat) return undefined;
+  const items = repeat.results.map(
+    ({ mark, message }) => markup`<li>${badge(mark)} ${message.replace(/^(OK|FAIL): /, "")}</li>`,
+  );
+  return [
+    fold("Trials", repeat.summary, markup`<ol class="trials">${items}</ol>`),
+    markup`<p class="note">Shown below: ${place}. ${message}</p>`,
+  ];
+}
+
+export interface Presentation {
+  anchor: string;
+  open: boolean;
+  /** Without it, only the assertions that went wrong are there. */
+  inFull: boolean;
+}
+
+/** One scenario in one column: a line that unfolds to its assertions and evidence. */
+export function resultCard(dossier: Dossier, { anchor, open, inFull }: Presentation): Markup {
+  const { slug, column, title, mark, remarks, facts, findings, actions, durationMs } = dossier;
+  const about = Object.entries(facts).map(([label, value]) => markup`<div><dt>${label}</dt><dd>${value}</dd></div>`);
+  const abridged = markup`<p class="note">To keep this page quick, the rest is left to <code>ft show ${slug}</code>.</p>`;
+  return markup`<details class="result ${toneOf(mark)}" id="${anchor}" data-name="${slug} ${title}" data-marks="${mark}"${open && " open"}>
+<summary>${badge(mark)}<h3>${slug}${column && markup` <small>${column}</small>`}</h3><span class="headline">${headlineOf(dossier)}</span><time>${
+    durationMs !== undefined && seconds(durationMs)
+  }</time></summary><div class="body">${title && title !== slug && markup`<p class="title">${title}</p>`}${remarks.map(
+    (remark) => markup`<p class="remark">${remark}</p>`,
+  )}${trials(dossier)}${findingsSection(findings, inFull)}${
+    actions && fold("Proposed actions", "", markup`<div class="prose">${prose(actions)}</div>`, true)
+  }${inFull ? evidenceSections(dossier) : abridged}${about.length > 0 && markup`<dl class="facts">${about}</dl>`}</div></details>\n`;
+}

@@ -1,0 +1,39 @@
+import type { Standing } from "../lead/standing.ts";
+import type { RowResult } from "../lead/verdict.ts";
+import { EXIT } from "../support/errors.ts";
+
+/** The one word that every view gives a row, most urgent first. Only a verdict that still stands is `OK` or `FAIL`. */
+export const MARKS = ["FAIL", "BLOCKED", "unsupported", "stale", "UNRULED", "done", "pending", "OK"] as const;
+
+export type Mark = (typeof MARKS)[number];
+
+export const isDecided = (mark: Mark) => mark === "OK" || mark === "FAIL";
+
+export const urgencyOf = (mark: Mark) => MARKS.indexOf(mark);
+
+export function markOfStanding({ status, stale, blocked, unsupported }: Standing): Mark {
+  if (unsupported) return "unsupported";
+  if (stale) return "stale";
+  return blocked ? "BLOCKED" : status;
+}
+
+export function markOfResult({ status, exitCode, worksheet, stale }: RowResult): Mark {
+  if (worksheet) return "UNRULED";
+  if (stale) return "stale";
+  return exitCode === EXIT.undecided || exitCode === EXIT.invalid ? "BLOCKED" : status;
+}
+
+/** The notes on a row, after the status that STATE.md gives it where the mark has replaced that. */
+export function explainStanding(standing: Standing): string {
+  const { status, stale, unsupported, notes } = standing;
+  return `${stale || unsupported ? `the row says ${status}, but ` : ""}${notes.join("; ").replace("stale: ", "")}`;
+}
+
+export function countMarks(marks: readonly Mark[]): [Mark, number][] {
+  const counts = new Map<Mark, number>();
+  for (const mark of marks) counts.set(mark, (counts.get(mark) ?? 0) + 1);
+  return [...counts].sort(([a], [b]) => urgencyOf(a) - urgencyOf(b));
+}
+
+/** Whether an assertion or a check went wrong, now or when it was judged. */
+export const isTroubled = ({ status }: { status: string }) => !/(OK|SKIPPED)$/.test(status);
