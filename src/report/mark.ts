@@ -26,7 +26,8 @@ export function markOfResult({ status, exitCode, worksheet, stale }: RowResult):
 /** The notes on a row, after the status that STATE.md gives it where the mark has replaced that. */
 export function explainStanding(standing: Standing): string {
   const { status, stale, unsupported, notes } = standing;
-  return `${stale || unsupported ? `the row says ${status}, but ` : ""}${notes.join("; ").replace("stale: ", "")}`;
+  const replaced = stale || unsupported ? [`the row says ${status}`] : [];
+  return [...replaced, ...notes.map((note) => note.replace(/^stale: /, ""))].join("; ");
 }
 
 export function countMarks(marks: readonly Mark[]): [Mark, number][] {

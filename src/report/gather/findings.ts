@@ -32,7 +32,9 @@ export interface Exhibits {
 }
 
 const withoutLabel = (prose: string, id: string) =>
-  prose.replace(new RegExp(`^(?:[-*+] +|#+ +)?(?:\\*\\*${id}[.:]?\\*\\*[.:]?|${id}[.:]) +`), "");
+  prose
+    .replace(new RegExp(`^(?:[-*+] +|#+ +)?(?:\\*\\*${id}[.:]?\\*\\*[.:]?|${id}[.:]) +`), "")
+    .replace(new RegExp(`^(?:[-*+] +)?\\*\\*${id} [—–-] `), "**");
 
 /** Runs each check again, since a verdict keeps the actual values only of those that failed. */
 export function explainAssertion(
