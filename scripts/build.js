@@ -12,6 +12,14 @@ const programs = {
   "mock-cli": "src/claude/mock/main.ts",
 };
 
+// ft gives gray-matter its own YAML engine, so the built-in one would only slow every start.
+const withoutDefaultEngine = {
+  name: "without-gray-matter-engines",
+  setup(bundler) {
+    bundler.onLoad({ filter: /gray-matter.lib.engines\.js$/ }, () => ({ contents: "module.exports = {};" }));
+  },
+};
+
 const bundle = ([name, entry]) =>
   build({
     absWorkingDir: root,
@@ -25,6 +33,7 @@ const bundle = ([name, entry]) =>
     minifyWhitespace: true,
     minifySyntax: true,
     metafile: true,
+    plugins: [withoutDefaultEngine],
     external: ["@lydell/node-pty", "react-devtools-core"],
     define: { "process.env.NODE_ENV": '"production"' },
     banner: {

@@ -65,8 +65,11 @@ export async function takeSnapshot(side: Side): Promise<Snapshot> {
   const { suite, checkout, local } = side;
   const { layout } = suite;
   const tip = await fetchTip(checkout);
-  const tree = tip ? await listTree(checkout.root, tip, suite.name) : new Map();
-  const bytes = (await readFiles({ side, tree }, [layout.state]))(layout.state);
+  const [tree, objects] = await Promise.all([
+    tip ? listTree(checkout.root, tip, suite.name, layout.reports) : new Map(),
+    readObjects(checkout.root, tip ? [`${tip}:${layout.state}`] : []),
+  ]);
+  const [bytes] = objects.values();
   if (!tip || !bytes) {
     checkBranch(side, local.state);
     const missing = tip ? `${layout.state} on ${checkout.branch}` : `branch ${checkout.branch}`;

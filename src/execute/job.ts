@@ -6,7 +6,7 @@ import type { RunSettings } from "../suite/settings.ts";
 export interface Job {
   /** The code under test: an export without criteria, reports or `.git`, or the checkout under `--in-place`. */
   project: string;
-  /** The suite folder inside `project`. */
+  /** The suite folder of the export, without criteria or reports. */
   suite: string;
   /** The suite folder as messages name it: `tests/functional`. */
   suiteName: string;

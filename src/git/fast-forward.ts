@@ -4,7 +4,7 @@ import { listed } from "../support/words.ts";
 import type { Checkout } from "./checkout.ts";
 import { countCommits, diffCommits, type FileChange, logChanges, uncommittedPaths } from "./history.ts";
 import { blobId, readObjects } from "./objects.ts";
-import { GitFailure, git, gitText } from "./run.ts";
+import { GitFailure, git } from "./run.ts";
 
 // Background maintenance would outlive ft, and an autostash would move the user's work.
 const merge = (root: string, tip: string) =>
@@ -49,7 +49,6 @@ async function mergeOverKnownFiles(root: string, tip: string): Promise<string | 
 /** Brings the checkout to `tip` and leaves the user's work as it is. Returns why not, where it cannot. */
 export async function fastForward({ root }: Checkout, tip: string): Promise<string | undefined> {
   try {
-    if ((await gitText(root, ["rev-parse", "HEAD"])) === tip) return undefined;
     return await merge(root, tip).then(
       () => undefined,
       () => mergeOverKnownFiles(root, tip),

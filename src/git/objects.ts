@@ -9,14 +9,33 @@ export interface TreeEntry {
 /** Files by their path from the repository's root. */
 export type Tree = Map<string, TreeEntry>;
 
-export async function listTree(root: string, commit: string, folder: string): Promise<Tree> {
+/** Sizes cost a look at each object, so they are found only under `sized`, and are 0 elsewhere. */
+export async function listTree(root: string, commit: string, folder: string, sized = folder): Promise<Tree> {
+  const list = (path: string, ...flags: string[]) =>
+    gitFields(root, ["ls-tree", "-r", "-z", ...flags, commit, "--", literal(path)]);
   const tree: Tree = new Map();
-  for (const line of await gitFields(root, ["ls-tree", "-r", "-l", "-z", commit, "--", literal(folder)])) {
+  for (const line of (await Promise.all([sized === folder ? [] : list(folder), list(sized, "-l")])).flat()) {
     const tab = line.indexOf("\t");
     const [, , id, size] = line.slice(0, tab).split(/ +/);
-    tree.set(line.slice(tab + 1), { id: id as string, size: Number(size) });
+    tree.set(line.slice(tab + 1), { id: id as string, size: Number(size ?? 0) });
   }
   return tree;
+}
+
+/** The blob ids of the tracked files under `folder` that are unmodified, without reading any of them. */
+export async function unmodifiedIds(root: string, folder: string): Promise<Map<string, string>> {
+  const [staged, modified] = await Promise.all([
+    gitFields(root, ["ls-files", "--stage", "-v", "-z", "--", literal(folder)]),
+    gitFields(root, ["diff-files", "--name-only", "-z", "--", literal(folder)]),
+  ]);
+  const ids = new Map<string, string>();
+  for (const line of staged) {
+    // `H 100644 <id> 0\t<path>`. Any other tag is a file that git was told not to watch, or one in conflict.
+    const tab = line.indexOf("\t");
+    if (line.startsWith("H")) ids.set(line.slice(tab + 1), line.slice(9, tab - 2));
+  }
+  for (const path of modified) ids.delete(path);
+  return ids;
 }
 
 /** Reads any number of objects in one process. Those that the repository lacks are left out. */

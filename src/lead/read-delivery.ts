@@ -45,7 +45,7 @@ export function readDelivery(layout: Layout, { slug, run, result }: Passage, fil
     const raws = new Map(proof.raws.map(({ rawName, path }) => [rawName, parseRaw(files(path) as Buffer, path)]));
     const envelopes = [...raws.values()].filter(isEnvelope);
     const blocked = envelopes.find(({ run }) => run.status === "blocked");
-    if (blocked) return { ids, unusable: `the run could not start: ${describeProblems(blocked.run.problems)}` };
+    if (blocked) return { ids, unusable: `the run was blocked: ${describeProblems(blocked.run.problems)}` };
     const report = parseReport(files(layout.report(slug)) as Buffer, layout.report(slug), ids);
     const foreign = whyForeign(slug, run, raws, report);
     return foreign ? { ids, unusable: foreign } : { proof, spec, ids, raws, report, provenance: envelopes[0]?.ft };

@@ -1,8 +1,9 @@
 import { hasSpec, readFiles, type Snapshot } from "../exchange/snapshot.ts";
 import { parseSeals } from "../suite/seals.ts";
 import { isFinal } from "../suite/state.ts";
+import { readText } from "../suite/text.ts";
 import { markStaleByHistory } from "./stale-by-history.ts";
-import { readStanding, type Shelf, type Standing } from "./standing.ts";
+import { markStaleByRecord, readStanding, type Shelf, type Standing } from "./standing.ts";
 
 /** The final rows among `slugs`, as the remote branch has them. */
 export async function finalStandings(snapshot: Snapshot, slugs: string[]): Promise<Map<string, Standing>> {
@@ -12,12 +13,15 @@ export async function finalStandings(snapshot: Snapshot, slugs: string[]): Promi
   const files = await readFiles(snapshot, [layout.seals, ...rows.map(({ slug }) => layout.verdict(slug))]);
   const shelf: Shelf = {
     layout,
-    seals: parseSeals(files(layout.seals), layout.seals),
     hasFolder: (slug) => hasSpec(snapshot, slug),
-    readVerdict: (slug) => files(layout.verdict(slug)),
-    idsOf: (path) => [tree.get(path)?.id].filter((id) => id !== undefined),
+    readVerdict(slug) {
+      const bytes = files(layout.verdict(slug));
+      return bytes && readText(bytes, layout.verdict(slug));
+    },
   };
   const readings = rows.map((row) => readStanding(row, shelf, true));
+  const idsOf = (path: string) => [tree.get(path)?.id].filter((id) => id !== undefined);
+  markStaleByRecord(readings, layout, parseSeals(files(layout.seals), layout.seals), idsOf);
   if (readings.some(({ byHand }) => byHand)) await markStaleByHistory(side.suite, tip, readings);
   return new Map(readings.map(({ standing }) => [standing.slug, standing]));
 }

@@ -2,8 +2,7 @@ import { type Assertion, outcomeOf } from "../suite/assertion.ts";
 import type { Layout } from "../suite/layout.ts";
 import { holdSameCriteria, type Seals } from "../suite/seals.ts";
 import { isFinal, type Row, type Status } from "../suite/state.ts";
-import { readText } from "../suite/text.ts";
-import { parseVerdict, readVerdictRecord, type VerdictRecord } from "../suite/verdict.ts";
+import { readAssertions, readVerdictRecord, type VerdictRecord } from "../suite/verdict.ts";
 import { FileError } from "../support/errors.ts";
 
 /** A row and what its stored verdict is worth today. */
@@ -27,11 +26,8 @@ export interface Standing {
 /** The suite's files: those of the working tree, or those of a commit. */
 export interface Shelf {
   layout: Layout;
-  seals: Seals;
   hasFolder(slug: string): boolean;
-  readVerdict(slug: string): Buffer | undefined;
-  /** The blob ids that the file may be stored under; none if it is absent. `judged` is the one expected. */
-  idsOf(path: string, judged: string): string[];
+  readVerdict(slug: string): string | undefined;
 }
 
 export interface Reading {
@@ -46,12 +42,19 @@ export function markStale(standing: Standing, what: string): void {
   standing.notes.push(`stale: ${what} changed since the verdict`);
 }
 
-function changedSince({ spec, criteria }: VerdictRecord, slug: string, shelf: Shelf): string | undefined {
-  const { layout, seals } = shelf;
-  if (spec && !shelf.idsOf(layout.spec(slug), spec).includes(spec)) return "the spec";
-  const holds = (path: string) =>
-    shelf.idsOf(path, criteria ?? "").some((id) => holdSameCriteria(seals, slug, id, criteria ?? ""));
-  return criteria && !holds(layout.criteria(slug)) && !holds(layout.sealedCriteria(slug)) ? "the criteria" : undefined;
+/** The blob ids that a file may be stored under; none if it is absent. `judged` is the one expected. */
+export type IdsOf = (path: string, judged: string) => string[];
+
+/** Marks the final rows whose verdict names another spec, or other criteria, than today's. */
+export function markStaleByRecord(readings: Reading[], layout: Layout, seals: Seals, idsOf: IdsOf): void {
+  for (const { standing, record } of readings) {
+    if (!record || !isFinal(standing.status)) continue;
+    const { slug } = standing;
+    const [spec, criteria] = [record.spec ?? "", record.criteria ?? ""];
+    const holds = (path: string) => idsOf(path, criteria).some((id) => holdSameCriteria(seals, slug, id, criteria));
+    if (!idsOf(layout.spec(slug), spec).includes(spec)) markStale(standing, "the spec");
+    else if (!holds(layout.criteria(slug)) && !holds(layout.sealedCriteria(slug))) markStale(standing, "the criteria");
+  }
 }
 
 export function readStanding({ slug, status, updated }: Row, shelf: Shelf, withAssertions: boolean): Reading {
@@ -64,20 +67,18 @@ export function readStanding({ slug, status, updated }: Row, shelf: Shelf, withA
   if (status === "pending") return { standing };
   try {
     const file = shelf.layout.verdict(slug);
-    const bytes = shelf.readVerdict(slug);
-    if (!bytes) {
+    const text = shelf.readVerdict(slug);
+    if (text === undefined) {
       if (isFinal(status)) flag("unsupported", "no verdict");
       return { standing };
     }
-    const record = readVerdictRecord(readText(bytes, file), file);
-    const assertions = withAssertions || !record ? parseVerdict(bytes, file).assertions : [];
+    const record = readVerdictRecord(text, file);
+    const assertions = withAssertions || !record ? readAssertions(text) : [];
     const outcome = record?.outcome ?? outcomeOf(assertions);
     if (status === "done" && outcome !== "BLOCKED") return { standing };
     if (withAssertions) standing.assertions = assertions;
     if (status === "done") flag("blocked", "blocked: see its verdict");
     else if (outcome !== status) flag("unsupported", `its verdict says ${outcome}`);
-    const changed = record && isFinal(status) && changedSince(record, slug, shelf);
-    if (changed) markStale(standing, changed);
     return { standing, record, byHand: !record && isFinal(status) };
   } catch (error) {
     if (!(error instanceof FileError)) throw error;

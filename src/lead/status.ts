@@ -1,11 +1,15 @@
+import { setImmediate } from "node:timers/promises";
 import { differOutside, uncommittedPaths } from "../git/history.ts";
-import { blobId, readObjects } from "../git/objects.ts";
+import { blobId, readObjects, unmodifiedIds } from "../git/objects.ts";
 import { GitFailure } from "../git/run.ts";
-import { listSuiteFolder, readStateFile, readSuiteFile, type Suite } from "../suite/locate.ts";
+import { listSuiteFolder, readStateFile, readSuiteFile, readSuiteText, type Suite } from "../suite/locate.ts";
 import { parseSeals } from "../suite/seals.ts";
 import { type Holder, parseState } from "../suite/state.ts";
 import { markStaleByHistory } from "./stale-by-history.ts";
-import { type Reading, readStanding, type Shelf, type Standing } from "./standing.ts";
+import { type IdsOf, markStaleByRecord, type Reading, readStanding, type Shelf, type Standing } from "./standing.ts";
+
+/** About 400 rows. Below that, hashing the files is quicker than starting git. */
+const LARGE_TABLE_BYTES = 16_384;
 
 export interface SuiteStatus {
   holder: Holder;
@@ -16,23 +20,24 @@ export interface SuiteStatus {
 function workingShelf(suite: Suite): Shelf {
   const { layout } = suite;
   const folders = new Set(listSuiteFolder(suite, layout.scenarios, "folders"));
-  const reports = new Set(listSuiteFolder(suite, layout.reports, "files"));
   return {
     layout,
-    seals: parseSeals(readSuiteFile(suite, layout.seals), layout.seals),
     hasFolder: (slug) => folders.has(slug),
-    readVerdict: (slug) => (reports.has(`${slug}.verdict.md`) ? readSuiteFile(suite, layout.verdict(slug)) : undefined),
-    idsOf(path, judged) {
-      const bytes = readSuiteFile(suite, path);
-      if (!bytes) return [];
-      // Git may have turned the line ends on checkout.
-      const variants = bytes.includes(13)
-        ? [bytes, Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")]
-        : [bytes];
-      return variants.map((variant) => blobId(variant, judged));
-    },
+    readVerdict: (slug) => readSuiteText(suite, layout.verdict(slug)),
   };
 }
+
+/** Takes git's word for an unmodified file, and hashes any other. */
+const workingIds =
+  (suite: Suite, unmodified: Map<string, string>): IdsOf =>
+  (path, judged) => {
+    const known = unmodified.get(path);
+    const bytes = known ? undefined : readSuiteFile(suite, path);
+    if (!bytes) return known ? [known] : [];
+    // Git may have turned the line ends on checkout.
+    const withLf = Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
+    return [blobId(bytes, judged), blobId(withLf, judged)];
+  };
 
 async function addWhatGitKnows(suite: Suite, readings: Reading[]): Promise<void> {
   if (readings.some(({ byHand }) => byHand)) {
@@ -50,11 +55,21 @@ async function addWhatGitKnows(suite: Suite, readings: Reading[]): Promise<void>
   }
 }
 
-/** The working tree's view. It fetches nothing, and hashes criteria without reading them as text. */
+/** The working tree's view. It fetches nothing, and reads no criteria as text. */
 export async function readStatus(suite: Suite, { withAssertions = false } = {}): Promise<SuiteStatus> {
-  const state = parseState(readStateFile(suite), suite.layout.state);
+  const { layout } = suite;
+  const stateBytes = readStateFile(suite);
+  const asking =
+    suite.inRepository &&
+    stateBytes.length > LARGE_TABLE_BYTES &&
+    unmodifiedIds(suite.root, layout.scenarios).catch(() => undefined);
+  // Lets git start, so that it looks at the scenarios on another core while the verdicts are read on this one.
+  await setImmediate();
+  const state = parseState(stateBytes, layout.state);
   const shelf = workingShelf(suite);
   const readings = [...state.rows.values()].map((row) => readStanding(row, shelf, withAssertions));
+  const seals = parseSeals(readSuiteFile(suite, layout.seals), layout.seals);
+  markStaleByRecord(readings, layout, seals, workingIds(suite, (await asking) || new Map()));
   if (suite.inRepository) {
     await addWhatGitKnows(suite, readings).catch((error) => {
       // Before the first commit there is no history to consult.

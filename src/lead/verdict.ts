@@ -2,6 +2,7 @@ import { loadRuns } from "../exchange/load-runs.ts";
 import { type Move, publish } from "../exchange/publish.ts";
 import { type Files, ftCommand, readFiles, type Side, type Snapshot } from "../exchange/snapshot.ts";
 import type { Change } from "../git/commit.ts";
+import { fastForward } from "../git/fast-forward.ts";
 import type { Assertion } from "../suite/assertion.ts";
 import { chooseSlugs } from "../suite/choose-slugs.ts";
 import { editState } from "../suite/edit-state.ts";
@@ -132,4 +133,8 @@ async function decide(snapshot: Snapshot, { words, keepGoing, ruler }: VerdictRe
 
 /** Judges the chosen rows in order, and pushes all of their verdicts in one commit. */
 export const giveVerdicts = (side: Side, request: VerdictRequest) =>
-  publish(side, (snapshot) => decide(snapshot, request));
+  publish(side, (snapshot) => {
+    // The evidence is checked out on another core while it is judged. `publish` reports any obstacle afterwards.
+    const catchingUp = fastForward(side.checkout, snapshot.tip);
+    return decide(snapshot, request).finally(() => catchingUp);
+  });

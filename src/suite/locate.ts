@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { FileError } from "../support/errors.ts";
 import { readIfPresent } from "../support/files.ts";
 import { type Layout, layoutOf } from "./layout.ts";
+import { readText } from "./text.ts";
 
 export const DEFAULT_SUITE = "tests/functional";
 
@@ -41,6 +42,14 @@ export function locateSuite(dir: string | undefined, cwd = process.cwd()): Suite
 
 /** A file of the working tree, by its path from the root. */
 export const readSuiteFile = (suite: Suite, path: string) => readIfPresent(`${suite.root}/${path}`);
+
+/** Several times quicker than reading bytes, where thousands of files are plain UTF-8. */
+export function readSuiteText(suite: Suite, path: string): string | undefined {
+  const file = `${suite.root}/${path}`;
+  if (!existsSync(file)) return undefined;
+  const text = readFileSync(file, "utf8");
+  return /[\r\0\uFEFF\uFFFD]/.test(text) ? readText(readFileSync(file), path) : text;
+}
 
 export function listSuiteFolder(suite: Suite, path: string, kind: "files" | "folders"): string[] {
   const folder = join(suite.root, path);

@@ -1,7 +1,6 @@
 import { FileError } from "../support/errors.ts";
 import { ASSERTION_STATUSES, type Assertion, type Outcome } from "./assertion.ts";
 import { readIdLabel } from "./id-label.ts";
-import { isRecord, parseJson } from "./json.ts";
 import { fromInert, splitFences } from "./markdown.ts";
 import type { Backend, Tier } from "./settings.ts";
 import { columnOf, findTables, plainCell } from "./table.ts";
@@ -43,14 +42,18 @@ export interface Verdict {
 
 /** The record alone, without the cost of reading the table. */
 export function readVerdictRecord(text: string, file: string): VerdictRecord | undefined {
-  const start = text.lastIndexOf(`\`\`\`${RECORD_FENCE}\n`);
-  if (start < 0) return undefined;
-  const nextStep = "Restore the file from git history, or run `ft rerun`.";
-  const [fence] = splitFences(text.slice(text.lastIndexOf("\n", start) + 1)).fences;
-  if (!fence) return undefined;
-  const record = parseJson(Buffer.from(fence.text), file, nextStep);
-  if (isRecord(record) && record.format === VERDICT_FORMAT) return record as unknown as VerdictRecord;
-  throw new FileError(file, undefined, "has a record that this ft cannot read", `Upgrade ft. ${nextStep}`);
+  const opening = `\`\`\`${RECORD_FENCE}\n`;
+  const start = text.lastIndexOf(opening);
+  // One that is quoted, in a diagnosis, is not this verdict's.
+  if (start < 0 || !/[\n`]/.test(text.charAt(start - 1))) return undefined;
+  try {
+    const record = JSON.parse(text.slice(start + opening.length, text.indexOf("\n```", start)));
+    if (record.format === VERDICT_FORMAT) return record;
+  } catch {
+    // Reported below, as a newer format is.
+  }
+  const nextStep = "Upgrade ft, restore the file from git history, or run `ft rerun`.";
+  throw new FileError(file, undefined, "has a record that this ft cannot read", nextStep);
 }
 
 function statusIn(cell: string): Assertion["status"] {
@@ -61,16 +64,19 @@ function statusIn(cell: string): Assertion["status"] {
   return ASSERTION_STATUSES.find((status) => status === word) ?? "BLOCKED";
 }
 
-export function parseVerdict(bytes: Buffer, file: string): Verdict {
-  const text = readText(bytes, file);
+export function readAssertions(text: string): Assertion[] {
   const table = findTables(splitFences(text).prose).find((table) => columnOf(table, /^id$/i) >= 0);
   const cellOf = (heading: RegExp) => (table ? columnOf(table, heading) : -1);
   const [idAt, statusAt, noteAt] = [cellOf(/^id$/i), cellOf(/^(status|verdict)$/i), cellOf(/^(notes?|evidence)$/i)];
-  const assertions = (table?.rows ?? []).flatMap(({ cells }) => {
+  return (table?.rows ?? []).flatMap(({ cells }) => {
     const label = plainCell(cells[idAt]);
     const status = statusIn(cells[statusAt]?.text ?? "");
     const note = fromInert(cells[noteAt]?.text ?? "");
     return (readIdLabel(label)?.ids ?? [label]).map((id) => ({ id, status, note }));
   });
-  return { text, assertions, record: readVerdictRecord(text, file) };
+}
+
+export function parseVerdict(bytes: Buffer, file: string): Verdict {
+  const text = readText(bytes, file);
+  return { text, assertions: readAssertions(text), record: readVerdictRecord(text, file) };
 }

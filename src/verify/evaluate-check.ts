@@ -6,9 +6,8 @@ import { DeadlinePassed, withDeadline } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
 import { describeNode, describeNodes, describePlace, describeTests } from "./describe.ts";
 import { type Selection, select } from "./select.ts";
+import { CHECK_DEADLINE_MS } from "./test-pattern.ts";
 import { holdsGap, testValue } from "./test-value.ts";
-
-export const CHECK_DEADLINE_MS = 2000;
 
 export interface CheckResult {
   status: "OK" | "FAIL" | "BLOCKED";
@@ -98,8 +97,8 @@ export function evaluateCheck(check: Check, raws: Raws): CheckResult {
     return { status: breach ? "FAIL" : "OK", expected, actual: breach ?? describeNodes(selection.nodes) };
   };
   try {
-    // A deadline costs a thread, so only checks that run a pattern or descend get one.
-    return /match|search|pattern|format|\.\./.test(source) ? withDeadline(evaluate, CHECK_DEADLINE_MS) : evaluate();
+    // A deadline costs a thread, so only a path or schema that may run a pattern, or descend, gets one.
+    return /(match|search)\(|"schema":|\.\./.test(source) ? withDeadline(evaluate, CHECK_DEADLINE_MS) : evaluate();
   } catch (error) {
     if (error instanceof UnusableOperand) return { status: "FAIL", expected, actual: error.message };
     const advice = error instanceof DeadlinePassed ? "; simplify its pattern" : "";

@@ -1,8 +1,8 @@
 import { deepCompareStrict, Validator } from "@cfworker/json-schema";
 import { VALUE_TEST_KEYS, type ValueTest } from "../suite/check.ts";
 import { KEYWORDS_BY_TYPE } from "../suite/json-schema.ts";
-import { compilePattern } from "../suite/values.ts";
 import { hasGap } from "../support/markers.ts";
+import { testPattern } from "./test-pattern.ts";
 
 /** True, false, or why the test says nothing of this value. `not` and `none` never turn that into a pass. */
 export type Truth = boolean | string;
@@ -42,7 +42,7 @@ function contains(value: unknown, operand: unknown): Truth {
 function matches(text: string, pattern: string): Truth {
   // These can state an absence by themselves: `^(?!.*error)`, `^[^x]*$`.
   if (hasGap(text) && /\(\?<?!|(?<!\\)\$/.test(pattern)) return GAP;
-  return foundOrUnknown(compilePattern(pattern).test(text), text);
+  return foundOrUnknown(testPattern(pattern, text), text);
 }
 
 function fitsSchema(value: unknown, schema: Record<string, unknown>): Truth {

@@ -279,7 +279,7 @@ describe("the gate", () => {
       "fence lacks A1",
       "answers handoff h0",
       "from the tier stub",
-      "could not start",
+      "the run was blocked",
     ];
     for (const [index, reason] of reasons.entries())
       expect(leader.read(`${SUITE}/reports/${slugs[index]}.verdict.md`)).toContain(reason);
