@@ -6,6 +6,8 @@ export interface Finding {
   line?: number | undefined;
   slug?: string | undefined;
   id?: string | undefined;
+  /** What `--prove` found. */
+  kind?: string | undefined;
   message: string;
 }
 

@@ -16,6 +16,8 @@ export interface ScenarioLint {
   spec?: Spec | undefined;
   criteria?: Criteria | undefined;
   criteriaFile?: string;
+  /** Spec, steps and script are valid. */
+  runnable?: boolean;
   /** Why the criteria were left unopened. */
   unchecked?: { reason: string; sealed: boolean };
 }
@@ -104,6 +106,7 @@ export async function lintScenario(
   const scriptFile = `${layout.scenario(slug)}/script.yaml`;
   const script = readSuiteFile(suite, scriptFile);
   if (script) attempt(findings, () => parseScript(script, scriptFile));
+  lint.runnable = !findings.length;
 
   await openForLint(suite, lint, handedOver);
   compareIds(lint);

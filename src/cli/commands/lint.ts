@@ -1,25 +1,58 @@
 import type { Command } from "commander";
+import type { Finding } from "../../lint/finding.ts";
 import { lintSuite } from "../../lint/lint-suite.ts";
+import { describeUnproved, hasGaps } from "../../lint/prove/format-proof.ts";
+import type { EvidenceRequest } from "../../lint/prove/gather-evidence.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import { EXIT } from "../../support/errors.ts";
+import { EXIT, invalid } from "../../support/errors.ts";
 import { plural, printable } from "../../support/words.ts";
 import type { CommonOptions, Reply } from "../command.ts";
+import { addSettings } from "../options.ts";
 
-export const define = (command: Command) => command.argument("[scenario...]", "slugs, numbers, or all (the default)");
+interface Options extends CommonOptions, EvidenceRequest {
+  prove?: boolean;
+}
 
-export async function run(words: string[], { dir }: CommonOptions): Promise<Reply> {
-  const { findings, scenarios } = await lintSuite(locateSuite(dir), words);
+export const define = (command: Command) =>
+  addSettings(
+    command
+      .argument("[scenario...]", "slugs, numbers, or all (the default)")
+      .option("--prove", "show on passing evidence that each check can fail")
+      .option("--evidence <folder>", "prove on the reports that `ft run --out` kept there"),
+  );
+
+const describe = ({ file, line, message }: Finding, label = "") =>
+  `${file}${line ? `:${line}` : ""}: ${label}${message}`;
+
+export async function run(words: string[], options: Options): Promise<Reply> {
+  const stray = (["evidence", "tier", "backend", "target"] as const).find((key) => options[key] !== undefined);
+  if (stray && !options.prove) throw invalid(`--${stray} chooses the evidence for --prove`, "Add --prove.");
+  const suite = locateSuite(options.dir);
+  const linted = await lintSuite(suite, words);
+  const { scenarios } = linted;
+  const proof = options.prove
+    ? await (await import("../../lint/prove/prove-suite.ts")).proveSuite(suite, scenarios, options)
+    : undefined;
+
+  const findings = [...linted.findings, ...(proof?.findings ?? [])];
   const unchecked = scenarios.flatMap(({ slug, unchecked }) => (unchecked ? [{ slug, ...unchecked }] : []));
-  const tally = `${plural(findings.length, "finding")} in ${plural(scenarios.length, "scenario")}`;
-  const lines = [
-    ...findings.map(({ file, line, message }) => `${file}${line ? `:${line}` : ""}: ${message}`),
-    ...unchecked.map(({ slug, reason }) => `${slug}: criteria not checked: ${reason}`),
-    unchecked.length ? `${tally}; ${unchecked.length} not checked.` : `${tally}.`,
+  const tally = [
+    `${plural(findings.length, "finding")} in ${plural(scenarios.length, "scenario")}`,
+    proof?.warnings.length && plural(proof.warnings.length, "warning"),
+    proof && `${plural(proof.proved, "check")} proved able to fail`,
+    unchecked.length && `${unchecked.length} not checked`,
   ];
-  const otherwise = unchecked.some(({ sealed }) => sealed) ? EXIT.undecided : EXIT.ok;
+  const lines = [
+    ...findings.map((finding) => describe(finding)),
+    ...(proof?.warnings.map((warning) => describe(warning, "warning: ")) ?? []),
+    ...unchecked.map(({ slug, reason }) => `${slug}: criteria not checked: ${reason}`),
+    ...(proof ? describeUnproved(proof) : []),
+    `${tally.filter(Boolean).join("; ")}.`,
+  ];
+  const incomplete = proof ? unchecked.length > 0 || hasGaps(proof) : unchecked.some(({ sealed }) => sealed);
   return {
-    json: { findings, unchecked },
+    json: { ...proof, findings, unchecked },
     text: printable(lines.join("\n")),
-    exitCode: findings.length ? EXIT.failed : otherwise,
+    exitCode: findings.length ? EXIT.failed : incomplete ? EXIT.undecided : EXIT.ok,
   };
 }
