@@ -30,5 +30,8 @@ export function chooseBackend(flags: BackendFlags, env: NodeJS.ProcessEnv): Back
   return { kind, apiKey, baseUrl, model, thinking: flags.thinking ?? false };
 }
 
-export const loadProvider = async (backend: Backend): Promise<Provider> =>
-  (await BACKENDS[backend.kind].load()).createProvider(backend);
+export async function loadProvider(backend: Backend): Promise<Provider> {
+  // Node's fetch parses HTTP in WebAssembly. Optimising that parser costs a fifth of a short run's CPU time.
+  (await import("node:v8")).setFlagsFromString("--liftoff-only");
+  return (await BACKENDS[backend.kind].load()).createProvider(backend);
+}
