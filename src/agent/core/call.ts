@@ -46,7 +46,7 @@ async function attempt(agent: Agent, call: ToolCall, signal: AbortSignal): Promi
     throw new ToolError(`Unknown tool: ${call.name}. The tools available here are: ${offered}.`);
   }
   const { subject, label = subject, run } = tool.prepare(call.input);
-  agent.emit({ type: "call", name: tool.name, label });
+  agent.emit({ type: "call", id: call.id, name: tool.name, label });
   const action = { tool: tool.name, effect: tool.effect, subject, input: call.input };
   const refusal = await agent.session.permissions.check(action, signal);
   if (refusal) return { ...failure(call, refusal), refused: true };

@@ -7,7 +7,7 @@ export type AgentEvent = (
   | { type: "request" }
   | { type: "text"; text: string }
   | { type: "reply"; reply: Reply }
-  | { type: "call"; name: string; label: string }
+  | { type: "call"; id: string; name: string; label: string }
   | { type: "approval"; action: Action }
   | { type: "result"; call: ToolCall; result: ToolResult; refused: boolean }
   | { type: "sub-agent-start"; name: string; description: string }

@@ -26,7 +26,9 @@ const CLAUDE_CODE_NAMES = new Map([
 ]);
 
 export function parseRule(text: string): Rule {
-  const [, name, pattern] = /^([\w.*-]+)(?:\((.+)\))?$/s.exec(text.trim()) ?? [];
+  // A no-break space, pasted from a web page, would leave a deny rule that matches nothing.
+  const spaced = text.replaceAll("\u00a0", " ").trim();
+  const [, name, pattern] = /^([\w.*-]+)(?:\((.+)\))?$/s.exec(spaced) ?? [];
   if (!name) throw new AgentError(`"${text}" is not a rule. Write tool, tool(exact) or tool(prefix*).`);
   return { tool: CLAUDE_CODE_NAMES.get(name) ?? name, pattern };
 }

@@ -1,10 +1,9 @@
 import { createInterface, type Interface } from "node:readline";
 import { PassThrough } from "node:stream";
 import { type Input, untilAborted } from "./input.ts";
-import { PasteFolder, unfold } from "./paste.ts";
+import { CTRL_C, PasteFolder } from "./paste.ts";
 import { canRedraw } from "./screen.ts";
 
-const CTRL_C = "\x03";
 const MARK_PASTES = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
 
 /**
@@ -66,7 +65,7 @@ export class Keyboard implements Input {
       lines.once("close", () => resolve(undefined));
       lines.once("line", (line) => {
         this.#editor = undefined;
-        resolve(unfold(line));
+        resolve(this.#pastes.unfold(line));
       });
     });
     this.#editor = { lines, keys };

@@ -30,7 +30,7 @@ function describeAction({ tool, effect, subject, input }: Action): string {
 }
 
 /** How an event reads on the screen; nothing for those that have no line of their own. */
-export function lineFor(event: AgentEvent): Line | undefined {
+export function lineFor(event: AgentEvent, heading?: string): Line | undefined {
   const margin = event.parent ? "│ " : "";
   switch (event.type) {
     case "call":
@@ -40,7 +40,10 @@ export function lineFor(event: AgentEvent): Line | undefined {
       if (event.refused) return undefined;
       const { content, is_error } = event.result;
       const shown = CHANGE_TOOLS.has(event.call.name) ? firstLines(content.split("\n"), 40) : clip(content, 500);
-      return { text: indent(shown, `${margin}  `), style: is_error ? "red" : "dim" };
+      return {
+        text: indent(heading ? `↳ ${heading}\n${shown}` : shown, `${margin}  `),
+        style: is_error ? "red" : "dim",
+      };
     }
     case "approval":
       return { text: describeAction(event.action), style: "yellow" };

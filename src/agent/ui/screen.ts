@@ -18,11 +18,14 @@ function paint({ text, style }: Line, stream: NodeJS.WriteStream): string {
 export class Screen {
   #midLine = false;
   #waiting = false;
+  /** The labels of the calls that await their results, by id. */
+  readonly #openCalls = new Map<string, string>();
+  #lastCall: string | undefined;
 
   constructor(private readonly out: NodeJS.WriteStream = process.stdout) {}
 
   readonly show = (event: AgentEvent): void => {
-    const line = lineFor(event);
+    const line = lineFor(event, this.#trackCalls(event));
     if (line) this.#showLine(line);
     else if (event.type === "request") this.#showWaiting();
     else if (event.type === "reply") this.endLine();
@@ -32,6 +35,19 @@ export class Screen {
   /** Leaves the cursor at the start of an empty line. */
   endLine(): void {
     this.#stream(this.#midLine ? "\n" : "");
+  }
+
+  /** For a result that does not come straight after its call, gives that call's label. */
+  #trackCalls(event: AgentEvent): string | undefined {
+    if (event.type === "call") {
+      this.#openCalls.set(event.id, event.label);
+      this.#lastCall = event.id;
+    }
+    if (event.type !== "result") return undefined;
+    const label = this.#lastCall === event.call.id ? undefined : this.#openCalls.get(event.call.id);
+    this.#openCalls.delete(event.call.id);
+    this.#lastCall = undefined;
+    return label;
   }
 
   #stream(text: string): void {

@@ -27,6 +27,13 @@ test("a pasted block is one message, marked or not, and Ctrl+D exits", async () 
   expect(lastPrompts(agent)).toEqual(["one\n\ttwo\nexit\ntyped", "three\nfour", "three\nfour"]);
 });
 
+test("a long paste is shown as a label and sent whole", async () => {
+  const { agent, terminal } = await start({ main: [{ text: "read" }] });
+  terminal.type(`\x1b[200~${"a line of the log\r".repeat(5000)}\x1b[201~why?\r`);
+  await terminal.shows(idleAfter("> \\[Paste 1: 90000 characters\\]why\\?\\nread"));
+  expect(lastPrompts(agent)).toEqual([`${"a line of the log\n".repeat(5000)}why?`]);
+});
+
 test("Ctrl+C stops a turn, then a loop, then a half-typed line, and twice exits", async () => {
   const hold = { until: "step never", at: "end", atMost: "120s" };
   const { agent, terminal } = await start({ main: [{ text: "partial", hold }, { text: "ticked" }] });

@@ -80,6 +80,10 @@ test.each([
   expect(rulesOf({ deny: ["Bash(git push:*)"] }).denies(shell(command))).toBe(true);
 });
 
+test("a rule pasted with a no-break space still holds", () => {
+  expect(rulesOf({ deny: ["run_shell(rm\u00a0*)"] }).denies(shell("rm a"))).toBe(true);
+});
+
 test("a deny rule leaves mere mentions alone", () => {
   expect(rulesOf({ deny: ["run_shell(git push*)"] }).denies(shell("git commit -m 'git push later'"))).toBe(false);
 });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { open } from "node:fs/promises";
 import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { call, stubAgent } from "../../support/stub-agent.js";
 
@@ -53,6 +54,25 @@ test("web_fetch gives a page's text, and explains failures", async () => {
   expect(await agent.use("web_fetch", { url: `${url}/away` })).toContain("redirects to another host");
   expect(await agent.use("web_fetch", { url: `${url}/gone` })).toBe("HTTP error: 404 Not Found");
   expect(await agent.use("web_fetch", { url: "notes.txt" })).toContain("must start with http");
+});
+
+test("an MCP server is reached by URL, with a header from the environment", async () => {
+  const url = await serve(async (request, response) => {
+    const { id, method, params } = request.method === "POST" ? await json(request) : {};
+    if (id === undefined) return response.writeHead(method ? 202 : 405).end();
+    const serverInfo = { name: "web", version: "1" };
+    const result = {
+      initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo },
+      "tools/list": { tools: [{ name: "who.am.i", inputSchema: { type: "object" } }] },
+      "tools/call": { content: [{ type: "text", text: request.headers["x-user"] }] },
+    }[method];
+    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ jsonrpc: "2.0", id, result }));
+  });
+  vi.stubEnv("MCP_USER", "ada");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const web = { url, headers: { "x-user": "${MCP_USER}@${MCP_UNSET:-home}" } };
+  const agent = await stubAgent({ files: { ".mcp.json": { mcpServers: { web } } } });
+  expect(await agent.use("mcp__web__who_am_i")).toBe("ada@home");
 });
 
 test("fetches overlap, and their results keep the order of the calls", async () => {
