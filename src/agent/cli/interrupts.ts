@@ -8,6 +8,8 @@ export class Interrupts {
   #current = new AbortController();
 
   constructor() {
+    // Every request and call of a long turn listens to one signal, and Node would print a warning about a leak.
+    setMaxListeners(0);
     process.on("SIGINT", this.interrupt);
     for (const name of ["SIGTERM", "SIGHUP"] as const) {
       process.once(name, () => {
@@ -21,8 +23,6 @@ export class Interrupts {
 
   next(): AbortSignal {
     this.#current = new AbortController();
-    // Every request of a long turn listens to the one signal.
-    setMaxListeners(0, this.#current.signal);
     if (this.terminated) this.interrupt();
     return this.#current.signal;
   }

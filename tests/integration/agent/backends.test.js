@@ -73,6 +73,14 @@ describe.each(["anthropic", "openai"])("on %s", (backend) => {
   });
 });
 
+test("many side queries in one reply leave stderr clean", async () => {
+  const main = [{ calls: Array(12).fill({ tool: "run_shell", input: { command: "true" } }) }, { text: "ok" }];
+  const classifier = [{ text: "<block>no</block>", times: 12 }];
+  const agent = await scriptedAgent({ backend: "openai", main, classifier });
+  expect(await agent.run(["-p", "--auto", "go"])).toMatchObject({ stdout: "ok", stderr: "" });
+  expect(agent.requests()).toHaveLength(14);
+});
+
 test("signed reasoning goes back to the server", async () => {
   const agent = await scriptedAgent({ main: [{ thinking: "hmm", calls: [read] }, { text: "ok" }] });
   await agent.run(["--thinking", "go"]);
