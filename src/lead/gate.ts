@@ -27,7 +27,7 @@ export interface Passage {
 }
 
 function admit(snapshot: Snapshot, changes: Changes, slug: string, run: Run): Passage {
-  const { layout } = snapshot;
+  const { layout, tree } = snapshot;
   const files = snapshot.reports.get(slug) ?? [];
   const fresh = files.flatMap((file) => {
     const written = changes.writtenIn(file.path, run);
@@ -38,7 +38,9 @@ function admit(snapshot: Snapshot, changes: Changes, slug: string, run: Run): Pa
   const answered = fresh.some(({ kind, age }) => kind === "verdict" && age <= (newest?.age ?? age));
   const passage = (result: Passage["result"]): Passage => ({ slug, run, answered, result });
 
-  const edited = changes.editedMidRun(slug, run);
+  // An executor that added its own key would be sent the sealed notes.
+  const sealed = tree.has(layout.sealedCriteria(slug));
+  const edited = changes.editedMidRun(slug, run, sealed ? [layout.recipients] : []);
   if (edited.length) return passage({ kind: "edited", paths: listed(edited, 4) });
 
   const lacking = (["raw", "report"] as const).find((kind) => !evidence.some((file) => file.kind === kind));
@@ -51,6 +53,9 @@ function admit(snapshot: Snapshot, changes: Changes, slug: string, run: Run): Pa
   }
   const criteriaPath = criteriaPathOf(snapshot, slug);
   if (!criteriaPath) return passage({ kind: "incomplete", reason: `${layout.criteria(slug)} does not exist` });
+  if (sealed && tree.has(layout.criteria(slug))) {
+    return passage({ kind: "incomplete", reason: "the criteria exist both sealed and in clear; run `ft seal`" });
+  }
   const raws: ReportFile[] = evidence.filter(({ kind }) => kind === "raw");
   return passage({ kind: "open", proof: { criteriaPath, raws, evidenceCommit: newest.commit } as PushProof });
 }

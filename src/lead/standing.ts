@@ -51,9 +51,10 @@ export function markStaleByRecord(readings: Reading[], layout: Layout, seals: Se
     if (!record || !isFinal(standing.status)) continue;
     const { slug } = standing;
     const [spec, criteria] = [record.spec ?? "", record.criteria ?? ""];
-    const holds = (path: string) => idsOf(path, criteria).some((id) => holdSameCriteria(seals, slug, id, criteria));
+    const stored = [layout.criteria(slug), layout.sealedCriteria(slug)].map((path) => idsOf(path, criteria)).filter((ids) => ids.length);
+    const isJudged = (ids: string[]) => ids.some((id) => holdSameCriteria(seals, slug, id, criteria));
     if (!idsOf(layout.spec(slug), spec).includes(spec)) markStale(standing, "the spec");
-    else if (!holds(layout.criteria(slug)) && !holds(layout.sealedCriteria(slug))) markStale(standing, "the criteria");
+    else if (!stored.length || !stored.every(isJudged)) markStale(standing, "the criteria");
   }
 }
 
@@ -74,7 +75,7 @@ export function readStanding({ slug, status, updated }: Row, shelf: Shelf, withA
     }
     const record = readVerdictRecord(text, file);
     const assertions = withAssertions || !record ? readAssertions(text) : [];
-    const outcome = record?.outcome ?? outcomeOf(assertions);
+    const outcome = record && !assertions.length ? record.outcome : outcomeOf(assertions);
     if (status === "done" && outcome !== "BLOCKED") return { standing };
     if (withAssertions) standing.assertions = assertions;
     if (status === "done") flag("blocked", "blocked: see its verdict");

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { differOutside, uncommittedPaths } from "../git/history.ts";
 import { blobId, readObjects, unmodifiedIds } from "../git/objects.ts";
@@ -32,7 +33,7 @@ const workingIds =
   (suite: Suite, unmodified: Map<string, string>): IdsOf =>
   (path, judged) => {
     const known = unmodified.get(path);
-    const bytes = known ? undefined : readSuiteFile(suite, path);
+    const bytes = known || !existsSync(`${suite.root}/${path}`) ? undefined : readSuiteFile(suite, path);
     if (!bytes) return known ? [known] : [];
     // Git may have turned the line ends on checkout.
     const withLf = Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");

@@ -46,9 +46,9 @@ export class Changes {
   }
 
   /** The frozen files that differ from what they were at the handoff. */
-  editedMidRun(slug: string, run: Run): string[] {
+  editedMidRun(slug: string, run: Run, alsoFrozen: string[]): string[] {
     if (!run.turn) return [];
-    return [...this.listFor(true), ...this.listFor(slug)].filter((path) => {
+    return [...this.listFor(true), ...this.listFor(slug), ...alsoFrozen].filter((path) => {
       const touches = this.since(path, run.turn, run);
       return touches[0]?.after !== touches.at(-1)?.before;
     });

@@ -1,5 +1,3 @@
-import { cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
 import type { RowResult } from "../lead/verdict.ts";
 import { chooseTarget, parseConfig } from "../suite/config.ts";
 import { readSuiteFile, type Suite } from "../suite/locate.ts";
@@ -81,17 +79,4 @@ export async function rehearse(suite: Suite, request: RehearsalRequest): Promise
     });
   }
   return columns;
-}
-
-/** Copies the reports out, into a subfolder for each column and trial where there are several. */
-export function keepReports(columns: Column[], out: string): void {
-  for (const [position, { label, agent, trials }] of columns.entries()) {
-    // A command makes no readable folder name, and two may differ only in what is dropped from one.
-    const name = agent && label.includes(agent) ? `column-${position + 1}` : label.replace(/[^\p{L}\p{N}_-]+/gu, "-");
-    for (const [index, { judged }] of trials.entries()) {
-      const reports = join(judged.root, judged.layout.reports);
-      if (existsSync(reports))
-        cpSync(reports, join(out, name, trials.length > 1 ? `trial-${index + 1}` : ""), { recursive: true });
-    }
-  }
 }

@@ -283,7 +283,7 @@ describe("the gate", () => {
     ];
     for (const [index, reason] of reasons.entries())
       expect(leader.read(`${SUITE}/reports/${slugs[index]}.verdict.md`)).toContain(reason);
-    expect((await leader.ft("status")).stdout).toMatch(/01-answer +done .*blocked/);
+    expect((await leader.ft("status")).stdout).toMatch(/01-answer +BLOCKED/);
     expect((await leader.ft("next")).stdout).toContain("ft rerun 01-answer");
 
     const tip = remote.git("rev-parse", "main");

@@ -74,7 +74,7 @@ describe("ft run", () => {
     });
     const run = await place.ft("run", "--target", "good", "--target", "bad", "--out", "../out");
     expect(run).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/^ +good +bad\n01-answer +OK +FAIL\n/) });
-    expect(readdirSync(join(place.root, "../out")).sort()).toEqual(["bad", "good"]);
+    expect(readdirSync(join(place.root, "../out")).sort()).toEqual(["bad", "ft-run.json", "good"]);
   });
 
   it("repeats against a threshold, but never a replay", async () => {
