@@ -20,6 +20,7 @@ export async function markStaleByHistory(
     if (!byHand || judgedAt === undefined) continue;
     const isNewer = (path: string) => (lastChange.get(path) ?? judgedAt) < judgedAt;
     if (isNewer(layout.spec(slug))) markStale(standing, "the spec");
-    else if (isNewer(layout.criteria(slug)) || isNewer(layout.sealedCriteria(slug))) markStale(standing, "the criteria");
+    else if (isNewer(layout.criteria(slug)) || isNewer(layout.sealedCriteria(slug)))
+      markStale(standing, "the criteria");
   }
 }

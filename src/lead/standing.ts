@@ -51,7 +51,9 @@ export function markStaleByRecord(readings: Reading[], layout: Layout, seals: Se
     if (!record || !isFinal(standing.status)) continue;
     const { slug } = standing;
     const [spec, criteria] = [record.spec ?? "", record.criteria ?? ""];
-    const stored = [layout.criteria(slug), layout.sealedCriteria(slug)].map((path) => idsOf(path, criteria)).filter((ids) => ids.length);
+    const stored = [layout.criteria(slug), layout.sealedCriteria(slug)]
+      .map((path) => idsOf(path, criteria))
+      .filter((ids) => ids.length);
     const isJudged = (ids: string[]) => ids.some((id) => holdSameCriteria(seals, slug, id, criteria));
     if (!idsOf(layout.spec(slug), spec).includes(spec)) markStale(standing, "the spec");
     else if (!stored.length || !stored.every(isJudged)) markStale(standing, "the criteria");

@@ -108,3 +108,4 @@ export function evaluateCheck(check: Check, raws: Raws): CheckResult {
 
 export const explainResult = ({ status, expected, actual }: CheckResult) =>
   status === "OK" ? expected : `Expected ${expected}; ${status === "FAIL" ? "found " : ""}${actual}.`;
+export { CHECK_DEADLINE_MS };
