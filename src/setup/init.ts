@@ -12,7 +12,7 @@ import { addAgentsSection, addSkill } from "./guidance.ts";
 import { ignoredPaths } from "./ignored.ts";
 import type { ServerRequest } from "./mcp/plan-server.ts";
 import { addRows, knownSlugs } from "./rows.ts";
-import { readShipped } from "./shipped.ts";
+import { fillTemplate } from "./shipped.ts";
 
 export interface InitRequest {
   agentSuite: boolean;
@@ -36,7 +36,7 @@ async function addState(draft: Draft): Promise<void> {
   const head = inRepository ? await gitAnswer(root, ["symbolic-ref", "--quiet", "HEAD"]) : undefined;
   const name = head?.replace(/^refs\/heads\//, "");
   const branch = name && isBranchName(name) ? name : undefined;
-  draft.set(layout.state, editState(parseState(readShipped("templates/STATE.md"), layout.state), { branch }));
+  draft.set(layout.state, editState(parseState(Buffer.from(fillTemplate("STATE.md")), layout.state), { branch }));
   const hasSpec = (slug: string) => draft.exists(layout.spec(slug));
   addRows(draft, knownSlugs(draft).filter(hasSpec));
 }

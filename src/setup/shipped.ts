@@ -11,6 +11,6 @@ export const listShipped = (folder: string): string[] =>
   globSync("**", { cwd: join(PACKAGE_ROOT, folder), dot: true, ignore: ["**/__pycache__/**"] }).sort();
 
 export const fillTemplate = (name: string, values: Record<string, string> = {}): string =>
-  readShipped(`templates/${name}`)
+  readShipped(`templates/${name}.tmpl`)
     .toString()
     .replace(/\{\{(\w+)\}\}/g, (placeholder, key: string) => values[key] ?? placeholder);

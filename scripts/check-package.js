@@ -1,0 +1,96 @@
+// Installs ft as users do, from a tarball and from a git URL, and runs the agent suite in a new repository with each.
+import assert from "node:assert/strict";
+import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { execaSync } from "execa";
+import { globSync } from "tinyglobby";
+
+const MOST_MEGABYTES = 60;
+const SCENARIOS = 22;
+const SUITE = "tests/functional";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const scratch = mkdtempSync(join(tmpdir(), "ft-package-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+process.on("SIGINT", () => process.exit(130));
+
+// `npm run` puts the checkout's programs on PATH, where they would hide one that the package lacks.
+const path = process.env.PATH.split(delimiter).filter((folder) => !folder.includes("node_modules"));
+const run = (cwd, program, args, bin = []) =>
+  execaSync(program, args, { cwd, env: { PATH: [...bin, ...path].join(delimiter) } }).stdout;
+
+const gitFiles = (cwd, ...paths) =>
+  run(cwd, "git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...paths])
+    .split("\0")
+    .filter((file) => file && existsSync(join(cwd, file)));
+
+/** A repository of the working tree, with nothing installed or built. */
+function snapshot() {
+  const source = join(scratch, "source");
+  for (const file of gitFiles(root)) cpSync(join(root, file), join(source, file), { verbatimSymlinks: true });
+  run(source, "git", ["init", "--quiet"]);
+  run(source, "git", ["add", "--all", "--force"]);
+  const settings = ["user.name=ft", "user.email=ft@localhost", "commit.gpgsign=false"].flatMap((pair) => ["-c", pair]);
+  run(source, "git", [...settings, "commit", "--quiet", "--no-verify", "--message", "The working tree"]);
+  return source;
+}
+
+function checkContents(installed) {
+  const files = globSync("**", { cwd: installed, dot: true });
+  const megabytes = files.reduce((sum, file) => sum + lstatSync(join(installed, file)).size, 0) / 1e6;
+  assert.ok(!lstatSync(installed).isSymbolicLink(), "the install is a link to its source");
+  assert.ok(megabytes < MOST_MEGABYTES, `the install takes ${megabytes} MB`);
+  assert.deepEqual(
+    readdirSync(join(installed, "node_modules")).filter((name) => !name.startsWith(".")),
+    ["@lydell"],
+  );
+  const licences = readFileSync(join(installed, "dist", "THIRD-PARTY-LICENCES.txt"), "utf8");
+  for (const name of ["zod", "yaml", "@anthropic-ai/sdk"]) assert.match(licences, new RegExp(`^${name} \\d`, "m"));
+  return megabytes;
+}
+
+/** npm leaves some names out of a package, such as .gitignore, and says nothing. */
+function checkSuiteArrived(repository) {
+  for (const file of gitFiles(root, `${SUITE}/fixtures`, `${SUITE}/scenarios`)) {
+    assert.ok(existsSync(join(repository, file)), `${file} is not in the package`);
+    const [copy, original] = [repository, root].map((folder) => readFileSync(join(folder, file), "latin1"));
+    assert.equal(copy.replace(/^# yaml-language-server:.*\n/, ""), original, `${file} arrived changed`);
+    const [given, wanted] = [repository, root].map((folder) => lstatSync(join(folder, file)).mode & 0o100);
+    assert.equal(given, wanted, `${file} arrived with another mode`);
+  }
+}
+
+function checkRoute(name, ...what) {
+  const [prefix, repository] = ["prefix", "repository"].map((folder) => join(scratch, name, folder));
+  mkdirSync(repository, { recursive: true });
+  run(repository, "npm", ["install", "--global", "--prefix", prefix, "--no-audit", "--no-fund", ...what]);
+  const megabytes = checkContents(join(prefix, "lib", "node_modules", manifest.name));
+  const installed = (program, ...args) => run(repository, program, args, [join(prefix, "bin")]);
+  for (const program of ["ft", "ft-agent"]) assert.ok(installed(program, "--version").includes(manifest.version));
+
+  run(repository, "git", ["init", "--quiet"]);
+  installed("ft", "init", "--suite", "agent");
+  checkSuiteArrived(repository);
+  assert.equal(installed("node", ".claude/skills/functional-testing/ft.mjs", "--version"), manifest.version);
+  const { scenarios } = JSON.parse(installed("ft", "run", "all", "--json"));
+  assert.deepEqual(
+    scenarios.map(({ status }) => status),
+    Array(SCENARIOS).fill("OK"),
+  );
+  installed("ft", "new", "one more");
+  installed("ft", "lint");
+  console.log(`From ${name}: ${scenarios.length} OK, ${megabytes.toFixed(1)} MB installed.`);
+}
+
+const source = snapshot();
+checkRoute("git", "--install-links", `git+${pathToFileURL(source)}`);
+
+// Packing runs the same `prepare` as an install from git, here in a folder that can be looked at afterwards.
+const tarball = run(source, "npm", ["pack", "--silent", "--pack-destination", scratch]).split("\n").at(-1);
+const clients = globSync("**/node_modules/@anthropic-ai/claude-code*/package.json", { cwd: source });
+assert.deepEqual(clients, [], "building ft downloaded Claude Code");
+rmSync(source, { recursive: true });
+checkRoute("tarball", join(scratch, tarball));
