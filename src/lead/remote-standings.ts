@@ -3,7 +3,7 @@ import { parseSeals } from "../suite/seals.ts";
 import { isFinal } from "../suite/state.ts";
 import { readText } from "../suite/text.ts";
 import { markStaleByHistory } from "./stale-by-history.ts";
-import { markStaleByRecord, readStanding, type Shelf, type Standing } from "./standing.ts";
+import { markStaleByIds, markStaleByRecord, readStanding, type Shelf, type Standing } from "./standing.ts";
 
 /** The final rows among `slugs`, as the remote branch has them. */
 export async function finalStandings(snapshot: Snapshot, slugs: string[]): Promise<Map<string, Standing>> {
@@ -22,6 +22,10 @@ export async function finalStandings(snapshot: Snapshot, slugs: string[]): Promi
   const readings = rows.map((row) => readStanding(row, shelf, true));
   const idsOf = (path: string) => [tree.get(path)?.id].filter((id) => id !== undefined);
   markStaleByRecord(readings, layout, parseSeals(files(layout.seals), layout.seals), idsOf);
-  if (readings.some(({ byHand }) => byHand)) await markStaleByHistory(side.suite, tip, readings);
+  const byHand = readings.filter((reading) => reading.byHand);
+  if (byHand.length) {
+    markStaleByIds(byHand, layout, await readFiles(snapshot, byHand.map(({ standing }) => layout.spec(standing.slug))));
+    await markStaleByHistory(side.suite, tip, byHand);
+  }
   return new Map(readings.map(({ standing }) => [standing.slug, standing]));
 }

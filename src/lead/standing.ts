@@ -1,6 +1,7 @@
 import { type Assertion, outcomeOf } from "../suite/assertion.ts";
 import type { Layout } from "../suite/layout.ts";
 import { holdSameCriteria, type Seals } from "../suite/seals.ts";
+import { parseSpec } from "../suite/spec.ts";
 import { isFinal, type Row, type Status } from "../suite/state.ts";
 import { readAssertions, readVerdictRecord, type VerdictRecord } from "../suite/verdict.ts";
 import { FileError } from "../support/errors.ts";
@@ -33,11 +34,12 @@ export interface Shelf {
 export interface Reading {
   standing: Standing;
   record?: VerdictRecord | undefined;
-  /** A verdict written by hand names no blobs, so only history can tell whether it is stale. */
-  byHand?: boolean;
+  /** A verdict written by hand names no blobs, so only its IDs and history can tell whether it is stale. */
+  byHand?: string[] | undefined;
 }
 
 export function markStale(standing: Standing, what: string): void {
+  if (standing.stale) return;
   standing.stale = true;
   standing.notes.push(`stale: ${what} changed since the verdict`);
 }
@@ -57,6 +59,21 @@ export function markStaleByRecord(readings: Reading[], layout: Layout, seals: Se
     const isJudged = (ids: string[]) => ids.some((id) => holdSameCriteria(seals, slug, id, criteria));
     if (!idsOf(layout.spec(slug), spec).includes(spec)) markStale(standing, "the spec");
     else if (!stored.length || !stored.every(isJudged)) markStale(standing, "the criteria");
+  }
+}
+
+/** Marks the hand-written verdicts that lack an ID which the spec now declares. */
+export function markStaleByIds(readings: Reading[], layout: Layout, read: (path: string) => Buffer | undefined): void {
+  for (const { standing, byHand } of readings) {
+    const file = layout.spec(standing.slug);
+    const bytes = byHand && read(file);
+    try {
+      const uncovered = bytes && parseSpec(bytes, file).assertions.find(({ id }) => !byHand.includes(id));
+      if (uncovered) markStale(standing, `the spec (${uncovered.id} is new)`);
+    } catch (error) {
+      if (!(error instanceof FileError)) throw error;
+      markStale(standing, "the spec (now invalid)");
+    }
   }
 }
 
@@ -82,7 +99,7 @@ export function readStanding({ slug, status, updated }: Row, shelf: Shelf, withA
     if (withAssertions) standing.assertions = assertions;
     if (status === "done") flag("blocked", "blocked: see its verdict");
     else if (outcome !== status) flag("unsupported", `its verdict says ${outcome}`);
-    return { standing, record, byHand: !record && isFinal(status) };
+    return { standing, record, byHand: !record && isFinal(status) ? assertions.map(({ id }) => id) : undefined };
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     flag("unsupported", error.message);

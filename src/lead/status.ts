@@ -7,7 +7,7 @@ import { listSuiteFolder, readStateFile, readSuiteFile, readSuiteText, type Suit
 import { parseSeals } from "../suite/seals.ts";
 import { type Holder, parseState } from "../suite/state.ts";
 import { markStaleByHistory } from "./stale-by-history.ts";
-import { type IdsOf, markStaleByRecord, type Reading, readStanding, type Shelf, type Standing } from "./standing.ts";
+import { type IdsOf, markStaleByIds, markStaleByRecord, type Reading, readStanding, type Shelf, type Standing } from "./standing.ts";
 
 /** About 400 rows. Below that, hashing the files is quicker than starting git. */
 const LARGE_TABLE_BYTES = 16_384;
@@ -71,6 +71,7 @@ export async function readStatus(suite: Suite, { withAssertions = false } = {}):
   const readings = [...state.rows.values()].map((row) => readStanding(row, shelf, withAssertions));
   const seals = parseSeals(readSuiteFile(suite, layout.seals), layout.seals);
   markStaleByRecord(readings, layout, seals, workingIds(suite, (await asking) || new Map()));
+  markStaleByIds(readings, layout, (path) => readSuiteFile(suite, path));
   if (suite.inRepository) {
     await addWhatGitKnows(suite, readings).catch((error) => {
       // Before the first commit there is no history to consult.

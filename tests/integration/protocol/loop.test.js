@@ -153,6 +153,18 @@ describe("an executor with only git and an editor", () => {
     });
   });
 
+  it("has its own verdicts go stale, by a new ID or by a later edit", async () => {
+    const slugs = ["01-answer", "02-grown", "03-kept"];
+    const verdict = "| ID | Status | Notes |\n| - | - | - |\n| A1 | OK | fine |\n";
+    const { leader } = createRepos(suiteFiles({ "01-answer": {}, "02-grown": { ids: ["A1", "A2"] }, "03-kept": {} }));
+    editStateByHand(leader, Object.fromEntries(slugs.map((slug) => [slug, "OK"])));
+    leader.push(Object.fromEntries(slugs.map((slug) => [`${SUITE}/reports/${slug}.verdict.md`, verdict])));
+    leader.push({ [EXPECTED]: "- **A1.** Something else." });
+    for (const words of [["status"], ["verdict", "all"]]) {
+      expect((await leader.ft(...words, "--json")).json.scenarios.map(({ stale }) => stale)).toEqual([true, true, undefined]);
+    }
+  });
+
   it("may return the turn after each row, or forget to", async () => {
     const { leader, executor } = createRepos(suiteFiles(["01-answer", "02-again"]));
     await leader.ft("bridge", "all");
