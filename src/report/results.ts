@@ -4,6 +4,7 @@ import { EXIT } from "../support/errors.ts";
 import { printable } from "../support/words.ts";
 import { markOfResult } from "./mark.ts";
 import { indented, paintStatus, tally, widest } from "./paint.ts";
+import { briefly } from "./text.ts";
 
 function details({ assertions = [], message }: RowResult): string[] {
   // A note that only repeats the row's message is left out, and so is the plain "needs a ruling" of a worksheet.
@@ -18,7 +19,7 @@ function details({ assertions = [], message }: RowResult): string[] {
 export function formatResults(results: RowResult[]): string {
   const width = widest(results.map(({ slug }) => slug));
   const lines = results.flatMap((row) => [
-    `${paintStatus(markOfResult(row), 7)}  ${row.slug.padEnd(width)}  ${indented(row.message.replace(/^OK: /, ""), 4).trimStart()}`,
+    `${paintStatus(markOfResult(row), 7)}  ${row.slug.padEnd(width)}  ${indented(briefly(row.message), 4).trimStart()}`,
     ...details(row),
   ]);
   return [...lines, ...(results.length > 1 ? ["", tally(results.map(markOfResult))] : [])].join("\n");

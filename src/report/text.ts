@@ -2,6 +2,13 @@ import { printable, shorten } from "../support/words.ts";
 
 export const oneLine = (text: string) => printable(text.replace(/\s*[\n\t]\s*/g, " ")).trim();
 
+/** A verdict's summary, for a line that already bears its mark. */
+export const briefly = (summary: string) =>
+  summary
+    .replace(/^OK: /, "")
+    .replace(/^FAIL: ([^.]+)\./, "$1 failed.")
+    .replace(", as not for this tier or backend", "");
+
 export const seconds = (milliseconds: number) => `${(milliseconds / 1000).toFixed(1)} s`;
 
 /** A string as it is, and anything else as indented JSON. */

@@ -1,4 +1,4 @@
-import { existsSync, statSync, writeFileSync } from "node:fs";
+import { lstatSync, writeFileSync } from "node:fs";
 import { extname } from "node:path";
 import { type Command, Option } from "commander";
 import { FORMAT_NAMES, FORMATS, type FormatName, formatReport } from "../../report/formats.ts";
@@ -21,9 +21,9 @@ export const define = (command: Command) =>
 const formatFor = (out = "") => FORMAT_NAMES.find((name) => extname(FORMATS[name].file) === extname(out).toLowerCase());
 
 function save(out: string, content: string): void {
-  const present = existsSync(out) ? statSync(out) : undefined;
+  const present = lstatSync(out, { throwIfNoEntry: false });
   if (present?.isDirectory()) throw invalid(`${out} is a folder`, "Give --out the name of a file.");
-  // A rename would replace a pipe or a device, not write to it.
+  // A rename would replace a link or a pipe, not write to it.
   if (present && !present.isFile()) writeFileSync(out, content);
   else writeAtomically(out, content);
 }

@@ -11,6 +11,7 @@ import { readText } from "../../suite/text.ts";
 import type { Verdict } from "../../suite/verdict.ts";
 import { FtError } from "../../support/errors.ts";
 import { isDecided, type Mark } from "../mark.ts";
+import { briefly } from "../text.ts";
 import { factsOf } from "./facts.ts";
 import { explainAssertion, type Finding, openJudgedCriteria } from "./findings.ts";
 import { placeOf } from "./open-source.ts";
@@ -128,10 +129,10 @@ export async function compileDossier({ suite }: Source, cell: Cell, { unseal = f
     repeat: repeat && {
       ...repeat.rate,
       summary: repeat.summary,
-      results: repeat.trials.map(({ mark, message }) => ({ mark, message })),
+      results: repeat.trials.map(({ mark, message }) => ({ mark, message: briefly(message) })),
     },
     findings,
-    actions: verdict ? proposedActions(verdict) : "",
+    actions: verdict ? proposedActions(verdict, cell.keptMark !== undefined) : "",
     ...shown,
   });
 }
@@ -142,7 +143,7 @@ function withStandingChecked(dossier: Dossier): Dossier {
   const broken = findings.filter((finding) => [finding, ...finding.checks].some(({ status }) => status === "FAIL"));
   const contradicted = dossier.mark === "OK" && broken.length > 0;
   const mark = contradicted ? "unsupported" : dossier.mark;
-  if (mark !== "stale" && mark !== "unsupported") return { ...dossier, message: dossier.message.replace(/^OK: /, "") };
+  if (mark !== "stale" && mark !== "unsupported") return { ...dossier, message: briefly(dossier.message) };
   const objection = `The verdict says OK, but these files fail ${broken.map(({ id }) => id).join(", ")}.`;
   return {
     ...dossier,

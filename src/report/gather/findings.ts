@@ -1,4 +1,5 @@
 import type { Assertion } from "../../suite/assertion.ts";
+import type { Check } from "../../suite/check.ts";
 import { type Criteria, parseCriteria } from "../../suite/criteria.ts";
 import type { Raws } from "../../suite/evidence.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
@@ -36,6 +37,13 @@ const withoutLabel = (prose: string, id: string) =>
     .replace(new RegExp(`^(?:[-*+] +|#+ +)?(?:\\*\\*${id}[.:]?\\*\\*[.:]?|${id}[.:]) +`), "")
     .replace(new RegExp(`^(?:[-*+] +)?\\*\\*${id} [—–-] `), "**");
 
+/** The actual value's place is dropped where it only repeats the check's path. */
+function compare(check: Check, raws: Raws): CheckResult {
+  const result = evaluateCheck(check, raws);
+  const place = ` at ${check.path}`;
+  return result.actual.endsWith(place) ? { ...result, actual: result.actual.slice(0, -place.length) } : result;
+}
+
 /** Runs each check again, since a verdict keeps the actual values only of those that failed. */
 export function explainAssertion(
   { id, status, note }: Assertion,
@@ -50,7 +58,7 @@ export function explainAssertion(
     note: note === "-" ? "" : note,
     desc: declared?.desc ?? (id === "RUN" ? "The run itself" : ""),
     criterion: withoutLabel(criterion?.prose ?? "", id),
-    checks: checks.filter((check) => appliesIn(setting, check)).map((check) => evaluateCheck(check, raws)),
+    checks: checks.filter((check) => appliesIn(setting, check)).map((check) => compare(check, raws)),
   };
 }
 

@@ -19,9 +19,9 @@ export async function openSealedVerdict(run: Run, clear: Verdict): Promise<Verdi
   throw invalid(`${file.path} is the verdict on another run`, "Restore it from git history.");
 }
 
-/** The Markdown under a verdict's "Proposed actions", unless it only says that there are none. */
-export function proposedActions({ text }: Verdict): string {
-  const lines = text.split("\n");
+/** The Markdown under a verdict's "Proposed actions". A result of `ft run` has no row to hand over again. */
+export function proposedActions({ text }: Verdict, rehearsed: boolean): string {
+  const lines = text.split("\n").filter((line) => !(rehearsed && /^- .*\brun: ft rerun /.test(line)));
   const prose = withoutFences(lines);
   const start = prose.findIndex((line) => /^#+ +Proposed actions/i.test(line));
   const end = prose.findIndex((line, index) => index > start && /^##? /.test(line));

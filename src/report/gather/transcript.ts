@@ -41,7 +41,9 @@ function passagesOf(step: Fields, answerIsShown: boolean): Passage[] {
   const recorded = [
     ...[...RECORDED, ...(answerIsShown ? [] : ["result", "error"])].map((key) => [key, step[key]] as const),
     ...Object.entries(fieldsOf(step.content)),
-    ...repliesOf(step).map(({ kind, text }) => [kind === "main" ? speaker : `${speaker} (${kind})`, text] as const),
+    ...repliesOf(step).map(
+      ({ kind, text }) => [kind === "main" ? speaker : `${speaker} (${asText(kind)})`, text] as const,
+    ),
   ];
   return [
     ...PRINTED.map((label) => ({ label, value: step[label], printed: true })),

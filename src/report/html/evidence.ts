@@ -17,9 +17,13 @@ function step({ id, kind, input, ending, troubled, passages }: TranscriptStep): 
     const caption = label !== "output" && markup`<small>${label}</small>`;
     return [caption, block(text, LONGEST.passage, printed ? "" : "recorded")];
   });
-  return markup`<div class="step"><p><b>${id}</b>${kind !== id && kind && markup`<i>${kind}</i>`}<span>${shorten(input ?? "", 600)}</span>${
-    ending && markup`<em class="${troubled && "bad"}">${ending}</em>`
-  }</p>${texts}${more(passages.length - MOST_PASSAGES)}</div>`;
+  const heading = [
+    markup`<b>${id}</b>`,
+    kind && kind !== id && markup`<i>${kind}</i>`,
+    markup`<span>${shorten(input ?? "", 600)}</span>`,
+    ending && markup`<em class="${troubled && "bad"}">${ending}</em>`,
+  ];
+  return markup`<div class="step"><p>${heading}</p>${texts}${more(passages.length - MOST_PASSAGES)}</div>`;
 }
 
 /** Drawn in SVG, whose attributes the page's policy allows where an inline style would be refused. */
@@ -31,30 +35,39 @@ function bar({ fromMs, toMs = fromMs, trouble }: ToolCall, start: number, span: 
   return markup`<svg role="img" aria-label="${time}"><rect class="${trouble && "bad"}" ${place} height="8" rx="2"><title>${time}</title></rect></svg>`;
 }
 
-function timeline(transcript: TranscriptStep[]): Content {
+function callRow(stepId: string, call: ToolCall, timing: Content): Content {
+  const { tool, input, result, trouble, by } = call;
+  const aside = trouble ?? (result === undefined && "no result");
+  const summary = [
+    markup`<small>${stepId}${by && by !== "main" && ` › ${by}`}</small>`,
+    markup`<span><b>${tool}</b> ${aside && markup`<em>${aside}</em> `}${shorten(JSON.stringify(input) ?? "", 160)}</span>`,
+    timing,
+  ];
+  const texts = Object.entries({ Input: input, Result: result }).map(
+    ([label, value]) => value !== undefined && markup`<small>${label}</small>${block(asText(value), LONGEST.call)}`,
+  );
+  return markup`<details class="call"><summary>${summary}</summary>${texts}</details>`;
+}
+
+function timeline({ transcript, mark }: Dossier): Content {
   const all = transcript.flatMap(({ id, calls }) => calls.map((call) => ({ id, call })));
   if (!all.length) return undefined;
   const shown = all.slice(0, MOST_CALLS);
   const times = shown.flatMap(({ call }) => [call.fromMs ?? [], call.toMs ?? []].flat());
   const start = Math.min(...times);
   const span = Math.max(1, Math.max(...times) - start);
-  const rows = shown.map(({ id, call }) => {
-    const { tool, input, result, trouble, by } = call;
-    const aside = trouble ?? (result === undefined && "no result");
-    return markup`<details class="call"><summary><small>${id}${by !== "main" && by && ` › ${by}`}</small><span><b>${tool}</b> ${
-      aside && markup`<em>${aside}</em> `
-    }${shorten(JSON.stringify(input) ?? "", 160)}</span>${bar(call, start, span)}</summary>${
-      input !== undefined && [markup`<small>Input</small>`, block(asText(input), LONGEST.call)]
-    }${result !== undefined && [markup`<small>Result</small>`, block(result, LONGEST.call)]}</details>`;
-  });
+  const rows = shown.map(({ id, call }) => callRow(id, call, bar(call, start, span)));
   const aside = `${plural(all.length, "call")}${times.length ? ` over ${seconds(span)}` : ""}`;
-  return fold("Tool calls", aside, [rows, more(all.length - shown.length)]);
+  return fold("Tool calls", aside, [rows, more(all.length - shown.length)], mark === "FAIL" && all.length <= 12);
 }
 
-export const evidenceSections = ({ transcript, narrative, evidence }: Dossier): Content => [
-  transcript.length > 0 &&
-    fold("Transcript", plural(transcript.length, "step"), markup`<div class="terminal">${transcript.map(step)}</div>`),
-  timeline(transcript),
-  narrative && fold("The executor's report", "it decides nothing", block(narrative, LONGEST.passage)),
-  evidence.map(({ file, value }) => fold("Evidence", file, block(JSON.stringify(value, null, 2), LONGEST.file))),
-];
+export function evidenceSections(dossier: Dossier): Content {
+  const { transcript, narrative, evidence } = dossier;
+  const terminal = markup`<div class="terminal">${transcript.map(step)}</div>`;
+  return [
+    timeline(dossier),
+    transcript.length > 0 && fold("Transcript", plural(transcript.length, "step"), terminal),
+    narrative && fold("The executor's report", "it decides nothing", block(narrative, LONGEST.passage)),
+    evidence.map(({ file, value }) => fold("Evidence", file, block(JSON.stringify(value, null, 2), LONGEST.file))),
+  ];
+}

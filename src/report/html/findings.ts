@@ -1,4 +1,5 @@
 import type { CheckResult } from "../../verify/evaluate-check.ts";
+import type { Dossier } from "../gather/dossier.ts";
 import { type Finding, noteBeside } from "../gather/findings.ts";
 import { isTroubled } from "../mark.ts";
 import { type Content, markup } from "../markup.ts";
@@ -19,14 +20,15 @@ function finding(one: Finding): Content {
   }${ordered.map(check)}${note && markup`<p class="note">${note}</p>`}</div>`;
 }
 
-/** What went wrong stands open, and the other IDs are then folded away under it. */
-export function findingsSection(findings: Finding[], inFull: boolean): Content {
+/** What went wrong stands open, with what to do about it. The other IDs are then folded away. */
+export function findingsSection({ findings, actions }: Dossier, inFull: boolean): Content {
   const wentWrong = (one: Finding) => [one, ...one.checks].some(isTroubled);
   const troubled = findings.filter(wentWrong);
   const others = findings.filter((one) => !wentWrong(one));
   const heading = troubled.length ? "Other assertions" : "Assertions";
   return [
     troubled.map(finding),
+    actions && fold("Proposed actions", "", markup`<div class="prose">${prose(actions)}</div>`, true),
     inFull && others.length > 0 && fold(heading, others.length, others.map(finding), !troubled.length),
   ];
 }

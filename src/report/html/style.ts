@@ -36,7 +36,7 @@ pre { max-height: 30rem; padding: .6rem .75rem; overflow: auto; border-radius: 6
 .suite b { margin-right: .6rem; padding: .15rem .4rem; border-radius: 5px; background: var(--ink); color: var(--page) }
 .about { margin-top: .25rem }
 .shares { display: block; width: 100%; height: 8px; margin: 1rem 0; border-radius: 4px }
-.shares rect { fill: var(--tone) }
+.shares rect { fill: var(--tone); shape-rendering: crispEdges }
 .filters { display: flex; flex-wrap: wrap; gap: .5rem }
 button, input { padding: .35rem .8rem; border: 1px solid var(--line); border-radius: 8px; background: var(--card); color: inherit; font: inherit }
 button { cursor: pointer }

@@ -1,0 +1,87 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parseSteps } from "../../../src/execute/steps/parse-steps.ts";
+import { Journal } from "../../../src/model/journal.ts";
+import { describeInput } from "../../../src/report/gather/step-inputs.ts";
+import { transcribe } from "../../../src/report/gather/transcript.ts";
+import { markup } from "../../../src/report/markup.ts";
+import { parseXml } from "../../support/results.js";
+
+const inputsOf = (text, tokens) =>
+  new Map(parseSteps({ text, file: "spec.md", line: 1 }).map((step) => [step.id, describeInput(step, tokens)]));
+
+describe("a transcript", () => {
+  test("pairs each call with its result and times, across kinds and steps", () => {
+    const [outer, inner] = ["delegate", "grep"].map((tool) => ({ id: tool, tool, input: { tool } }));
+    const answered = (call, text, isError) => [
+      { role: "assistant", text: "", calls: [call] },
+      { role: "tool", id: call.id, text, isError },
+    ];
+    const exchange = (kind, atMs, messages, reply) => ({
+      request: { kind, model: "m", system: "", tools: [], messages },
+      atMs,
+      reply: { calls: [], ...reply },
+    });
+    const exchanges = [
+      exchange("main", 100, [], { calls: [outer] }),
+      exchange("explore", 150, [], { calls: [inner] }),
+      exchange("explore", 220, answered(inner, "no such file", true), { text: "Nothing there." }),
+    ];
+    const journal = new Journal(exchanges, "scripted");
+    const ask = { output: "working", ...journal.take() };
+    exchanges.push(exchange("main", 400, answered(outer, "Nothing there.", false), {}));
+
+    const inputs = inputsOf("- id: ask\n  type: Find ${tokens.word}", { word: "okapi" });
+    const [first] = transcribe({ steps: { ask, later: journal.take() } }, inputs);
+    expect(first).toMatchObject({ kind: "type", input: "Find okapi" });
+    expect(first.calls).toMatchObject([
+      { tool: "delegate", by: "main", fromMs: 100, toMs: 400, result: "Nothing there.", trouble: undefined },
+      { tool: "grep", by: "explore", fromMs: 150, toMs: 220, result: "no such file", trouble: "error" },
+    ]);
+    expect(first.passages).toEqual([
+      { label: "output", text: "working", printed: true },
+      { label: "scripted model (explore)", text: "Nothing there.", printed: false },
+    ]);
+  });
+
+  test("shows an MCP request as a call, and what an LLM executor did", () => {
+    const inputs = inputsOf("- id: get\n  mcp: { command: [server], tool: read, arguments: { path: a } }");
+    const get = { result: { content: [{ type: "text", text: "no" }], isError: true } };
+    const toolCalls = [{ name: "Bash", input: "ls", denied: true }];
+    expect(transcribe({ steps: { get }, toolCalls }, inputs).flatMap(({ calls }) => calls)).toMatchObject([
+      { tool: "read", input: { path: "a" }, result: "no", trouble: "error" },
+      { tool: "Bash", input: "ls", trouble: "denied" },
+    ]);
+  });
+
+  test("is text whatever a hand has made of the evidence", () => {
+    const keys = "steps setup llm toolCalls scripted replies calls requests results content kind id outcome toString";
+    const { value } = fc.letrec((tie) => ({
+      value: fc.oneof(
+        { maxDepth: 4 },
+        fc.jsonValue({ maxDepth: 0 }),
+        fc.array(tie("fields"), { maxLength: 2 }),
+        tie("fields"),
+      ),
+      fields: fc.dictionary(fc.constantFrom(...keys.split(" ")), tie("value"), { maxKeys: 6 }),
+    }));
+    const property = fc.property(value, (step) => {
+      const [{ passages, calls }] = transcribe({ steps: { step } }, new Map());
+      for (const text of [...passages.map(({ text }) => text), ...calls.map(({ tool }) => tool)]) {
+        expect(text).toBeTypeOf("string");
+      }
+    });
+    fc.assert(property, { seed: 7, numRuns: 500 });
+  });
+});
+
+test("any string put into markup comes back from an XML parser as text", () => {
+  const unit = fc.oneof(fc.constantFrom(..."<>&\"']"), fc.integer({ min: 0, max: 0xffff }).map(String.fromCharCode));
+  const property = fc.property(fc.string({ unit }), (text) => {
+    const element = parseXml(markup`<a b="${text}">${text}</a>`.source);
+    expect(Object.keys(element)).toEqual(["tag", "b", "text", "children"]);
+    expect(element.children).toEqual([]);
+    expect(element.text.replace(/\\u(\w{4})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))).toBe(text);
+  });
+  fc.assert(property, { seed: 7, numRuns: 500 });
+});
