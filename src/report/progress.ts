@@ -1,7 +1,7 @@
 import type { Progress } from "../execute/handoff/serve-handoff.ts";
 import type { JobEvent } from "../execute/job.ts";
 import { notice } from "../support/notice.ts";
-import { canDraw } from "./live/can-draw.ts";
+import { canDraw, importView } from "./live/can-draw.ts";
 import { seconds } from "./text.ts";
 
 /** How a run ended, which is not its verdict. */
@@ -13,7 +13,8 @@ export function describeEnding({ slug, durationMs, artifacts }: JobEvent & { typ
 
 /** On stderr: a live view on a terminal, and otherwise one line an event. */
 export async function showProgress(slugs: string[]): Promise<Progress> {
-  if (canDraw(process.stderr)) return (await import("./live/progress-view.tsx")).drawProgress(slugs.length);
+  if (canDraw(process.stderr))
+    return (await importView(() => import("./live/progress-view.tsx"))).drawProgress(slugs.length);
   let finished = 0;
   return {
     listen(event) {

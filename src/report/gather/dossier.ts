@@ -7,7 +7,6 @@ import { isEnvelope, type Raws } from "../../suite/evidence.ts";
 import { summarise } from "../../suite/format-verdict.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { parseSpec, type Spec } from "../../suite/spec.ts";
-import { readText } from "../../suite/text.ts";
 import type { Verdict } from "../../suite/verdict.ts";
 import { FtError } from "../../support/errors.ts";
 import { isDecided, type Mark } from "../mark.ts";
@@ -16,7 +15,7 @@ import { factsOf } from "./facts.ts";
 import { explainAssertion, type Finding, openJudgedCriteria } from "./findings.ts";
 import { placeOf } from "./open-source.ts";
 import { openSealedVerdict, proposedActions, readClearVerdict } from "./read-verdict.ts";
-import { rawFilesOf, readRaw, readRunFile } from "./run-files.ts";
+import { rawFilesOf, readRaw, readRunText } from "./run-files.ts";
 import type { Cell, Run, Source } from "./source.ts";
 import { describeInput } from "./step-inputs.ts";
 import { type TranscriptStep, transcribe } from "./transcript.ts";
@@ -64,8 +63,7 @@ async function readEvidence(run: Run, spec: Spec | undefined, attempt: Attempt) 
   const envelope = [...raws.values()].find(isEnvelope);
   const steps = (await attempt(() => envelope && spec?.steps && parseSteps(spec.steps))) ?? [];
   const inputs = new Map(steps.map((step) => [step.id, describeInput(step, envelope?.tokens)]));
-  const report = isEnvelope(raws.get("")) ? undefined : readRunFile(run, ".report.md");
-  const narrative = (await attempt(() => report && readText(report.bytes, report.path))) ?? "";
+  const narrative = isEnvelope(raws.get("")) ? "" : ((await attempt(() => readRunText(run, ".report.md"))) ?? "");
   return {
     raws: raws as Raws,
     envelope,

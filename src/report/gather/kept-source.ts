@@ -1,35 +1,28 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { blobId } from "../../git/objects.ts";
-import { readStanding, type Shelf } from "../../lead/standing.ts";
+import { markStaleByRecord, readStanding } from "../../lead/standing.ts";
 import { locateSuite, readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { parseSeals } from "../../suite/seals.ts";
 import type { Row } from "../../suite/state.ts";
 import { isDecided } from "../mark.ts";
 import { assessStanding } from "./checkout-source.ts";
-import { readRunFile } from "./run-files.ts";
+import { readRunText } from "./run-files.ts";
 import { type KeptTrial, readRunIndex } from "./run-index.ts";
 import type { Assessment, Cell, Run, Source } from "./source.ts";
 
-/** The kept verdict beside today's spec and criteria. Away from the suite, nothing shows that they changed. */
-function shelfFor(run: Run, suite: Suite, atHand: boolean): Shelf {
-  const { layout } = suite;
-  return {
-    layout,
-    seals: parseSeals(readSuiteFile(suite, layout.seals), layout.seals),
-    hasFolder: () => true,
-    readVerdict: () => readRunFile(run, ".verdict.md")?.bytes,
-    idsOf(path, judged) {
-      if (!atHand) return [judged];
-      const bytes = readSuiteFile(suite, path);
-      return bytes ? [blobId(bytes, judged)] : [];
-    },
-  };
-}
-
-function assessTrial({ mark, message, assertions }: KeptTrial, slug: string, shelf: Shelf): Assessment {
+/** Compares the kept verdict with today's spec and criteria. Away from the suite, nothing shows that they changed. */
+function assessTrial({ mark, message, assertions }: KeptTrial, run: Run, suite: Suite, atHand: boolean): Assessment {
   if (!isDecided(mark)) return { mark, message, assertions: assertions.map((one) => ({ ...one, note: "" })) };
-  return assessStanding(readStanding({ slug, status: mark, updated: "" } as Row, shelf, false).standing);
+  const { layout } = suite;
+  const shelf = { layout, hasFolder: () => true, readVerdict: () => readRunText(run, ".verdict.md") };
+  const reading = readStanding({ slug: run.slug, status: mark, updated: "" } as Row, shelf, true);
+  const idsOf = (path: string, judged: string) => {
+    const bytes = readSuiteFile(suite, path);
+    return bytes ? [blobId(bytes, judged)] : [];
+  };
+  if (atHand) markStaleByRecord([reading], layout, parseSeals(readSuiteFile(suite, layout.seals), layout.seals), idsOf);
+  return assessStanding(reading.standing);
 }
 
 /** A folder kept by `ft run --out`. By default its suite is the one that the folder names. */
@@ -39,7 +32,7 @@ export function openKeptSource(folder: string, given: Suite | undefined): Source
   const atHand = existsSync(join(suite.root, suite.layout.state));
   const cells = index.scenarios.map(({ slug, column, mark, message, repeat, trials }): Cell => {
     const opened = trials.map((trial) => {
-      const assess = async () => assessTrial(trial, slug, shelfFor(run, suite, atHand));
+      const assess = async () => assessTrial(trial, run, suite, atHand);
       const run: Run = { slug, root: folder, files: trial.files, assess };
       return { mark: trial.mark, message: trial.message, run };
     });

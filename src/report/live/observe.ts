@@ -1,10 +1,9 @@
 import { inspect } from "../../exchange/publish.ts";
 import { hasSpec, openSide, readFiles, type Side, type Snapshot } from "../../exchange/snapshot.ts";
 import { finalStandings } from "../../lead/remote-standings.ts";
-import { readStanding, type Shelf } from "../../lead/standing.ts";
+import { readStanding } from "../../lead/standing.ts";
 import { readStatus, type SuiteStatus } from "../../lead/status.ts";
 import type { Suite } from "../../suite/locate.ts";
-import { parseSeals } from "../../suite/seals.ts";
 import { FtError } from "../../support/errors.ts";
 
 export interface Observation {
@@ -24,14 +23,8 @@ async function statusOf(snapshot: Snapshot): Promise<SuiteStatus> {
     snapshot,
     done.map(({ slug }) => layout.verdict(slug)),
   );
-  // Only a final row can be stale, so the others need no blob ids.
-  const shelf: Shelf = {
-    layout,
-    seals: parseSeals(undefined, layout.seals),
-    hasFolder: (slug) => hasSpec(snapshot, slug),
-    readVerdict: (slug) => files(layout.verdict(slug)),
-    idsOf: () => [],
-  };
+  const readVerdict = (slug: string) => files(layout.verdict(slug))?.toString();
+  const shelf = { layout, hasFolder: (slug: string) => hasSpec(snapshot, slug), readVerdict };
   const scenarios = rows.map((row) => finals.get(row.slug) ?? readStanding(row, shelf, true).standing);
   return { holder: state.holder, branch: state.branch ?? null, scenarios };
 }

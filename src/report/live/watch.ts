@@ -4,7 +4,7 @@ import { notice } from "../../support/notice.ts";
 import { markOfStanding } from "../mark.ts";
 import { tally } from "../paint.ts";
 import { formatStatus, rowFormatter, whoseTurn } from "../status.ts";
-import { canDraw } from "./can-draw.ts";
+import { canDraw, importView } from "./can-draw.ts";
 import { createObserver, type Observation, observeWorkingTree } from "./observe.ts";
 
 function describeChanges({ status: before }: Observation, { status: after }: Observation): string[] {
@@ -39,7 +39,9 @@ export async function watchStatus(suite: Suite, intervalMs: number): Promise<nev
   const first = await observeWorkingTree(suite);
   const observe = createObserver(suite, first);
   const view =
-    canDraw(process.stdout) && process.stdin.isTTY ? (await import("./status-view.tsx")).drawStatus(first) : undefined;
+    canDraw(process.stdout) && process.stdin.isTTY
+      ? (await importView(() => import("./status-view.tsx"))).drawStatus(first)
+      : undefined;
   const show = view?.show ?? printChanges();
   try {
     for (; ; await sleep(intervalMs)) show(await observe());

@@ -38,7 +38,7 @@ describe("live progress", () => {
   test("draws on stderr, keeps a bad ending on the screen, and leaves stdout to the result", async () => {
     const { steps, release } = heldScenario();
     const place = projectWith(suiteFiles({ "01-held": { steps }, "02-broken": { steps: "- run: [no-such-program]" } }));
-    const terminal = startFt(place, "run --json > ../result.json");
+    const terminal = startFt(place, "run --json > ../result.json", { env: { DEV: "true" } });
     expect(await terminal.until(/01-held .* s +ask\n.*1\/2 run/)).toMatch(/! 02-broken \(.*\) blocked: /);
     release();
     await expectEnding(terminal, 4);
