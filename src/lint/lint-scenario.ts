@@ -1,4 +1,5 @@
 import { parseSteps } from "../execute/steps/parse-steps.ts";
+import { parseRecording, RECORDING_FILE } from "../model/live/recording.ts";
 import { outcomeOf } from "../suite/assertion.ts";
 import { type Criteria, parseCriteria } from "../suite/criteria.ts";
 import { readSuiteFile, type Suite } from "../suite/locate.ts";
@@ -103,9 +104,11 @@ export async function lintScenario(
   }
   const steps = spec?.steps;
   if (steps) attempt(findings, () => parseSteps(steps));
-  const scriptFile = `${layout.scenario(slug)}/script.yaml`;
-  const script = readSuiteFile(suite, scriptFile);
-  if (script) attempt(findings, () => parseScript(script, scriptFile));
+  for (const [name, parse] of Object.entries({ "script.yaml": parseScript, [RECORDING_FILE]: parseRecording })) {
+    const file = `${layout.scenario(slug)}/${name}`;
+    const bytes = readSuiteFile(suite, file);
+    if (bytes) attempt(findings, () => parse(bytes, file));
+  }
   lint.runnable = !findings.length;
 
   await openForLint(suite, lint, handedOver);

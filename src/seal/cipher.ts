@@ -1,19 +1,34 @@
 import { armor, Decrypter, Encrypter } from "age-encryption";
-import { readText } from "../suite/text.ts";
+import { lineAt, readText } from "../suite/text.ts";
 import { environmentFailed, FileError, messageOf } from "../support/errors.ts";
 import { findIdentities, keyFile, keysIn } from "./key.ts";
 
+export function isPublicKey(key: string): boolean {
+  try {
+    new Encrypter().addRecipient(key);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const LIST_THE_KEYS = "List each leader's public key (age1…) in it, one a line.";
+
+/** A wrong line is never quoted, since it may be a private key. */
+export function readRecipients(bytes: Buffer | undefined, file: string): string[] {
+  const text = bytes ? readText(bytes, file) : "";
+  const wrong = keysIn(text).find((key) => !isPublicKey(key));
+  if (!wrong) return [...new Set(keysIn(text))];
+  const problem = /^AGE-SECRET-KEY/i.test(wrong) ? "holds a private key" : "holds a line that is not an age public key";
+  throw new FileError(file, lineAt(text, text.indexOf(wrong)), problem, LIST_THE_KEYS);
+}
+
 /** Armoured, so that no line-end conversion can damage it. */
 export async function encrypt(clear: Uint8Array | string, recipients: Buffer | undefined, recipientsFile: string) {
-  const keys = recipients ? keysIn(readText(recipients, recipientsFile)) : [];
-  const nextStep = "List each leader's public key (age1…) in it, one a line.";
-  if (!keys.length) throw new FileError(recipientsFile, undefined, "names no public key", nextStep);
+  const keys = readRecipients(recipients, recipientsFile);
+  if (!keys.length) throw new FileError(recipientsFile, undefined, "names no public key", LIST_THE_KEYS);
   const encrypter = new Encrypter();
-  try {
-    for (const key of keys) encrypter.addRecipient(key);
-  } catch {
-    throw new FileError(recipientsFile, undefined, "holds a line that is not an age public key", nextStep);
-  }
+  for (const key of keys) encrypter.addRecipient(key);
   return armor.encode(await encrypter.encrypt(clear));
 }
 

@@ -41,7 +41,8 @@ export function findUnguardedAbsence(check: Check, others: Check[], raws: Raws):
   // Silence is the normal state of these.
   const expected = nodes.filter(({ value, location }) => !isBlank(value) && location.at(-1) !== "stderr");
   const canEmpty = expected.some(({ value }) => typeof value === "string" || Array.isArray(value));
-  if (!canEmpty || asksOnlyType(check) || !passes(check, mutated(check, raws, placesOf(nodes), emptied))) return undefined;
+  if (!canEmpty || asksOnlyType(check) || !passes(check, mutated(check, raws, placesOf(nodes), emptied)))
+    return undefined;
   const byFt = isEnvelope(rawOf(check, raws));
   const around = placesOf(expected).map((place) => (byFt ? stepOf(place) : place.slice(0, 1)));
   const silent = mutated(check, raws, around, emptied);

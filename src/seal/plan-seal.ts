@@ -1,0 +1,74 @@
+import { parseCriteria } from "../suite/criteria.ts";
+import { readSuiteFile } from "../suite/locate.ts";
+import { refused } from "../support/errors.ts";
+import { decrypt, encrypt } from "./cipher.ts";
+import { type Desk, type Plan, sameText } from "./desk.ts";
+import { isEdited, readDraft } from "./drafts.ts";
+import type { Leaders } from "./leaders.ts";
+import { keepFresh, outlineOf, readStoredVerdict, recordFor } from "./verdict-parts.ts";
+
+export interface SealPlan extends Plan {
+  action: "sealed" | "updated" | "rekeyed" | "unchanged";
+  /** The clear file that is taken away. */
+  clear: Buffer | undefined;
+}
+
+/** The newest text: an edited draft, or else a clear file, or else what is sealed. */
+function chooseText(desk: Desk, slug: string, clear: Buffer | undefined, opened: Buffer | undefined) {
+  const clearFile = desk.suite.layout.criteria(slug);
+  const draft = readDraft(desk, slug);
+  if (!draft || !isEdited(draft)) return clear ? { text: clear, file: clearFile } : opened && { text: opened };
+  if (clear && !sameText(clear, draft.text)) {
+    throw refused(`${clearFile} and the draft ${draft.path} differ`, "Keep one of the two, and seal again.");
+  }
+  if (opened && draft.base && !sameText(opened, draft.base) && !sameText(opened, draft.text)) {
+    throw refused(
+      `the sealed criteria of ${slug} changed after your draft was made`,
+      `Run \`ft unseal ${slug}\`, which merges the two, and seal again.`,
+    );
+  }
+  return { text: draft.text, file: draft.path };
+}
+
+/** Reads and encrypts, but writes nothing. Undefined for a scenario with no criteria. */
+export async function planSeal(desk: Desk, slug: string, leaders: Leaders): Promise<SealPlan | undefined> {
+  const { suite, seals } = desk;
+  const { layout } = suite;
+  const seal = (text: Buffer | string) => encrypt(text, leaders.file, layout.recipients);
+  const sealedFile = layout.sealedCriteria(slug);
+  const [clear, sealed] = [readSuiteFile(suite, layout.criteria(slug)), readSuiteFile(suite, sealedFile)];
+  const opened = sealed && (await decrypt(sealed, sealedFile));
+  const chosen = chooseText(desk, slug, clear, opened);
+  if (!chosen) return undefined;
+  const { text } = chosen;
+  if ("file" in chosen) parseCriteria(text, chosen.file as string);
+
+  const unchanged = sealed && opened && sameText(opened, text) ? sealed : undefined;
+  const rekey = seals.scenarios[slug]?.to !== leaders.digest;
+  const files: Plan["files"] = new Map();
+  const next = unchanged && !rekey ? unchanged.toString("latin1") : await seal(text);
+  if (!unchanged || rekey) files.set(sealedFile, next);
+  const holders = [...(unchanged ? [unchanged] : []), ...(clear && sameText(clear, text) ? [clear] : [])];
+  const kept = Buffer.from(next, "latin1");
+  const same = keepFresh(desk, slug, holders, kept);
+
+  const verdict = readStoredVerdict(desk, slug);
+  const sealedVerdict = readSuiteFile(suite, layout.sealedVerdict(slug));
+  // A verdict that ft gave without opening sealed criteria tells nothing of them.
+  const tellsNothing = sealed && !clear && verdict?.record?.outcome === "BLOCKED";
+  if (verdict && !verdict.record?.sealed && !tellsNothing) {
+    const judgedText = sealed ? unchanged && next : next;
+    files.set(layout.sealedVerdict(slug), await seal(verdict.text));
+    files.set(
+      layout.verdict(slug),
+      outlineOf(slug, verdict, verdict.record ?? recordFor(desk, slug, verdict, judgedText)),
+    );
+  } else if (sealedVerdict && rekey) {
+    files.set(layout.sealedVerdict(slug), await seal(await decrypt(sealedVerdict, layout.sealedVerdict(slug))));
+  }
+  if (clear) files.set(layout.criteria(slug), null);
+
+  const ifUnchanged = rekey ? "rekeyed" : files.size ? "sealed" : "unchanged";
+  const action = unchanged ? ifUnchanged : sealed ? "updated" : "sealed";
+  return { slug, action, clear, files, seal: { same, to: leaders.digest } };
+}
