@@ -24,7 +24,14 @@ export async function finalStandings(snapshot: Snapshot, slugs: string[]): Promi
   markStaleByRecord(readings, layout, parseSeals(files(layout.seals), layout.seals), idsOf);
   const byHand = readings.filter((reading) => reading.byHand);
   if (byHand.length) {
-    markStaleByIds(byHand, layout, await readFiles(snapshot, byHand.map(({ standing }) => layout.spec(standing.slug))));
+    markStaleByIds(
+      byHand,
+      layout,
+      await readFiles(
+        snapshot,
+        byHand.map(({ standing }) => layout.spec(standing.slug)),
+      ),
+    );
     await markStaleByHistory(side.suite, tip, byHand);
   }
   return new Map(readings.map(({ standing }) => [standing.slug, standing]));

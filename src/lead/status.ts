@@ -7,7 +7,15 @@ import { listSuiteFolder, readStateFile, readSuiteFile, readSuiteText, type Suit
 import { parseSeals } from "../suite/seals.ts";
 import { type Holder, parseState } from "../suite/state.ts";
 import { markStaleByHistory } from "./stale-by-history.ts";
-import { type IdsOf, markStaleByIds, markStaleByRecord, type Reading, readStanding, type Shelf, type Standing } from "./standing.ts";
+import {
+  type IdsOf,
+  markStaleByIds,
+  markStaleByRecord,
+  type Reading,
+  readStanding,
+  type Shelf,
+  type Standing,
+} from "./standing.ts";
 
 /** About 400 rows. Below that, hashing the files is quicker than starting git. */
 const LARGE_TABLE_BYTES = 16_384;

@@ -61,7 +61,7 @@ async function playRound(folder, disturb, tallies = folder) {
     );
     assert.deepEqual(usersWork(repos[name]), before);
   }
-  assert.equal(leader.read(`${SUITE}/STATE.md`).match(/\| OK \|/g).length, 3);
+  assert.equal(leader.read(`${SUITE}/STATE.md`).match(/\| OK +\|/g).length, 3);
   assert.equal(remote.git("rev-list", "--count", "main"), String(1 + MOVES.length));
   mustSucceed(await leader.ft("audit"));
 }

@@ -161,7 +161,11 @@ describe("an executor with only git and an editor", () => {
     leader.push(Object.fromEntries(slugs.map((slug) => [`${SUITE}/reports/${slug}.verdict.md`, verdict])));
     leader.push({ [EXPECTED]: "- **A1.** Something else." });
     for (const words of [["status"], ["verdict", "all"]]) {
-      expect((await leader.ft(...words, "--json")).json.scenarios.map(({ stale }) => stale)).toEqual([true, true, undefined]);
+      expect((await leader.ft(...words, "--json")).json.scenarios.map(({ stale }) => stale)).toEqual([
+        true,
+        true,
+        undefined,
+      ]);
     }
   });
 
