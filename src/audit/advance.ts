@@ -95,14 +95,15 @@ function recordHearing(next: Trail, move: Move): void {
   run.finalAt ??= commit;
   const verdict = files.get(layout.verdict(slug));
   if (!verdict?.id) return;
-  const latest = { status, verdict, sealedPart: files.get(layout.sealedVerdict(slug))?.id };
+  const latestRecord = move.recordIn(verdict.id);
+  const latest = { status, verdict, latestRecord, sealedPart: files.get(layout.sealedVerdict(slug))?.id };
   if (run.hearing) {
     run.hearing = { ...run.hearing, ...latest };
     return;
   }
   const delivered = run.unseen ? undefined : run.delivered;
   const handoff = run.turn?.handoff;
-  run.hearing = { ...latest, commit, judged: files, record: move.recordIn(verdict.id), delivered, handoff };
+  run.hearing = { ...latest, commit, judged: files, record: latestRecord, delivered, handoff };
   run.remarks.findings.push(...midRunEdits(next));
   if (!run.turn && !run.unseen) {
     const message = "no commit gave the executor the turn, so there was no freeze to check";
@@ -134,8 +135,9 @@ export function advance(old: Trail, move: Move): Trail {
   } else if (status) {
     trackFreeze(old, next, move);
     checkTransition(old, next, move);
-    // Where history begins, reports beside a pending row are left from a run that it does not show.
+    // Where history begins, reports beside a pending row are not moves. Past a shallow end they may be this run's.
     if (move.before) checkVerdict(old, next, move);
+    else if (move.atBoundary) next.run.delivered = new Set(evidenceIn(files, layout));
   }
   recordHearing(next, move);
   return next;

@@ -64,19 +64,13 @@ async function findStaleness(appeal: Appeal, archive: Archive) {
     ([then, now]) => then === now,
     (error) => {
       if (!(error instanceof FtError)) throw error;
-      const resealed = readsAsSealedFrom(archive, hearing, criteria?.id);
-      return resealed || holdSameCriteria(seals, slug, judged.criteria ?? "", criteria?.id ?? "");
+      // A verdict written by hand got its record when it was sealed.
+      const named = (hearing.record ?? hearing.latestRecord)?.criteria;
+      return holdSameCriteria(seals, slug, named ?? judged.criteria ?? "", criteria?.id ?? "");
     },
   );
   const removal = today.get(layout.criteria(slug)) ?? today.get(layout.sealedCriteria(slug));
   return same ? undefined : { what: "criteria", commit: (criteria ?? removal ?? hearing).commit };
-}
-
-/** A verdict written by hand got its record when it was sealed, and that record names the sealed criteria. */
-function readsAsSealedFrom({ blobs, seals }: Archive, { record, verdict }: Hearing, id: string | undefined): boolean {
-  const text = blobs.get(verdict.id ?? "")?.toString() ?? "";
-  const ids = Object.values(seals.scenarios).find(({ same }) => same.includes(id ?? ""))?.same ?? [id];
-  return !record && ids.some((one) => one && text.includes(one));
 }
 
 function readRaws({ slug, hearing }: Appeal, { layout, blobs }: Archive) {

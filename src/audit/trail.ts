@@ -20,6 +20,7 @@ export interface Hearing {
   judged: Files;
   /** As first written. Later versions may not change what it says was judged. */
   record: VerdictRecord | undefined;
+  latestRecord: VerdictRecord | undefined;
   /** The latest version of the verdict, and of its sealed part. */
   verdict: Version;
   sealedPart: string | undefined;

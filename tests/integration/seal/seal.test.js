@@ -73,6 +73,7 @@ test("no object that the executor can fetch holds a criterion, after a FAIL, a d
   expect(everything()).not.toMatch(/zebra|987654321|55443322|AGE-SECRET-KEY/);
   const clearId = execaSync("git", ["hash-object", "--stdin"], { input: CRITERIA }).stdout;
   expect(everything()).not.toContain(clearId);
+  executor.pull();
   const [withKey, without, lint] = await Promise.all([
     leader.ft("audit"),
     executor.ft("audit", noKey),
