@@ -55,7 +55,7 @@ steps:
       - text: That is where to deploy.
   deadline:
     selector:
-      - text: "```json\n{\n  \"selected_memories\": [\"no_such_file.md\", \"project_api_migration.md\"]\n}\n```"
+      - text: "```json\n{\n  \"selected_memories\": [\"no_such_file.md\", \"project_api_migration.md\", \"user_habits.md\"]\n}\n```"
     main:
       - calls: &list [{ tool: list_files, input: { pattern: "src/*" } }]
         hold: { until: answered selector }
@@ -63,7 +63,7 @@ steps:
       - text: That is the deadline.
   style:
     selector:
-      - text: '{"selected_memories": ["feedback_code_style.md", "user_habits.md"]}'
+      - text: '{"selected_memories": ["feedback_code_style.md"]}'
     main:
       - calls: &manifest [{ tool: read_file, input: { file_path: package.json } }]
         hold: { until: answered selector }

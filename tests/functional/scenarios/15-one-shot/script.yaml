@@ -5,7 +5,10 @@ steps:
       - text: "The name, as read from the manifest.\nA second line of the answer."
   list:
     main:
-      - calls: [{ id: files, tool: list_files, input: { pattern: "**/*.ts", path: src } }]
+      - calls:
+          - { id: files, tool: list_files, input: { pattern: "**/*.ts", path: src } }
+          - { id: nested, tool: list_files, input: { pattern: "src/util/*.ts" } }
+          - { id: none, tool: list_files, input: { pattern: "**/*.rs" } }
       - calls: [{ tool: write_file, input: { file_path: listing.txt, content: listed } }]
       - text: Those are the files.
   missing:

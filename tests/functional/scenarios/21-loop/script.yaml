@@ -14,6 +14,10 @@ steps:
   woken:
     main:
       - text: The build is done.
+  dozing:
+    main:
+      - calls: [{ tool: schedule_wakeup, input: { delaySeconds: 600, reason: It is slow, prompt: Watch it again } }]
+      - text: I will look later.
   after:
     main:
       - calls: [{ id: stray, tool: schedule_wakeup, input: { delaySeconds: 60, reason: No loop, prompt: Wake up } }]
