@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
 import { isRecord, parseJson } from "../../suite/json.ts";
 import { readIfPresent } from "../../support/files.ts";
-import { shellWord } from "../../support/words.ts";
-import { isFile, type Place, PROJECT, type Preparation } from "./place.ts";
+import { isFile, type Place, type Preparation } from "./place.ts";
+import { fetchInSetup, readNpxCall } from "./published-server.ts";
 
 const INSTALLS: Record<string, string> = {
   "package-lock.json": "npm ci",
@@ -15,7 +15,7 @@ const INSTALLS: Record<string, string> = {
 
 const MANAGER = /^(npm|pnpm|yarn|bun)$/;
 const SOURCE = /\.[cm]?[jt]sx?$/;
-const FETCHED = ".ft-servers";
+const RUNTIME = /^(node|tsx|ts-node)$/;
 
 function readManifest(folder: string): Record<string, unknown> {
   const file = join(folder, "package.json");
@@ -48,48 +48,39 @@ function buildCommands(place: Place, folder: string, ownCode: boolean, ignored: 
 /** The lock files whose being ignored changes the install command. */
 export const lockFiles = (folder: string) => Object.keys(INSTALLS).map((name) => join(folder, name));
 
-/** Under a scenario's empty HOME, npx would fetch the package each time, without the user's registry settings. */
-function fetchOnce(words: string[], at: number, name: string): Preparation {
-  return {
-    fetch: [`npm install --prefix ${FETCHED} ${shellWord(words[at] as string)}`],
-    words: ["npx", "--prefix", `${PROJECT}/${FETCHED}`, "--no", "--", name, ...words.slice(at + 1)],
-  };
-}
-
-export function prepareNode(words: string[], place: Place, ignored: Set<string>): Preparation {
-  const [program = ""] = words;
-  const files = place.filesIn(words);
-  const isInstalled = (path: string) => path.includes("/node_modules/");
-  const own = files.find((path) => !isInstalled(path) && SOURCE.test(path));
-  const installed = words.map(place.resolve).find((path) => isInstalled(path) && place.fromRoot(path));
-  const start = own ? dirname(own) : (installed?.split("/node_modules/")[0] ?? place.cwd);
-  const folder = place.nearest(start, ["package.json"]);
+export async function prepareNode(words: string[], place: Place, ignored: Set<string>): Promise<Preparation> {
+  const [program = "", ...args] = words;
+  const inProject = words
+    .filter((word) => !word.startsWith("-"))
+    .map(place.resolve)
+    .filter((path) => place.fromRoot(path));
+  const installed = inProject.find((path) => place.fromRoot(path)?.split("/").includes("node_modules"));
+  // A build's output need not be there yet.
+  const source = inProject.find((path) => path !== installed && SOURCE.test(path));
+  const folder = place.nearest(source ? dirname(source) : (installed?.split("/node_modules/")[0] ?? place.cwd), [
+    "package.json",
+  ]);
   const manifest = folder ? readManifest(folder) : {};
-  const localBin = (name: string) => {
+
+  const localProgram = (name: string) => {
     const holder = place.nearest(place.cwd, [`node_modules/.bin/${name}`]);
     return holder && join(holder, "node_modules", ".bin", name);
   };
-  const isOwnBin = (name: string) =>
-    name === "." || (Boolean(manifest.bin) && [manifest.name, ...keysOf(manifest.bin)].includes(name));
-
-  const at =
-    program === "npx" ? words.findIndex((word, index) => index > 0 && !/^(-y|--yes|-q|--quiet)$/.test(word)) : -1;
-  const name = /^(@[\w.-]+\/)?\w[\w.-]*(?=@|$)|^\.$/.exec(words[at] ?? "")?.[0];
-  const published = name && !localBin(name) && !isOwnBin(name) && !dependenciesOf(manifest).includes(name);
-  const bare = program.includes("/") ? undefined : localBin(program);
-
-  // A build's output need not be there yet, and `node .` names no file.
-  const runsProject = /^(node|tsx|ts-node)$/.test(basename(program)) && !installed;
-  const namesProject = words
-    .slice(1)
-    .some((word) => !word.startsWith("-") && place.fromRoot(place.resolve(word)) !== undefined);
-  const ownCode = Boolean(
-    own || words.some((word) => MANAGER.test(word)) || (runsProject && namesProject) || (name && isOwnBin(name)),
-  );
+  const npx = readNpxCall(words);
+  const ownNames = [".", ...(manifest.bin ? [manifest.name, ...keysOf(manifest.bin)] : [])];
+  const runsOwnBin = npx !== undefined && ownNames.includes(npx.name);
+  const published = npx && !runsOwnBin && !localProgram(npx.name) && !dependenciesOf(manifest).includes(npx.name);
+  const bare = program.includes("/") ? undefined : localProgram(program);
+  // `node .` and `node dist/server` name no file.
+  const runsFolder =
+    RUNTIME.test(basename(program)) &&
+    !installed &&
+    args.some((word) => place.fromRoot(place.resolve(word)) !== undefined);
+  const ownCode = Boolean(source) || runsOwnBin || runsFolder || words.some((word) => MANAGER.test(word));
   const usesProject = ownCode || installed || bare || (program === "npx" && !published);
   return {
     ...(folder && usesProject && { build: buildCommands(place, folder, ownCode, ignored) }),
-    ...(bare && { words: [place.inCopy(bare), ...words.slice(1)] }),
-    ...(published && fetchOnce(words, at, name)),
+    ...(bare && { words: [place.inCopy(bare), ...args] }),
+    ...(published && (await fetchInSetup(npx, place.cwd))),
   };
 }

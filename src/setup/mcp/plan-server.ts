@@ -68,7 +68,7 @@ async function planCommand(suite: Suite, config: Config, request: ServerRequest,
     .replace(/(--env-file(?:-if-exists)?)\0/, "$1=")
     .split("\0");
   const typed = joined.filter((word) => !ENV_FILE.test(word));
-  const prepared = preparePython(typed, place) ?? prepareNode(typed, place, await ignoredLocks(suite, place));
+  const prepared = preparePython(typed, place) ?? (await prepareNode(typed, place, await ignoredLocks(suite, place)));
   const [program = "", ...args] = prepared.words ?? typed;
   const isOnPath = findProgram(basename(program)) === program && place.fromRoot(program) === undefined;
   const words = [isOnPath ? basename(program) : program, ...args].map((word) => relocate(word, place, outside));

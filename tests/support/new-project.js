@@ -1,0 +1,38 @@
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { globSync } from "tinyglobby";
+import { placeAt, scratchFolder } from "./repos.js";
+
+/** A repository with no commit and no remote, on the branch `trunk`. */
+export function newProject(files = {}) {
+  const folder = scratchFolder();
+  const project = placeAt(join(folder, "my project"), join(folder, "home"));
+  project.git("init", "--quiet", "--initial-branch=trunk");
+  project.write(files);
+  return project;
+}
+
+/** Every file's bytes and time of change, for showing that nothing was written. */
+export const contentsOf = ({ root }) =>
+  Object.fromEntries(
+    globSync("**", { cwd: root, dot: true, ignore: [".git/**"] }).map((path) => [
+      path,
+      [readFileSync(join(root, path), "latin1"), lstatSync(join(root, path)).mtimeMs],
+    ]),
+  );
+
+/** The source of a stdio MCP server. It dies if a tool is called. */
+export const serverSource = (tools, prelude = "") => `${prelude}
+const answers = {
+  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "pantry", version: "1" } }),
+  "tools/list": () => ({ tools: ${JSON.stringify(tools)} }),
+  "tools/call": () => process.exit(9),
+};
+require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const body = answers[method] ? { result: answers[method](params) } : { error: { code: -32601, message: "unknown" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...body }));
+});
+`;
+
+export const tool = (name, ...required) => ({ name, inputSchema: { type: "object", required } });
