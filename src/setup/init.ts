@@ -1,11 +1,11 @@
 import { ftCommand } from "../exchange/snapshot.ts";
 import { gitAnswer } from "../git/run.ts";
 import { editState } from "../suite/edit-state.ts";
-import type { Suite } from "../suite/locate.ts";
+import { readSuiteFile, type Suite } from "../suite/locate.ts";
 import { isBranchName, parseState } from "../suite/state.ts";
 import { listed } from "../support/words.ts";
 import { addAgentSuite } from "./agent-suite.ts";
-import { addConfig, draftConfig } from "./config-file.ts";
+import { addConfig } from "./config-file.ts";
 import { Draft, type Saved } from "./draft.ts";
 import { addSchemas } from "./editor-schemas.ts";
 import { addAgentsSection, addSkill } from "./guidance.ts";
@@ -50,7 +50,7 @@ function nextSteps(suite: Suite, { agentSuite, server }: InitRequest, hasScenari
   const run = step(["run", "all"], "run the scenarios on this machine");
   const doctor = step(["doctor"], "see what handing over to another machine still needs");
   if (agentSuite) return [run, step(["run", "all", "--agent"], "run them on your own agent", ' "COMMAND"'), doctor];
-  if (server) return [run, add, doctor];
+  if (server || (hasScenarios && readSuiteFile(suite, suite.layout.config))) return [run, add, doctor];
   if (hasScenarios) return [step(["status"], "see where the suite stands"), step(["lint"], "check its files"), doctor];
   return [
     step(["init", "--mcp"], "write a first scenario from an MCP server", ' "COMMAND"'),
@@ -69,7 +69,6 @@ export async function initialise(suite: Suite, request: InitRequest): Promise<In
     addConfig(draft);
   }
   const hasScenarios = knownSlugs(draft).length > 0;
-  draftConfig(draft);
   addSkill(draft);
   addAgentsSection(draft);
   if (request.agentSuite) addAgentSuite(draft);
@@ -77,6 +76,9 @@ export async function initialise(suite: Suite, request: InitRequest): Promise<In
   if (draft.exists(suite.layout.config)) addSchemas(draft);
 
   const saved = draft.save();
+  if (adopted && saved.created.length && !saved.updated.some((path) => path.startsWith(suite.name))) {
+    draft.notes.push(`The suite in ${suite.name} was adopted as it is.`);
+  }
   const ignored = await ignoredPaths(suite, saved.created);
   if (ignored.length) {
     draft.notes.push(
