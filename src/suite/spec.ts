@@ -37,9 +37,10 @@ function readAssertions(fence: Fence, file: string): DeclaredAssertion[] {
   const seen = new Set<string>();
   return entries.map((entry) => {
     const id = String(entry?.id).trim().toUpperCase();
-    const offset = lines.findIndex((text) => text.includes(JSON.stringify(entry?.id)));
+    const written = JSON.stringify(entry?.id);
+    const offset = lines.findIndex((text) => text.includes(written));
     const line = fence.line + Math.max(0, offset);
-    if (!ID_PATTERN.test(id)) throw new FileError(file, line, `${JSON.stringify(entry?.id)} is not an ID`, nextStep);
+    if (!ID_PATTERN.test(id)) throw new FileError(file, line, `${written} is not an ID`, nextStep);
     if (seen.has(id)) throw new FileError(file, line, `${id} is declared twice`, "Give each assertion its own ID.");
     seen.add(id);
     return { id, desc: typeof entry.desc === "string" ? entry.desc : "", line };

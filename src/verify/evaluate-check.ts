@@ -94,7 +94,15 @@ export function evaluateCheck(check: Check, raws: Raws): CheckResult {
     const selection = select(check.path, raws.get(rawName));
     const resolved = source.includes('"from"') ? (resolveOperands(check, raws, rawName) as Check) : check;
     const breach = findBreach(resolved, selection);
-    return { status: breach ? "FAIL" : "OK", expected, actual: breach ?? describeNodes(selection.nodes) };
+    if (breach) return { status: "FAIL", expected, actual: breach };
+    return {
+      status: "OK",
+      expected,
+      // Only a report asks what a check that holds has found.
+      get actual() {
+        return describeNodes(selection.nodes);
+      },
+    };
   };
   try {
     // A deadline costs a thread, so only a path or schema that may run a pattern, or descend, gets one.
@@ -106,6 +114,7 @@ export function evaluateCheck(check: Check, raws: Raws): CheckResult {
   }
 }
 
-export const explainResult = ({ status, expected, actual }: CheckResult) =>
-  status === "OK" ? expected : `Expected ${expected}; ${status === "FAIL" ? "found " : ""}${actual}.`;
-export { CHECK_DEADLINE_MS };
+export const explainResult = (result: CheckResult) =>
+  result.status === "OK"
+    ? result.expected
+    : `Expected ${result.expected}; ${result.status === "FAIL" ? "found " : ""}${result.actual}.`;

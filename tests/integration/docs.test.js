@@ -1,0 +1,138 @@
+import { existsSync, readFileSync } from "node:fs";
+import { posix } from "node:path";
+import { Command } from "commander";
+import { parse as splitShell } from "shell-quote";
+import { globSync } from "tinyglobby";
+import { describe, expect, it } from "vitest";
+import { COMMANDS } from "../../src/cli/command-table.ts";
+import { parseSteps } from "../../src/execute/steps/parse-steps.ts";
+import { parseConfig } from "../../src/suite/config.ts";
+import { parseCriteria } from "../../src/suite/criteria.ts";
+import { fenced, splitFences } from "../../src/suite/markdown.ts";
+import { parseScript } from "../../src/suite/script.ts";
+import { grade } from "../../src/verify/grade.ts";
+import { reviewRuling } from "../../src/verify/rulings.ts";
+import { createRepos, SUITE, suiteFiles } from "../support/repos.js";
+
+const pages = new Map(
+  globSync(["*.md", "docs/*.md", ".claude/skills/*/SKILL.md"]).map((page) => [page, readFileSync(page, "utf8")]),
+);
+const fencesOf = (page) => splitFences(pages.get(page)).fences;
+const example = (page, info) => fencesOf(page).find((fence) => fence.info === info).text;
+const wordsOf = (line) => splitShell(line).filter((word) => typeof word === "string");
+
+const flagsByCommand = new Map();
+for (const name of Object.values(COMMANDS).flatMap(Object.keys)) {
+  const command = new Command(name);
+  (await import(`../../src/cli/commands/${name}.ts`)).define(command);
+  flagsByCommand.set(
+    name,
+    command.options.map(({ long }) => long),
+  );
+}
+
+describe.each([...pages])("%s", (page, text) => {
+  it("has only valid examples", () => {
+    const readers = {
+      "yaml steps": (yaml) => parseSteps({ text: yaml, file: page }),
+      "yaml checks": (yaml) => parseCriteria(Buffer.from(fenced("yaml checks", yaml)), page),
+      "yaml ft.yaml": (yaml) => parseConfig(Buffer.from(yaml), page),
+      "yaml script.yaml": (yaml) => parseScript(Buffer.from(yaml), page),
+      json: JSON.parse,
+    };
+    for (const { info, text } of fencesOf(page)) expect(() => readers[info]?.(text)).not.toThrow();
+  });
+
+  it("names only commands and flags that exist", () => {
+    const lines = [...text.matchAll(/(?:^|`)ft ([a-z]+\b[^`\n#|&]*)/gm)].filter(
+      ({ index }) =>
+        text[index] === "`" || fencesOf(page).some((fence) => fence.text.includes(text.slice(index, index + 20))),
+    );
+    for (const [, line] of lines) {
+      const [name, ...words] = wordsOf(line.replace(/[<>]/g, ""));
+      const flags = words.filter((word) => /^--\w/.test(word));
+      expect([...flagsByCommand.keys()]).toContain(name);
+      expect([...flagsByCommand.get(name), "--dir", "--json", "--help"], line).toEqual(expect.arrayContaining(flags));
+    }
+  });
+
+  it("links only to what exists", () => {
+    for (const [, path, anchor] of text.matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)) {
+      const target = path ? posix.join(posix.dirname(page), path) : page;
+      expect(existsSync(target), target).toBe(true);
+      const anchors = pages
+        .get(target)
+        ?.match(/^#+ .*/gm)
+        .map((heading) =>
+          heading
+            .toLowerCase()
+            .replace(/^#+ |[^\w -]/g, "")
+            .replaceAll(" ", "-"),
+        );
+      if (anchor) expect(anchors, target).toContain(anchor);
+    }
+  });
+});
+
+it("lists every command with exactly its flags", () => {
+  const rows = [...pages.get("docs/commands.md").matchAll(/^\| \[`ft (\w+).*\|([^|]*)\|$/gm)];
+  const listed = rows.map(([, name, flags]) => [name, (flags.match(/--[\w-]+/g) ?? []).sort()]);
+  expect(new Map(listed)).toEqual(new Map([...flagsByCommand].map(([name, flags]) => [name, flags.toSorted()])));
+});
+
+it("grades the examples of docs/checks.md to OK", () => {
+  const page = "docs/checks.md";
+  const criteria = parseCriteria(
+    Buffer.from(`${example(page, "markdown")}\n\n${fenced("yaml checks", example(page, "yaml checks"))}`),
+    page,
+  );
+  const exhibits = {
+    criteria,
+    raws: new Map([["", JSON.parse(example(page, "json raw.json"))]]),
+    setting: { tier: "scripted" },
+  };
+  const rulings = JSON.parse(example(page, "json rulings")).map((ruling) => reviewRuling(ruling, exhibits));
+  const assertions = grade({ ...exhibits, ids: [...criteria.byId.keys()], claims: new Map(), rulings });
+  expect(assertions.map(({ status }) => status)).toEqual(Array(5).fill("OK"));
+});
+
+const scenarioOf = (page) => ({
+  steps: example(page, "yaml steps"),
+  expected: fenced("yaml checks", example(page, "yaml checks")),
+});
+
+it("runs the README's commands and its scenario against a real MCP server", async () => {
+  const server = `import { McpServer } from "${import.meta.resolve("@modelcontextprotocol/server")}";
+import { StdioServerTransport } from "${import.meta.resolve("@modelcontextprotocol/server/stdio")}";
+const server = new McpServer({ name: "notes", version: "1.0.0" });
+for (const name of ["search", "get"]) server.registerTool(name, { description: name }, () => ({ content: [] }));
+await server.connect(new StdioServerTransport());`;
+  const { leader, executor } = createRepos({
+    "server.js": server,
+    "package.json": '{"type": "module"}',
+    ...suiteFiles({ "01-readme": scenarioOf("README.md") }),
+  });
+  const follow = async (info) => {
+    let last;
+    for (const line of example("README.md", info).split("\n")) {
+      last = await (line.includes("# executor") ? executor : leader).ft(...wordsOf(line).slice(1));
+      expect(last.exitCode, `${line}\n${last.all}`).toBe(0);
+    }
+    expect(last.stdout).toMatch(/\b2 OK$/);
+  };
+  await follow("sh start");
+  leader.push();
+  await follow("sh loop");
+});
+
+it("runs the example of docs/agent-scenarios.md against ft-agent", async () => {
+  const page = "docs/agent-scenarios.md";
+  const { leader } = createRepos({
+    ...suiteFiles({ "01-notes": scenarioOf(page) }),
+    [`${SUITE}/scenarios/01-notes/script.yaml`]: example(page, "yaml script.yaml"),
+    [`${SUITE}/ft.yaml`]: example(page, "yaml ft.yaml")
+      .replace("${project}/cli.js", "${ft}/bin/ft-agent.js")
+      .replace("^you>", "^>"),
+  });
+  expect(await leader.ft("run")).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("1 ID holds") });
+});
