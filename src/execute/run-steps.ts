@@ -15,13 +15,13 @@ export function asFailure(error: unknown): StepFailure {
 }
 
 /** `expired` tells this deadline from a shorter one that the step keeps for itself. */
-async function attempt({ id, kind, options }: Step, scenario: Scenario, ms: number) {
+async function attempt({ id, kind, options, outcome: allowed }: Step, scenario: Scenario, ms: number) {
   let expired = false;
   const result = await withinDeadline(ms, (signal) => {
     signal.addEventListener("abort", () => {
       expired = true;
     });
-    return kind.run(kind.expandsItself ? options : scenario.expand(options), { id, scenario, signal });
+    return kind.run(kind.expandsItself ? options : scenario.expand(options), { id, scenario, signal, allowed });
   }).catch((error) =>
     expired && !(error instanceof StepFailure) ? new StepFailure("timeout", messageOf(error)) : asFailure(error),
   );

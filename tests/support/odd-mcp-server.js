@@ -14,11 +14,13 @@ const tools = {
 
 function answer({ method, params }) {
   if (method === "initialize") {
+    if (process.argv.includes("--refuse")) return { error: { code: -32602, message: "not you" } };
     const serverInfo = { name: "odd", version: "1" };
     return { result: { protocolVersion: params.protocolVersion, capabilities: {}, serverInfo } };
   }
   if (method === "tools/call") return tools[params.name](params.arguments);
   if (method === "prompts/list") return { result: { prompts: [], nextCursor: "again" } };
+  if (method === "resources/list") return { result: { resources: [{ name: "only" }], nextCursor: "" } };
   if (method !== "tools/list") return { error: { code: -32601, message: "no such method", data: { method } } };
   const page = Number(params?.cursor ?? 0);
   return { result: { tools: [{ name: `t${page}` }], nextCursor: page < 2 ? String(page + 1) : undefined } };

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { SdkHttpError } from "@modelcontextprotocol/client";
 import { messageOf } from "../../support/errors.ts";
 import { startProcess } from "../child-process.ts";
@@ -31,8 +32,12 @@ async function requestPages(connection: Connection, method: string, params: Answ
   const merged: Record<string, unknown> = {};
   const cursors = new Set<unknown>();
   let size = 0;
+  let first: Answer | undefined;
   for (let cursor: unknown; ; cursors.add(cursor)) {
     const answer = await connection.request(method, cursor === undefined ? params : { ...params, cursor });
+    // An empty cursor is a valid one, but some servers write it for "no more" and answer it with the first page.
+    if (cursor === "" && isDeepStrictEqual(answer, first)) return { result: merged, pages: cursors.size };
+    first ??= answer;
     const pages = cursors.size + 1;
     cursor = answer.result?.nextCursor ?? undefined;
     if (!answer.result || (pages === 1 && cursor === undefined)) return { ...answer, pages };
@@ -58,12 +63,16 @@ function request(connection: Connection, options: McpOptions, scenario: Scenario
 }
 
 /** A refusal is evidence, at the level of HTTP as at that of JSON-RPC. Anything else means that the server is gone. */
-function asRefusal(error: unknown, greeting: Answer | undefined): StepEvidence {
+function asRefusal(error: unknown, greeting: Answer | undefined, hasRequest: boolean): StepEvidence {
   if (error instanceof StepFailure) throw error;
   if (error instanceof SdkHttpError) return { error: { httpStatus: error.status, message: error.message } };
-  if (greeting?.error) return { error: greeting.error };
+  if (greeting?.error) {
+    // Stored as `error`, it would pass for the refusal of a request that was never sent.
+    if (hasRequest) throw new StepFailure("crash", `the server refused initialize: ${JSON.stringify(greeting.error)}`);
+    return { error: greeting.error };
+  }
   const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
-  throw new StepFailure("crash", `the connection failed: ${messageOf(error)}${cause}`);
+  throw new StepFailure("crash", `the connection failed: ${messageOf(error).replace(/\s*\n\s*/g, " ")}${cause}`);
 }
 
 export async function callServer(options: McpOptions, { id, scenario, signal }: StepContext): Promise<StepEvidence> {
@@ -72,6 +81,7 @@ export async function callServer(options: McpOptions, { id, scenario, signal }: 
   const connection = link ? new Connection(link) : earlierConnection(options.connection, connections);
   connections.set(id, connection);
   const evidence: StepEvidence = {};
+  const hasRequest = Boolean(options.method || options.tool);
   let awaited = "initialize";
   const exchange = async () => {
     if (link) {
@@ -82,13 +92,13 @@ export async function callServer(options: McpOptions, { id, scenario, signal }: 
       evidence.server = connection.greeting?.result;
     }
     awaited = options.method ?? "tools/call";
-    return options.method || options.tool ? request(connection, options, scenario) : {};
+    return hasRequest ? request(connection, options, scenario) : {};
   };
   const fail = (outcome: "crash" | "timeout", reason: string) =>
     Promise.reject(new StepFailure(outcome, `${reason} before it answered ${awaited}`));
   try {
     const answer = await Promise.race([
-      exchange().catch((error) => asRefusal(error, connection.greeting)),
+      exchange().catch((error) => asRefusal(error, connection.greeting, hasRequest)),
       connection.link.broken.then((reason) => fail("crash", reason)),
       whenAborted(signal).then(() => fail("timeout", "the server ran out of time")),
     ]);

@@ -24,7 +24,11 @@ export function stdioLink(server: RunningProcess): Link {
   const transport: Transport = {
     start: async () => {},
     send: async (message) => void stdin.write(`${JSON.stringify(message)}\n`),
-    close: async () => void stdin.end(),
+    async close() {
+      stdin.end();
+      // Only this ends the SDK's wait for an unanswered `initialize`, whose timer would keep ft running.
+      transport.onclose?.();
+    },
   };
   let unfinished: Buffer[] = [];
   let size = 0;

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import * as z from "zod";
-import { describeEnd, type RunningProcess, startProcess } from "../child-process.ts";
+import { describeEnd, type ProcessEvidence, type RunningProcess, startProcess } from "../child-process.ts";
 import { acceptsConnections, freePort, LOOPBACK } from "../ports.ts";
 import { expand, type Lookup } from "../variables.ts";
 import { commandShorthand, launch, launchKeys } from "./launch.ts";
@@ -20,6 +20,11 @@ const schema = z.preprocess(
 );
 
 const POLL_MS = 20;
+
+/** Still running, a clean exit, or SIGINT or SIGTERM, which a shell or a launcher reports as 130 or 143. */
+const ORDERLY = new Set([null, 0, "SIGINT", "SIGTERM", 130, 143]);
+
+const hasCrashed = ({ signal, exitCode }: ProcessEvidence) => !ORDERLY.has(signal ?? exitCode);
 
 /** What to wait for, in words and as a test. */
 function readiness(ready: z.infer<typeof readySchema> | undefined, port: number, server: RunningProcess) {
@@ -42,7 +47,7 @@ export const serveStep: StepKind<z.infer<typeof schema>> = {
   schema,
   expandsItself: true,
   timeout: 60_000,
-  async run(options, { id, scenario, signal }) {
+  async run(options, { id, scenario, signal, allowed }) {
     const port = await freePort(scenario);
     const lookup: Lookup = (name) => (name === "port" ? port : scenario.lookup(name));
     const env = { PORT: String(port), HOST: LOOPBACK, ...options.env };
@@ -64,8 +69,10 @@ export const serveStep: StepKind<z.infer<typeof schema>> = {
     const evidence = { port, url: `http://${LOOPBACK}:${port}`, pid: server.child.pid, ...server.evidence() };
     scenario.defer(() => {
       const last = Object.assign(evidence, server.evidence());
-      const askedToStop = last.signal === "SIGTERM" || last.signal === "SIGINT";
-      if (last.signal && !askedToStop) scenario.report(`the server of step ${id} ${describeEnd(last)}`);
+      if (!hasCrashed(last)) return;
+      const problem = `the server of step ${id} ${describeEnd(last)}`;
+      Object.assign(evidence, { outcome: "crash", problem });
+      if (allowed !== "crash") scenario.report(problem);
     });
     return evidence;
   },

@@ -42,6 +42,8 @@ export interface StepContext {
   scenario: Scenario;
   /** Aborts at the step's deadline or the scenario's. The step then throws `StepFailure("timeout", …)`. */
   signal: AbortSignal;
+  /** The ending that the step declares, which does not fail the run. */
+  allowed?: "crash" | "timeout";
 }
 
 /**

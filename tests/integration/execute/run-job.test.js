@@ -212,6 +212,19 @@ describe("serve", () => {
     expect(steps.serve.stdout).toContain("asked for /ping");
   });
 
+  test.each([
+    [1, undefined, "crash", "failed"],
+    [1, "crash", "crash", "completed"],
+    [0, undefined, "completed", "completed"],
+  ])("a later exit with code %i, the declared outcome being %s, is a %s", async (code, outcome, ending, status) => {
+    const command = `echo up; until [ -e stop ]; do sleep 0.01; done; exit ${code}`;
+    const { run, steps } = await runSteps([
+      { serve: { command, ready: { output: "up" } }, outcome },
+      { run: "touch stop; while kill -0 ${steps.serve.pid}; do sleep 0.01; done" },
+    ]);
+    expect([steps.serve.outcome, run.status]).toEqual([ending, status]);
+  });
+
   test("fails on a server that exits or never listens", async () => {
     const { steps } = await runSteps([
       { id: "exits", serve: "echo no config >&2; exit 1" },
