@@ -5,6 +5,8 @@ import { type Decoded, decode, encode } from "../suite/text.ts";
 import { codeOf, FileError } from "../support/errors.ts";
 import { writeAtomically } from "../support/files.ts";
 
+const LINE_END = /\r*\n|\r/g;
+
 export interface Saved {
   created: string[];
   updated: string[];
@@ -41,12 +43,12 @@ export class Draft {
   /** `change` sees and returns `\n` line ends. The file keeps its own, and its encoding. */
   edit(path: string, change: (text: string) => string): void {
     const decoded: Decoded = decode(this.read(path) ?? Buffer.alloc(0), path);
-    const before = decoded.text.replaceAll("\r\n", "\n");
+    const before = decoded.text.replace(LINE_END, "\n");
     const after = change(before);
     if (after === before) return;
     // An addition at the end leaves every earlier byte alone, mixed line ends included.
     const [kept, fresh] = after.startsWith(before) ? [decoded.text, after.slice(before.length)] : ["", after];
-    const text = kept + (decoded.text.includes("\r\n") ? fresh.replaceAll("\n", "\r\n") : fresh);
+    const text = kept + fresh.replaceAll("\n", decoded.text.match(LINE_END)?.[0] ?? "\n");
     this.set(path, encode({ ...decoded, text }));
   }
 

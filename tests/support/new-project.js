@@ -21,18 +21,25 @@ export const contentsOf = ({ root }) =>
     ]),
   );
 
-/** The source of a stdio MCP server. It dies if a tool is called. */
+/** The source of an MCP server, on HTTP when it is given a port. It dies if a tool is called. */
 export const serverSource = (tools, prelude = "") => `${prelude}
 const answers = {
   initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "pantry", version: "1" } }),
   "tools/list": () => ({ tools: ${JSON.stringify(tools)} }),
   "tools/call": () => process.exit(9),
 };
-require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+function reply(line) {
   const { id, method, params } = JSON.parse(line);
   const body = answers[method] ? { result: answers[method](params) } : { error: { code: -32601, message: "unknown" } };
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...body }));
-});
+  return id === undefined ? "" : JSON.stringify({ jsonrpc: "2.0", id, ...body });
+}
+if (process.env.PORT) {
+  require("node:http").createServer(async (request, response) => {
+    if (request.method !== "POST" || request.url !== "/mcp") return response.writeHead(405).end();
+    const body = reply(await require("node:stream/consumers").text(request));
+    response.writeHead(body ? 200 : 202, { "content-type": "application/json" }).end(body);
+  }).listen(process.env.PORT, "127.0.0.1");
+} else require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => console.log(reply(line)));
 `;
 
 export const tool = (name, ...required) => ({ name, inputSchema: { type: "object", required } });

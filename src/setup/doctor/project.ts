@@ -20,7 +20,7 @@ const SHELL_WORD = /^(cd|exec|export|set|if|for|while|case|source|\.|\{|\[|:)$|\
 const wordsOf = (command: Command) => (typeof command === "string" ? readCommandLine(command).words : command);
 
 function requireProgram([program = ""]: string[]): void {
-  if (program.includes("/") || SHELL_WORD.test(program) || findProgram(program)) return;
+  if (!program || program.includes("/") || SHELL_WORD.test(program) || findProgram(program)) return;
   throw environmentFailed(`${program} is not on PATH`, "Install it, or correct the command in ft.yaml.");
 }
 

@@ -29,14 +29,17 @@ const outputOf = ({ setup, steps }: Envelope): string =>
     .join("\n");
 
 function noAnswer(evidence: Envelope) {
-  const problem = evidence.run.problems[0]?.message ?? "it refused the connection";
+  const refusal = evidence.steps[FIRST_STEP]?.error;
+  const problem = refusal ? "it refused the connection" : evidence.run.problems[0]?.message;
   const lines = outputOf(evidence)
     .split("\n")
     .filter((line) => line.trim() && !/^\s+at /.test(line));
   const tail = lines.slice(-LINES_SHOWN).map((line) => `\n  | ${shorten(line, 200)}`);
   return environmentFailed(
-    `the server gave no answer, so nothing was written: ${problem}${tail.join("")}`,
-    'It runs in a copy without the files that git ignores, and sees only the variables named. Say how to build it with --setup "COMMAND", name a variable with --env NAME, or add --http if it serves HTTP.',
+    `nothing was written, since the server did not say what it offers: ${problem}${tail.join("")}`,
+    refusal
+      ? "If it wants credentials, write the scenario with `ft new <name> --kind mcp`, and give its step `headers`."
+      : 'It runs in a copy without the files that git ignores, and sees only the variables named. Say how to build it with --setup "COMMAND", name a variable with --env NAME, or add --http if it serves HTTP.',
   );
 }
 

@@ -31,7 +31,7 @@ export function readCommandLine(text: string): CommandLine {
       return name ? `\${${name}}` : "$";
     });
   } catch {
-    throw invalid("the command of --mcp has a `${` that does not end", "Check its quoting.");
+    throw invalid("the command has a `${` that does not end", "Check its quoting.");
   }
   const words = tokens.filter((token) => typeof token === "string");
   const script = words.length < tokens.length || /`|\$\(|\$\{\w+[^\w}]|\n/.test(rest) ? rest : undefined;
@@ -41,8 +41,6 @@ export function readCommandLine(text: string): CommandLine {
     const [name = "", value = ""] = (words.shift() as string).split(/=(.*)/s);
     assignments[name] = value;
   }
-  if (!words[0])
-    throw invalid("--mcp names no program", 'Give the command that starts the server: --mcp "node server.js".');
   return { folder: folder.replace(/^(["'])(.*)\1$/, "$2"), assignments, variables: [...variables], words, script };
 }
 

@@ -26,6 +26,9 @@ function readManifest(folder: string): Record<string, unknown> {
 
 const keysOf = (value: unknown) => (isRecord(value) ? Object.keys(value) : []);
 
+const scriptOf = ({ scripts }: Record<string, unknown>, name: string) =>
+  keysOf(scripts).includes(name) ? [String((scripts as Record<string, unknown>)[name])] : [];
+
 const dependenciesOf = (manifest: Record<string, unknown>) =>
   [manifest.dependencies, manifest.devDependencies, manifest.optionalDependencies].flatMap(keysOf);
 
@@ -48,7 +51,16 @@ function buildCommands(place: Place, folder: string, ownCode: boolean, ignored: 
 /** The lock files whose being ignored changes the install command. */
 export const lockFiles = (folder: string) => Object.keys(INSTALLS).map((name) => join(folder, name));
 
-export async function prepareNode(words: string[], place: Place, ignored: Set<string>): Promise<Preparation> {
+/** On PATH, the project's own program is a link to the checkout or an older install: neither is the copy under test. */
+function withOwnProgram([program = "", ...args]: string[], place: Place): string[] {
+  const folder = place.nearest(place.cwd, ["package.json"]);
+  const { name, bin } = folder ? readManifest(folder) : {};
+  const file = isRecord(bin) ? bin[program] : basename(String(name)) === program && bin;
+  return folder && typeof file === "string" ? ["node", place.inCopy(join(folder, file)), ...args] : [program, ...args];
+}
+
+export async function prepareNode(typed: string[], place: Place, ignored: Set<string>): Promise<Preparation> {
+  const words = withOwnProgram(typed, place);
   const [program = "", ...args] = words;
   const inProject = words
     .filter((word) => !word.startsWith("-"))
@@ -80,7 +92,8 @@ export async function prepareNode(words: string[], place: Place, ignored: Set<st
   const usesProject = ownCode || installed || bare || (program === "npx" && !published);
   return {
     ...(folder && usesProject && { build: buildCommands(place, folder, ownCode, ignored) }),
-    ...(bare && { words: [place.inCopy(bare), ...args] }),
+    scripts: MANAGER.test(program) ? args.flatMap((name) => scriptOf(manifest, name)) : [],
+    words: bare ? [place.inCopy(bare), ...args] : words,
     ...(published && (await fetchInSetup(npx, place.cwd))),
   };
 }

@@ -64,6 +64,8 @@ export interface Preparation {
   build?: string[];
   /** Fetches a published server. */
   fetch?: string[];
+  /** The package.json scripts that the command runs. */
+  scripts?: string[];
   words?: string[];
   env?: Record<string, string>;
 }

@@ -37,7 +37,7 @@ export interface ServerPlan {
   notes: string[];
 }
 
-const ENV_FILE = /^--env-file(-if-exists)?=(\.\/)?\.env$/;
+const ENV_FILE = /--env-file(-if-exists)?[= ]+(\.\/)?\.env(?![\w.])/;
 const GIVEN_TO_EVERY_STEP = ["HOME", "PATH", "PWD", "TMPDIR", "PORT", "HOST"];
 
 /** Rewrites one word, or the value of a `--flag=value`, to read the same from a copy of the project. */
@@ -61,13 +61,11 @@ async function ignoredLocks(suite: Suite, place: Place): Promise<Set<string>> {
 
 async function planCommand(suite: Suite, config: Config, request: ServerRequest, host: Variables): Promise<ServerPlan> {
   const line = readCommandLine(request.server);
+  if (!line.words[0])
+    throw invalid("--mcp names no program", 'Give the command that starts the server: --mcp "node server.js".');
   const place = new Place(suite.root, new Place(suite.root, request.cwd).resolve(line.folder));
   const outside = place.fromRoot(place.cwd) === undefined ? [place.cwd] : [];
-  const joined = line.words
-    .join("\0")
-    .replace(/(--env-file(?:-if-exists)?)\0/, "$1=")
-    .split("\0");
-  const typed = joined.filter((word) => !ENV_FILE.test(word));
+  const typed = line.words;
   const prepared = preparePython(typed, place) ?? (await prepareNode(typed, place, await ignoredLocks(suite, place)));
   const [program = "", ...args] = prepared.words ?? typed;
   const isOnPath = findProgram(basename(program)) === program && place.fromRoot(program) === undefined;
@@ -80,12 +78,19 @@ async function planCommand(suite: Suite, config: Config, request: ServerRequest,
   const served = [{ id: "server", serve: start }, { mcp: { url: `\${steps.server.url}${request.http}` } }];
 
   const guessed = config.setup.length ? [] : (prepared.build ?? []);
+  const wantsDotenv = ENV_FILE.test([request.server, ...(prepared.scripts ?? [])].join("\n"));
+  // Node will not start without the file. Its values come through the environment.
+  const standIn = wantsDotenv ? [place.setupIn(place.cwd, "touch .env")] : [];
   const shown = [...new Set(outside)].map((path) => path.replace(homedir(), "~"));
   return {
     steps: request.http ? served : [{ mcp: start }],
-    setup: [...(request.setup.length ? request.setup : guessed), ...(line.script ? [] : (prepared.fetch ?? []))],
+    setup: [
+      ...(request.setup.length ? request.setup : guessed),
+      ...(line.script ? [] : (prepared.fetch ?? [])),
+      ...standIn,
+    ],
     env: [...request.env, ...line.variables.filter((name) => !GIVEN_TO_EVERY_STEP.includes(name) && host[name])],
-    wantsDotenv: typed.length < joined.length,
+    wantsDotenv,
     notes: shown.length ? [`The spec names ${listed(shown)}, outside the project: another machine may lack it.`] : [],
   };
 }

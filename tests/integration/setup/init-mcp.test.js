@@ -50,9 +50,8 @@ test("a built server that needs a variable of .env runs from the copy, and a cha
 });
 
 test("--http starts the server on a port of its own", async () => {
-  const project = newProject();
-  const server = fileURLToPath(new URL("../../support/odd-mcp-server.js", import.meta.url));
-  expect((await project.ft("init", "--mcp", `node '${server}' http`, "--http")).stdout).toContain("3 tools");
+  const project = newProject({ "server.js": serverSource([tool("stock")]) });
+  expect((await project.ft("init", "--mcp", "node server.js", "--http")).stdout).toContain("1 tool");
   expect(await failingIds(project)).toEqual([]);
 });
 

@@ -35,6 +35,8 @@ test.each([
   ],
   ["node p/s/dist/a.js", workspace, ["yarn install", "cd p/s && yarn run build"]],
   ["node a.js", { "package.json": "{}" }, []],
+  ["node --env-file .env a.js", {}, ["touch .env"]],
+  ["npm start", { "package.json": '{"scripts": {"start": "node --env-file=.env a.js"}}' }, ["touch .env"]],
   ["./server --stdio", node, []],
   ["uv run server.py", { "pyproject.toml": pyproject }, ["uv sync"]],
   ["uv --directory py run shop-mcp", { "py/pyproject.toml": pyproject }, ["cd py && uv sync"]],
@@ -46,8 +48,14 @@ test.each([
 });
 
 test.each([
+  [
+    "shop",
+    { "package.json": '{"bin": {"shop": "./dist/a.js"}, "scripts": {"build": "tsc"}}' },
+    ["node", "${project}/dist/a.js"],
+    ["npm run build"],
+  ],
   ["shop-mcp -v", node, ["${project}/node_modules/.bin/shop-mcp", "-v"], ["npm ci"]],
-  ["node --env-file .env 'ROOT/a.js'", {}, ["node", "${project}/a.js"], []],
+  ["node 'ROOT/a.js'", {}, ["node", "${project}/a.js"], []],
   ["node a.js --token $SHOP_TOKEN", {}, 'node a.js --token "${SHOP_TOKEN}"', []],
   ["node a.js 2>/dev/null", {}, "node a.js 2>/dev/null", []],
   [
