@@ -52,14 +52,16 @@ function checkContents(installed) {
   return megabytes;
 }
 
+const readFixture = (folder, file) => ({
+  text: readFileSync(join(folder, file), "latin1").replace(/^# yaml-language-server:.*\n/, ""),
+  executable: Boolean(lstatSync(join(folder, file)).mode & 0o100),
+});
+
 /** npm leaves some names out of a package, such as .gitignore, and says nothing. */
 function checkSuiteArrived(repository) {
-  for (const file of gitFiles(root, `${SUITE}/fixtures`, `${SUITE}/scenarios`)) {
+  for (const [file, original] of suiteFiles) {
     assert.ok(existsSync(join(repository, file)), `${file} is not in the package`);
-    const [copy, original] = [repository, root].map((folder) => readFileSync(join(folder, file), "latin1"));
-    assert.equal(copy.replace(/^# yaml-language-server:.*\n/, ""), original, `${file} arrived changed`);
-    const [given, wanted] = [repository, root].map((folder) => lstatSync(join(folder, file)).mode & 0o100);
-    assert.equal(given, wanted, `${file} arrived with another mode`);
+    assert.deepEqual(readFixture(repository, file), original, `${file} arrived changed`);
   }
 }
 
@@ -86,6 +88,10 @@ function checkRoute(name, ...what) {
 }
 
 const source = snapshot();
+const suiteFiles = gitFiles(source, `${SUITE}/fixtures`, `${SUITE}/scenarios`).map((file) => [
+  file,
+  readFixture(source, file),
+]);
 checkRoute("git", "--install-links", `git+${pathToFileURL(source)}`);
 
 // Packing runs the same `prepare` as an install from git, here in a folder that can be looked at afterwards.
