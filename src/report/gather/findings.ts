@@ -1,12 +1,12 @@
 import type { Assertion } from "../../suite/assertion.ts";
-import type { Check } from "../../suite/check.ts";
 import { type Criteria, parseCriteria } from "../../suite/criteria.ts";
 import type { Raws } from "../../suite/evidence.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { appliesIn, type Setting } from "../../suite/settings.ts";
 import type { Spec } from "../../suite/spec.ts";
-import { type CheckResult, evaluateCheck } from "../../verify/evaluate-check.ts";
+import type { CheckResult } from "../../verify/evaluate-check.ts";
 import { isDecided, type Mark } from "../mark.ts";
+import { compare } from "./compare.ts";
 
 /** An assertion beside what was expected and what the evidence shows. */
 export interface Finding extends Omit<Assertion, "status"> {
@@ -36,13 +36,6 @@ const withoutLabel = (prose: string, id: string) =>
   prose
     .replace(new RegExp(`^(?:[-*+] +|#+ +)?(?:\\*\\*${id}[.:]?\\*\\*[.:]?|${id}[.:]) +`), "")
     .replace(new RegExp(`^(?:[-*+] +)?\\*\\*${id} [—–-] `), "**");
-
-/** The actual value's place is dropped where it only repeats the check's path. */
-function compare(check: Check, raws: Raws): CheckResult {
-  const result = evaluateCheck(check, raws);
-  const place = ` at ${check.path}`;
-  return result.actual.endsWith(place) ? { ...result, actual: result.actual.slice(0, -place.length) } : result;
-}
 
 /** Runs each check again, since a verdict keeps the actual values only of those that failed. */
 export function explainAssertion(

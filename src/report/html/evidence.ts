@@ -57,7 +57,8 @@ function timeline({ transcript, mark }: Dossier): Content {
   const start = Math.min(...times);
   const span = Math.max(1, Math.max(...times) - start);
   const rows = shown.map(({ id, call }) => callRow(id, call, bar(call, start, span)));
-  const aside = `${plural(all.length, "call")}${times.length ? ` over ${seconds(span)}` : ""}`;
+  const timed = ` over ${seconds(span)}; a bar runs from one model request to the next`;
+  const aside = plural(all.length, "call") + (times.length ? timed : "");
   return fold("Tool calls", aside, [rows, more(all.length - shown.length)], mark === "FAIL" && all.length <= 12);
 }
 

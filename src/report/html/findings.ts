@@ -6,19 +6,27 @@ import { type Content, markup } from "../markup.ts";
 import { badge, fold, toneOf } from "./parts.ts";
 import { prose } from "./prose.ts";
 
-const check = ({ status, expected, actual }: CheckResult) =>
-  markup`<dl class="check ${toneOf(status)}"><div><dt>Expected</dt><dd>${expected}</dd></div><div><dt>Actual${
-    status !== "OK" && ` · ${status}`
-  }</dt><dd>${actual}</dd></div></dl>`;
+const sideBySide = (status: string, expected: Content, label: string, actual: string) =>
+  markup`<dl class="check ${toneOf(status)}"><div><dt>Expected</dt>${expected}</div><div><dt>${label}</dt><dd>${actual}</dd></div></dl>`;
 
-function finding(one: Finding): Content {
-  const { id, status, desc, criterion, checks } = one;
+const check = ({ status, expected, actual }: CheckResult) =>
+  sideBySide(status, markup`<dd>${expected}</dd>`, status === "OK" ? "Actual" : `Actual · ${status}`, actual);
+
+function grounds(one: Finding): Content {
+  const { status, criterion, checks } = one;
   const note = noteBeside(one);
-  const ordered = checks.toSorted((a, b) => Number(isTroubled(b)) - Number(isTroubled(a)));
-  return markup`<div class="finding"><h4>${badge(status)}<b>${id}</b><span>${desc}</span></h4>${
-    criterion && markup`<div class="prose">${prose(criterion)}</div>`
-  }${ordered.map(check)}${note && markup`<p class="note">${note}</p>`}</div>`;
+  if (criterion && note && !checks.length) {
+    return sideBySide(status, markup`<dd class="prose">${prose(criterion)}</dd>`, "The verdict's note", note);
+  }
+  return [
+    criterion && markup`<div class="prose">${prose(criterion)}</div>`,
+    checks.toSorted((a, b) => Number(isTroubled(b)) - Number(isTroubled(a))).map(check),
+    note && markup`<p class="note">${note}</p>`,
+  ];
 }
+
+const finding = (one: Finding) =>
+  markup`<div class="finding"><h4>${badge(one.status)}<b>${one.id}</b><span>${one.desc}</span></h4>${grounds(one)}</div>`;
 
 /** What went wrong stands open, with what to do about it. The other IDs are then folded away. */
 export function findingsSection({ findings, actions }: Dossier, inFull: boolean): Content {

@@ -10,7 +10,7 @@ function trials({ repeat, place, message }: Dossier): Content {
   if (!repeat) return undefined;
   const items = repeat.results.map(({ mark, message }) => markup`<li>${badge(mark)} ${message}</li>`);
   return [
-    fold("Trials", repeat.summary, markup`<ol class="trials">${items}</ol>`),
+    fold("Trials", repeat.trials, markup`<ol class="trials">${items}</ol>`),
     markup`<p class="note">Shown below: ${place}. ${message}</p>`,
   ];
 }
@@ -25,9 +25,11 @@ export interface Presentation {
 function body(dossier: Dossier, inFull: boolean): Content {
   const { slug, title, remarks, facts } = dossier;
   const about = Object.entries(facts).map(([label, value]) => markup`<div><dt>${label}</dt><dd>${value}</dd></div>`);
+  const isBare = !dossier.findings.length && !dossier.evidence.length;
   return [
     title && title !== slug && markup`<p class="title">${title}</p>`,
     remarks.map((remark) => markup`<p class="remark">${remark}</p>`),
+    isBare && markup`<p class="note">There are no assertions or evidence to show.</p>`,
     trials(dossier),
     findingsSection(dossier, inFull),
     inFull

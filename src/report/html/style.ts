@@ -67,10 +67,11 @@ summary::-webkit-details-marker { display: none }
   width: .42rem; height: .42rem; border: solid var(--soft); border-width: 0 1.5px 1.5px 0; content: ""; rotate: -45deg; align-self: center; flex: none;
 }
 .result[open] > summary::after, .fold[open] > summary::before { rotate: 45deg }
-.results { overflow: hidden }
+.results { --badges: 4.4rem; overflow: hidden }
+.results:has(> .warn, > .idle) { --badges: 7.4rem }
 .result { margin-top: -1px; border-top: 1px solid var(--line) }
 .result > summary {
-  display: grid; grid-template-columns: minmax(5.6rem, max-content) minmax(0, 17rem) 1fr auto auto; gap: .15rem .8rem;
+  display: grid; grid-template-columns: var(--badges) minmax(0, 17rem) 1fr auto auto; gap: .15rem .8rem;
   align-items: baseline; justify-items: start; padding: .55rem 1rem;
 }
 .result > summary:hover, .call > summary:hover { background: var(--well) }
@@ -101,10 +102,11 @@ h4 .badge, h4 b { flex: none }
 .finding .prose > ul:only-child:has(> li:only-child) { padding: 0; list-style: none }
 .check { display: grid; grid-template-columns: 1fr 1fr; gap: 2px; overflow: hidden; border-radius: 6px }
 .check div { padding: .4rem .75rem; background: var(--well) }
-.check:not(.ok) div + div { background: var(--wash) }
+.check:not(.ok, .idle) div + div { background: var(--wash) }
 .check dt { color: var(--soft); font-size: .68rem; font-weight: 700; letter-spacing: .06em; text-transform: uppercase }
 .check:not(.ok) div + div dt { color: var(--tone) }
-.check dd { white-space: pre-wrap }
+.check dd.prose { font-family: inherit; font-size: .92rem }
+.check dd:not(.prose) { white-space: pre-wrap }
 .trials { margin-bottom: 0; font-size: .9rem; line-height: 1.9 }
 .facts { display: flex; flex-wrap: wrap; gap: .1rem 1.25rem; padding-top: .6rem; border-top: 1px solid var(--line); font-size: .8rem }
 .facts div { display: flex; gap: .4rem }
@@ -114,7 +116,7 @@ h4 .badge, h4 b { flex: none }
 .step > p { display: flex; flex-wrap: wrap; gap: 0 .6rem; margin-top: .7rem; white-space: pre-wrap }
 .step b { color: var(--accent) }
 .step i, .step em { color: var(--soft); font-style: normal }
-.step span { flex: 1 1 12rem; color: #fff }
+.step span { flex: 1 1 8rem; color: #fff }
 .step .bad { color: #ff8a85 }
 .step small { display: block; margin-top: .3rem; font-size: .7rem }
 .step pre { margin-top: .2rem; padding: 0 .75rem; border-left: 2px solid #39445a; border-radius: 0; background: none }
@@ -126,7 +128,7 @@ h4 .badge, h4 b { flex: none }
 .call em { color: var(--warn); font-style: normal; font-weight: 700 }
 .call svg { width: 16rem; height: 8px; border-radius: 2px; background: var(--well) }
 .call rect { fill: var(--accent) }
-.call rect.bad { fill: var(--warn) }
+.call rect.bad, .shares .warn { fill: #dd9a1b }
 .call > small { display: block; margin: .3rem .2rem .1rem }
 .call > pre:last-child { margin-bottom: .6rem }
 

@@ -60,6 +60,19 @@ describe("live progress", () => {
     expect(terminal.bytes).not.toMatch(COLOUR);
   });
 
+  test("counts 1,000 scenarios, and loses none of their bad endings", async () => {
+    const { steps } = heldScenario();
+    const stepless = Array.from({ length: 999 }, (_, index) => [`${index + 1001}-by-hand`, { steps: null }]);
+    const terminal = startFt(
+      projectWith(suiteFiles({ "0001-held": { steps }, ...Object.fromEntries(stepless) })),
+      "run",
+    );
+    await terminal.until(/0001-held .* s +ask\n.*999\/1000 run/);
+    expect(new Set(terminal.history().match(/^! \d+-by-hand/gm)).size).toBe(999);
+    terminal.type("\x03");
+    await expectEnding(terminal, 130);
+  });
+
   test("is plain lines in CI, even on a terminal", async () => {
     const terminal = startFt(projectWith(suiteFiles()), "run", { env: { CI: "true" } });
     await expectEnding(terminal, 0);
