@@ -3,7 +3,7 @@ import xterm from "@xterm/headless";
 
 /** A shell command on a real pseudo-terminal, seen through an emulated screen. */
 export function openTerminal(command, { cwd, env, cols = 80, rows = 24 }) {
-  const emulator = new xterm.Terminal({ cols, rows, scrollback: 5000, allowProposedApi: true });
+  const emulator = new xterm.Terminal({ cols, rows, scrollback: 1000, allowProposedApi: true });
   const pty = spawn("/bin/sh", ["-c", command], { name: "xterm-256color", cols, rows, cwd, env });
   const watchers = new Set();
   const buffer = () => emulator.buffer.active;

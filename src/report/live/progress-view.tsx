@@ -1,7 +1,6 @@
 import { render, Static, Text } from "ink";
 import type { Progress } from "../../execute/handoff/serve-handoff.ts";
 import { onExit } from "../../support/cleanup.ts";
-import { notice } from "../../support/notice.ts";
 import { plural } from "../../support/words.ts";
 import { paint, widest } from "../paint.ts";
 import { describeEnding } from "../progress.ts";
@@ -42,10 +41,15 @@ function liveLines({ total, since, finished, setup, running }: Board): string[] 
   ];
 }
 
+function closingLine({ total, finished, since }: Board): string {
+  const count = `${finished < total ? `${finished} of ` : ""}${plural(total, "scenario")}`;
+  return `Ran ${count} in ${seconds(performance.now() - since)}.`;
+}
+
 const ProgressView = ({ board, live }: { board: Board; live: boolean }) => (
   <>
     <Static items={[...board.lasting]}>{(text, index) => <Text key={index}>{text}</Text>}</Static>
-    {live && <Lines texts={liveLines(board)} />}
+    <Lines texts={live ? liveLines(board) : [closingLine(board)]} />
   </>
 );
 
@@ -61,13 +65,13 @@ export function drawProgress(total: number): Progress {
   };
   const ink = render(<ProgressView board={board} live />, { stdout: process.stderr, patchConsole: false });
   const timer = setInterval(() => ink.rerender(<ProgressView board={board} live />), FRAME_MS);
-  const erase = () => {
+  const finish = () => {
     clearInterval(timer);
     ink.rerender(<ProgressView board={board} live={false} />);
     ink.unmount();
     ink.cleanup();
   };
-  const withdraw = onExit(erase);
+  const withdraw = onExit(finish);
   return {
     listen(event) {
       board.setup = event.type === "setup" ? event.command : undefined;
@@ -81,8 +85,7 @@ export function drawProgress(total: number): Progress {
     },
     close() {
       withdraw();
-      erase();
-      notice(`Ran ${plural(board.finished, "scenario")} in ${seconds(performance.now() - board.since)}.`);
+      finish();
     },
   };
 }

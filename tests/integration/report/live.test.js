@@ -5,15 +5,16 @@ import { openTerminal } from "../../support/pty.js";
 import { createRepos, FT, scratchFolder, suiteFiles } from "../../support/repos.js";
 import { manyRows, projectWith } from "../../support/results.js";
 
+const BUNDLE = join(FT, "../../dist/ft");
 const HIDE_CURSOR = "\x1b[?25l";
 const SHOW_CURSOR = "\x1b[?25h";
 const COLOUR = new RegExp(`${"\x1b"}\\[\\d+m`);
 
 /** The shell outlives ft, and says how ft ended and whether the terminal's modes are as they were. */
-function startFt(place, words, { env, ...size } = {}) {
+function startFt(place, words, { env, program = FT, ...size } = {}) {
   const command = [
     "trap : INT; modes=$(stty -g); echo before",
-    `"${process.execPath}" "${FT}" ${words}`,
+    `"${process.execPath}" "${program}" ${words}`,
     'echo "ended $? $([ "$modes" = "$(stty -g)" ] && echo in order)"; read line',
   ];
   const terminal = openTerminal(command.join("\n"), { cwd: place.root, env: { ...place.env, ...env }, ...size });
@@ -56,21 +57,30 @@ describe("live progress", () => {
     expect(await terminal.until(/and 7 more\n.*0\/12 run/)).toMatch(/^before\n/);
     terminal.type("\x03");
     await expectEnding(terminal, 130);
-    expect(terminal.history()).not.toMatch(/long|run/);
+    expect(terminal.history()).toMatch(/^before\n(\^C)?Ran 0 of 12 scenarios in [\d.]+ s\.\nended/);
     expect(terminal.bytes).not.toMatch(COLOUR);
   });
 
   test("counts 1,000 scenarios, and loses none of their bad endings", async () => {
-    const { steps } = heldScenario();
-    const stepless = Array.from({ length: 999 }, (_, index) => [`${index + 1001}-by-hand`, { steps: null }]);
-    const terminal = startFt(
-      projectWith(suiteFiles({ "0001-held": { steps }, ...Object.fromEntries(stepless) })),
-      "run",
+    // The bundled view is given a job's events directly: a thousand real runs would take the suite's whole time.
+    const view = join(
+      BUNDLE,
+      readdirSync(BUNDLE).find((name) => name.startsWith("progress-view")),
     );
-    await terminal.until(/0001-held .* s +ask\n.*999\/1000 run/);
-    expect(new Set(terminal.history().match(/^! \d+-by-hand/gm)).size).toBe(999);
+    const script = `
+      const { listen } = (await import(${JSON.stringify(view)})).drawProgress(1000);
+      for (let n = 1; n <= 1000; n++) listen({ type: "started", slug: n + "-row" });
+      for (let n = 1; n <= 900; n++) {
+        const outcome = { status: n % 10 ? "completed" : "failed", problems: [{ message: "it crashed" }] };
+        listen({ type: "finished", slug: n + "-row", durationMs: 1, artifacts: { outcome } });
+        if (n % 100 === 0) await new Promise((resolve) => setTimeout(resolve, 50));
+      }`;
+    const terminal = startFt(projectWith({ "job.mjs": script }), "", { program: "job.mjs" });
+    await terminal.until(/901-row.*and 81 more\n.*900\/1000 run/s);
     terminal.type("\x03");
     await expectEnding(terminal, 130);
+    const endings = Array.from({ length: 90 }, (_, index) => `! ${index + 1}0-row (0.0 s) failed: it crashed`);
+    expect(terminal.history().match(/.*-row.*/g)).toEqual(endings);
   });
 
   test("is plain lines in CI, even on a terminal", async () => {
@@ -135,8 +145,7 @@ describe("ft status --watch", () => {
 });
 
 test("Ink and remark are imported only by the views that use them", () => {
-  const folder = join(FT, "../../dist/ft");
-  const sources = new Map(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
+  const sources = new Map(readdirSync(BUNDLE).map((name) => [name, readFileSync(join(BUNDLE, name), "utf8")]));
   const importsOf = (source) => [...source.matchAll(/(?:from|import) ?"\.\/([^"]+)"/g)].map(([, name]) => name);
   const imports = new Map([...sources].map(([name, source]) => [name, importsOf(source)]));
   const loading = (marker) => {

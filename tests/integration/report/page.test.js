@@ -31,7 +31,10 @@ async function openReport(place, options = {}) {
   return { page, noise };
 }
 
-const visibleResults = (page) => page.locator(".result:visible").evaluateAll((all) => all.map(({ id }) => id));
+const visibleResults = (page) =>
+  page.evaluate(() =>
+    [...document.querySelectorAll(".result")].filter((one) => one.checkVisibility()).map(({ id }) => id),
+  );
 
 describe("the HTML report in a browser", () => {
   test("shows evidence and criteria as text, loads nothing, and fits a phone in both schemes", async () => {
@@ -87,7 +90,7 @@ describe("the HTML report in a browser", () => {
     await place.ft("report", "--out", "../out/report.html");
     const { page } = await openReport(place);
     expect(await page.locator("h1").innerText()).toBe("1 of 1000 scenarios failed");
-    expect(await page.locator(".result").first().getAttribute("id")).toBe("0777-row");
+    expect((await visibleResults(page))[0]).toBe("0777-row");
     await page.keyboard.type("/");
     await page.keyboard.insertText("0778");
     expect(await visibleResults(page)).toEqual(["0778-row"]);

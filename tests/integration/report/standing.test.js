@@ -86,15 +86,16 @@ describe("what a view may call OK, and which criteria it may show", () => {
       expect(leader.read(`../out/${file}`)).not.toContain("okapi");
     }
 
-    // A clear copy that lies beside the sealed criteria is not opened either.
-    leader.write(scenarioFiles("01-answer", { expected: expecting("okapi", "okapi") }));
-    const report = await leader.ft("report", "--from", "../out", "--format", "html", withKey);
-    expect(report.stdout).toContain("The criteria and notes are sealed");
-    expect(report.stdout).not.toContain("okapi");
     const opened = await leader.ft("show", "1", "--from", "../out", withKey);
     expect(opened.stdout).toMatch(/equals "okapi"; found 42.*okapi-hint/s);
     const closed = await leader.ft("show", "1", "--from", "../out");
     expect(closed).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/A1 FAIL.*there is no key/s) });
     expect(closed.all).not.toContain("okapi");
+
+    // A clear copy that lies beside the sealed criteria is not opened either.
+    leader.write(scenarioFiles("01-answer", { expected: expecting("okapi", "okapi") }));
+    const report = await leader.ft("report", "--from", "../out", "--format", "html", withKey);
+    expect(report.stdout).toContain("The criteria and notes are sealed");
+    expect(report.stdout).not.toContain("okapi");
   });
 });
