@@ -3,7 +3,7 @@ import type { ToolCall, ToolResult } from "../model/types.ts";
 import type { Paths } from "../project/paths.ts";
 import { messageOf, ToolError } from "../support/errors.ts";
 import { writePrivate } from "../support/files.ts";
-import { clip } from "../support/text.ts";
+import { clip, wellFormed } from "../support/text.ts";
 import type { Agent } from "./agent.ts";
 
 const MAX_RESULT_BYTES = 30 * 1024;
@@ -18,7 +18,12 @@ export interface Outcome {
 
 const outcome = (call: ToolCall, content: string, is_error: boolean): Outcome => ({
   call,
-  result: { type: "tool_result", tool_use_id: call.id, content: content || "(no output)", is_error },
+  result: {
+    type: "tool_result",
+    tool_use_id: call.id,
+    content: content.trim() ? wellFormed(content) : "(no output)",
+    is_error,
+  },
   refused: false,
 });
 
@@ -48,6 +53,9 @@ async function attempt(agent: Agent, call: ToolCall, signal: AbortSignal): Promi
   const { subject, label = subject, run } = tool.prepare(call.input);
   agent.emit({ type: "call", id: call.id, name: tool.name, label });
   const action = { tool: tool.name, effect: tool.effect, subject, input: call.input };
+  if (!agent.tools.covers(action, agent.session.paths)) {
+    throw new ToolError(`Action denied: this agent has ${tool.name} only for some arguments, and not for these.`);
+  }
   const refusal = await agent.session.permissions.check(action, signal);
   if (refusal) return { ...failure(call, refusal), refused: true };
   signal.throwIfAborted();

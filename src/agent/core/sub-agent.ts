@@ -19,7 +19,7 @@ export async function runSubAgent({ type, description, prompt }: Assignment, cal
   const inherited = parent.tools.all.filter((tool) => !tool.mainOnly);
   const agent: Agent = {
     session,
-    tools: new Toolbox(inherited, type.tools),
+    tools: new Toolbox(inherited, type.tools, parent.tools),
     emit: (event) => parent.emit({ ...event, parent: callId }),
     seenFiles: new Map(),
     context: new Context(),

@@ -21,10 +21,13 @@ const listSection = (title: string, intro: string, items: { name: string; descri
   items.length > 0 &&
   [`# ${title}`, intro, ...items.map((item) => `- **${item.name}**: ${item.description}`)].join("\n");
 
+const localDate = (now: Date): string =>
+  new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+
 export const environmentSection = ({ cwd }: Paths): string => `# Environment
 Working directory: ${cwd}
 Platform: ${process.platform}
-Date: ${new Date().toDateString()}`;
+Date: ${localDate(new Date())}`;
 
 const memorySection = (paths: Paths, { memories }: Knowledge): string => `# Memory
 You have a memory that outlasts this conversation, in \`${paths.memory}\`. Save what the user asks you to remember and

@@ -1,4 +1,6 @@
-import { namesTool, parseRule } from "../permissions/rules.ts";
+import type { Action } from "../permissions/action.ts";
+import { namesTool, parseRule, Rules } from "../permissions/rules.ts";
+import type { Paths } from "../project/paths.ts";
 import type { Tool } from "../tools/tool.ts";
 
 /** Whether a list of names such as `read_file` and `mcp__db` has the tool. No list has every tool. */
@@ -13,6 +15,8 @@ export class Toolbox {
   constructor(
     tools: Tool[],
     private readonly limit?: string[],
+    /** The parent's tools, whose limits a sub-agent keeps. */
+    private readonly outer?: Toolbox,
   ) {
     this.add(tools);
   }
@@ -32,6 +36,12 @@ export class Toolbox {
 
   get(name: string): Tool | undefined {
     return this.#tools.get(name);
+  }
+
+  /** A listed `run_shell(git diff *)` gives the tool, but for such commands only. */
+  covers(action: Action, paths: Paths): boolean {
+    const allowed = !this.limit || new Rules({ allow: this.limit.map(parseRule), deny: [] }, paths).allows(action);
+    return allowed && (this.outer?.covers(action, paths) ?? true);
   }
 
   add(tools: Tool[]): void {

@@ -6,9 +6,14 @@ import type { Backend, Block, Message, Provider, Reply, StreamListener, Usage } 
 const MAX_OUTPUT_TOKENS = 32_000;
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
 
+/** Reasoning that another backend or a compatible server gave has no signature, and would be refused. */
+const isUnsigned = (block: Block): boolean => block.type === "thinking" && !block.signature;
+
 const toWire = ({ role, content }: Message) => ({
   role,
-  content: content.map((block) => (block.type === "tool_use" ? { ...block, input: argumentsOf(block) } : { ...block })),
+  content: content
+    .filter((block) => !isUnsigned(block))
+    .map((block) => (block.type === "tool_use" ? { ...block, input: argumentsOf(block) } : { ...block })),
 });
 
 /** Marks the end of the conversation, so that the next request reads all of it from the prompt cache. */
@@ -21,7 +26,8 @@ function withCacheMark(messages: Message[]): Anthropic.MessageParam[] {
 function fromWire(block: Anthropic.ContentBlock): Block | undefined {
   if (block.type === "text") return { type: "text", text: block.text };
   if (block.type === "tool_use") return { type: "tool_use", id: block.id, name: block.name, input: block.input };
-  return block.type === "thinking" || block.type === "redacted_thinking" ? { ...block } : undefined;
+  if (block.type === "thinking") return { ...block, signature: block.signature ?? "" };
+  return block.type === "redacted_thinking" ? { ...block } : undefined;
 }
 
 const usageOf = (wire: Partial<Anthropic.MessageDeltaUsage> = {}, earlier?: Usage): Usage => ({

@@ -19,10 +19,12 @@ export function parseArguments(json: string): unknown {
 export const argumentsOf = ({ input }: ToolCall): object =>
   typeof input === "object" && input !== null && !Array.isArray(input) ? input : {};
 
-/** Joins neighbours of the same role, since some servers insist that roles alternate. */
+/** Joins neighbours of the same role, since some servers insist that roles alternate, and drops empty messages. */
 export function alternating(messages: Message[]): Message[] {
   const joined: Message[] = [];
-  for (const { role, content } of messages) {
+  for (const { role, content: blocks } of messages) {
+    // A reply that ran out of tokens may end in reasoning, which no server takes back.
+    const content = blocks.slice(0, blocks.findLastIndex(({ type }) => !type.endsWith("thinking")) + 1);
     const last = joined.at(-1);
     if (last?.role === role) last.content.push(...content);
     else if (content.length > 0) joined.push({ role, content: [...content] });

@@ -19,7 +19,7 @@ export interface Overrun {
   message: string;
 }
 
-const NOTHING: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 const sum = (a: Usage, b: Usage): Usage => ({
   input: a.input + b.input,
@@ -36,10 +36,10 @@ export const dollars = (amount: number): string => `$${amount.toFixed(4)}`;
 
 /** Counts tokens and holds the budget, for the main agent and its sub-agents together. */
 export class Meter {
-  conversation = NOTHING;
-  sideQueries = NOTHING;
+  conversation = NO_USAGE;
+  sideQueries = NO_USAGE;
   /** Everything since the process started: clearing a conversation gives no money back. */
-  total = NOTHING;
+  total = NO_USAGE;
   #toolTurns = 0;
 
   constructor(
@@ -53,8 +53,8 @@ export class Meter {
   }
 
   startConversation(): void {
-    this.conversation = NOTHING;
-    this.sideQueries = NOTHING;
+    this.conversation = NO_USAGE;
+    this.sideQueries = NO_USAGE;
   }
 
   costOf({ input, output, cacheRead, cacheWrite }: Usage): number {

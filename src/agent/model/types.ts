@@ -18,7 +18,7 @@ export interface ToolResult {
   is_error: boolean;
 }
 
-/** Signed reasoning, which must go back to the server unchanged. */
+/** Reasoning, which must go back to the server unchanged. An OpenAI-compatible server's has an empty signature. */
 export type Thinking =
   { type: "thinking"; thinking: string; signature: string } | { type: "redacted_thinking"; data: string };
 

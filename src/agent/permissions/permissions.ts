@@ -34,7 +34,7 @@ export class Permissions {
 
   /** Returns the plan file. */
   startPlanning(requestedBy: "user" | "model"): string {
-    this.plan ??= { file: this.session.paths.data("plans", `plan-${randomUUID().slice(0, 8)}.md`), requestedBy };
+    this.plan ??= { file: this.session.paths.data("plans", `plan-${randomUUID()}.md`), requestedBy };
     return this.plan.file;
   }
 

@@ -1,9 +1,11 @@
-import picomatch from "picomatch";
+import { existsSync } from "node:fs";
 import type { Paths } from "../project/paths.ts";
 import { AgentError } from "../support/errors.ts";
 import { realPath } from "../support/files.ts";
+import { wireName } from "../support/text.ts";
 import type { Action } from "./action.ts";
-import { onlyInspects, possibleCommands, readPlainLine } from "./shell.ts";
+import { matchesPath, matchesText, matchesUrl, pathReadings } from "./patterns.ts";
+import { onlyInspects, readPlainLine, suspect } from "./shell.ts";
 
 /** `tool`, or `tool(pattern)`. */
 export interface Rule {
@@ -30,34 +32,18 @@ export function parseRule(text: string): Rule {
   const spaced = text.replaceAll("\u00a0", " ").trim();
   const [, name, pattern] = /^([\w.*-]+)(?:\((.+)\))?$/s.exec(spaced) ?? [];
   if (!name) throw new AgentError(`"${text}" is not a rule. Write tool, tool(exact) or tool(prefix*).`);
-  return { tool: CLAUDE_CODE_NAMES.get(name) ?? name, pattern };
-}
-
-function matchesText(pattern: string, text: string): boolean {
-  const [, command] = /^(.*)[ :]\*$/s.exec(pattern) ?? [];
-  if (command !== undefined && (text === command || text.startsWith(`${command} `))) return true;
-  return pattern.endsWith("*") ? text.startsWith(pattern.slice(0, -1)) : text === pattern;
+  return { tool: CLAUDE_CODE_NAMES.get(name) ?? wireName(name), pattern };
 }
 
 /** `mcp__server` stands for all of that server's tools. */
 export const namesTool = ({ tool }: Rule, name: string): boolean =>
   matchesText(tool, name) || (tool.startsWith("mcp__") && name.startsWith(`${tool}__`));
 
-function matchesPath(pattern: string, path: string, paths: Paths): boolean {
-  const { base, glob } = picomatch.scan(pattern);
-  const named = paths.resolve(base);
-  return [named, realPath(named)].some((root) => {
-    if (path === root) return glob === "" || glob === "**";
-    if (!path.startsWith(root.replace(/\/?$/, "/"))) return false;
-    const rest = path.slice(root.length).replace(/^\//, "");
-    return glob === "" || matchesText(glob, rest) || picomatch.isMatch(rest, glob, { dot: true });
-  });
-}
+const matchesOther = (pattern: string, { effect, subject }: Action): boolean =>
+  (effect === "fetch" ? matchesUrl : matchesText)(pattern, subject);
 
-function matchesOther(pattern: string, { effect, subject }: Action): boolean {
-  if (effect !== "fetch" || !pattern.startsWith("domain:")) return matchesText(pattern, subject);
-  return URL.canParse(subject) && `domain:${new URL(subject).hostname}` === pattern;
-}
+const reading = (subject: string): Action => ({ tool: "read_file", effect: "read", subject, input: {} });
+const writing = (subject: string): Action => ({ tool: "write_file", effect: "write", subject, input: {} });
 
 const isOnFile = ({ effect }: Action): boolean => effect === "read" || effect === "write";
 
@@ -79,17 +65,21 @@ export class Rules {
   }
 
   denies(action: Action): boolean {
-    // A file that one tool may not change, the other may not change either.
-    const kin = action.effect === "write" ? ["write_file", "edit_file"] : [action.tool];
-    return this.lists.deny.some((rule) => {
-      if (rule.pattern === undefined || rule.pattern === "*") return namesTool(rule, action.tool);
-      return kin.some((tool) => namesTool(rule, tool)) && this.#resembles(rule.pattern, action);
+    const isWhole = (rule: Rule) => rule.pattern === undefined || rule.pattern === "*";
+    if (this.lists.deny.some((rule) => isWhole(rule) && namesTool(rule, action.tool))) return true;
+    const narrow = this.lists.deny.filter((rule) => !isWhole(rule));
+    if (narrow.length === 0) return false;
+    return this.#implied(action).some((each) => {
+      // A file that one tool may not change, the other may not change either.
+      const kin = each.effect === "write" ? ["write_file", "edit_file"] : [each.tool];
+      const rules = narrow.filter((rule) => kin.some((tool) => namesTool(rule, tool)));
+      return rules.some(({ pattern = "" }) => this.#resembles(pattern, each));
     });
   }
 
   /** Listings and searches leave out the files that may not be read. */
   hides(path: string): boolean {
-    return this.denies({ tool: "read_file", effect: "read", subject: path, input: {} });
+    return this.denies(reading(path));
   }
 
   /** Whether a shell line only looks at things. With a file to keep unread, no line is that harmless. */
@@ -104,16 +94,22 @@ export class Rules {
     if (patterns.includes(line)) return true;
     const plain = readPlainLine(line);
     if (!plain?.commands.every((command) => patterns.some((pattern) => matchesText(pattern, command)))) return false;
-    const writes = plain.writes.map((subject): Action => ({ tool: "write_file", effect: "write", subject, input: {} }));
-    return writes.every((write) => this.allows(write) && !this.denies(write));
+    return plain.writes.map(writing).every((write) => this.allows(write) && !this.denies(write));
+  }
+
+  /** A shell line stands for each command in it, and for the files that it names or redirects to. */
+  #implied(action: Action): Action[] {
+    if (action.effect !== "shell") return [action];
+    const { commands, reads, writes } = suspect(action.subject);
+    const files = reads.filter((word) => word.includes("*") || existsSync(this.paths.resolve(word)));
+    const parts = commands.map((subject) => ({ ...action, subject }));
+    return [action, ...parts, ...files.map(reading), ...writes.map(writing)];
   }
 
   #resembles(pattern: string, action: Action): boolean {
-    if (action.effect === "shell") {
-      return [action.subject, ...possibleCommands(action.subject)].some((command) => matchesText(pattern, command));
-    }
     if (!isOnFile(action)) return matchesOther(pattern, action);
     const named = this.paths.resolve(action.subject);
-    return [named, realPath(named)].some((path) => matchesPath(pattern, path, this.paths));
+    const places = [named, realPath(named)];
+    return pathReadings(pattern).some((glob) => places.some((path) => matchesPath(glob, path, this.paths)));
   }
 }

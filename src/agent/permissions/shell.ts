@@ -6,8 +6,13 @@ const HARMLESS_REDIRECT = /\s(?:2>&1|[12]?>\s*\/dev\/null)(?=[\s;|&]|$)/g;
 /** Substitutions, variables and split words: the shell would run something other than the words that we see. */
 const EXPANSION = /`|\$[\w({['"@*#?!$-]|\\\n/;
 const LITERAL_PATH = /^[^~[{\\;]+$/;
-const WRAPPER = /^(?:sudo|env|command|exec|nohup|nice|time|timeout|xargs|eval|if|then|else|while|do|!|\{)$/;
-const SHELL = /^(?:ba|da|z)?sh$/;
+/** Words after which another command, or a script in quotes, may follow. */
+const WRAPPERS = new Set(
+  `sudo doas env command builtin exec eval nohup nice setsid stdbuf time timeout watch xargs find sh bash dash zsh
+  if then elif else while until do ! {`.split(/\s+/),
+);
+const GIT_OPTIONS = /^git(?: (?:-[Cc]|--git-dir|--work-tree) \S+| -\S+)+/;
+const REDIRECT = /^[<>]/;
 const INSPECTION = /^(?:pwd|ls|git (?:status|diff|log|show|ls-files))(?: |$)|^(?:head|tail|wc)(?: -\w+| \d+)*$/;
 /** Arguments that write a file, run a program, or may name something outside the project. */
 const OVERREACH = / --(?:ou|ext|no-index)|[ =][/~]|[ /]\.\.(?:[ /]|$)|[{}*?[]/;
@@ -59,22 +64,49 @@ export function readPlainLine(text: string): PlainLine | undefined {
   return commands.length === 0 || lost ? undefined : { commands, writes };
 }
 
-function unwrap([first = "", ...rest]: string[]): string[] {
-  const program = basename(first);
-  const command = [program, ...rest].join(" ");
-  if (SHELL.test(program)) return [command, ...rest.flatMap(possibleCommands)];
-  if (!WRAPPER.test(program) && !/^\w+=/.test(first)) return [command];
-  // A wrapper's own options are unknown, so the wrapped command may start at any word.
-  return [command, ...rest.map((word, start) => [basename(word), ...rest.slice(start + 1)].join(" "))];
+/** Whatever a line seems to do, inside substitutions and wrappers too. It errs towards too much, for deny rules. */
+export interface Suspicions extends PlainLine {
+  /** The words that may name a file to read. */
+  reads: string[];
 }
 
-/** Whatever a line seems to run, inside substitutions and wrappers too. It errs towards too many, for deny rules. */
-export function possibleCommands(line: string): string[] {
+function suspectCommand([first = "", ...rest]: string[], found: Suspicions): void {
+  const program = basename(first);
+  const wraps = WRAPPERS.has(program) || /^\w+=/.test(first);
+  // A wrapper's own options are unknown, so the wrapped command may start at any word.
+  const starts = [first, ...(wraps ? rest : [])];
+  const commands = starts.map((word, at) => [basename(word), ...rest.slice(at)].join(" "));
+  found.commands.push(...commands.flatMap((command) => [command, command.replace(GIT_OPTIONS, "git")]));
+  if (program !== "echo" && program !== "printf") found.reads.push(...rest);
+  for (const script of wraps ? rest : []) if (/[\s;|&<>]/.test(script)) suspect(script, found);
+}
+
+function withoutRedirects(tokens: ParseEntry[], found: Suspicions): ParseEntry[] {
+  const kept: ParseEntry[] = [];
+  for (let at = 0; at < tokens.length; at++) {
+    const [token, next] = [tokens[at] as ParseEntry, tokens[at + 1]];
+    const target = REDIRECT.test(operatorOf(token)) && operatorOf(token) !== "<(" && next && wordOf(next);
+    if (!target) {
+      kept.push(token);
+      continue;
+    }
+    if (/^\d$/.test(String(kept.at(-1)))) kept.pop();
+    found[operatorOf(token).startsWith("<") ? "reads" : "writes"].push(target);
+    at++;
+  }
+  return kept;
+}
+
+export function suspect(line: string, found: Suspicions = { commands: [], reads: [], writes: [] }): Suspicions {
   // Without `#`, a comment cannot hide the lines after it; without `${`, the parser has nothing to reject.
   const literal = line.replace(/\\\n|#|\$(?=\{)/g, "");
   const exposed = literal.replace(/["']/g, "").replace(/`|\$\(/g, " ; ");
-  const readings = /`|\$\(|\n/.test(literal) ? [literal, exposed] : [literal];
-  return readings.flatMap((reading) => splitAtOperators(tokenize(reading))).flatMap(unwrap);
+  for (const reading of /`|\$\(|\n/.test(literal) ? [literal, exposed] : [literal]) {
+    for (const words of splitAtOperators(withoutRedirects(tokenize(reading), found))) {
+      suspectCommand(words, found);
+    }
+  }
+  return found;
 }
 
 export const onlyInspects = (command: string): boolean => INSPECTION.test(command) && !OVERREACH.test(command);

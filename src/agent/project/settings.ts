@@ -6,11 +6,12 @@ import { readTextIfPresent } from "../support/files.ts";
 import { describeIssues } from "../support/text.ts";
 import type { Paths } from "./paths.ts";
 
-const strings = z.record(z.string(), z.string());
+const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const strings = z.record(z.string(), word);
 
 const serverSchema = z.object({
   command: z.string().optional(),
-  args: z.array(z.string()).default([]),
+  args: z.array(word).default([]),
   env: strings.default({}),
   url: z.string().optional(),
   headers: strings.default({}),

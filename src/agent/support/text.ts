@@ -1,4 +1,7 @@
+import { createHash } from "node:crypto";
 import * as z from "zod";
+
+const MAX_NAME_LENGTH = 64;
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -7,11 +10,19 @@ export const paragraphs = (...parts: (string | false | undefined)[]): string => 
 /** Text that the agent, not the person, adds to a conversation. */
 export const reminder = (text: string): string => `<system-reminder>\n${text}\n</system-reminder>`;
 
+/** Drops halves of surrogate pairs. One in the history would have every later request refused. */
+export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "");
+
 export function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;
-  // Half a surrogate pair makes a request invalid.
-  const kept = text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
-  return `${kept}\n... (${text.length} characters total)`;
+  return `${wellFormed(text.slice(0, limit))}\n... (${text.length} characters total)`;
+}
+
+/** A tool's name in the letters and length that both model APIs take. A rule's `*` is kept. */
+export function wireName(name: string): string {
+  const plain = name.replace(/[^\w*-]/g, "_");
+  if (plain.length <= MAX_NAME_LENGTH) return plain;
+  return `${plain.slice(0, MAX_NAME_LENGTH - 9)}_${createHash("sha256").update(plain).digest("hex").slice(0, 8)}`;
 }
 
 export function firstLines(lines: string[], limit: number, noun = "lines"): string {

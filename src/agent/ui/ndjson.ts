@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Chat } from "../core/chat.ts";
 import type { AgentEvent } from "../core/events.ts";
 import { argumentsOf } from "../model/messages.ts";
+import { NO_USAGE } from "../model/meter.ts";
 import type { Usage } from "../model/types.ts";
 import { VERSION } from "../version.ts";
 
@@ -26,6 +27,21 @@ const wireUsage = (usage: Usage) => ({
   cache_read_input_tokens: usage.cacheRead,
   cache_creation_input_tokens: usage.cacheWrite,
 });
+
+const writeLine = (line: object, session_id: string) =>
+  process.stdout.write(`${JSON.stringify({ ...line, session_id, uuid: randomUUID() })}\n`);
+
+function resultOf({ kind, text }: Ending) {
+  const subtype = SUBTYPES[kind];
+  const outcome = subtype === "success" ? { result: text } : { errors: [text] };
+  return { type: "result", subtype, is_error: kind !== "answered", ...outcome };
+}
+
+/** A run that could not start still ends in a `result`. */
+export function reportFailedStart(text: string): void {
+  const nothingSpent = { num_turns: 0, duration_ms: 0, total_cost_usd: 0, usage: wireUsage(NO_USAGE) };
+  writeLine({ ...resultOf({ kind: "failed", text }), ...nothingSpent, permission_denials: [] }, randomUUID());
+}
 
 /** Reports a run in the shapes of Claude Code's `--output-format stream-json`. */
 export class NdjsonReport {
@@ -59,14 +75,10 @@ export class NdjsonReport {
     }
   }
 
-  finish({ kind, text }: Ending): void {
+  finish(ending: Ending): void {
     const { meter } = this.chat.session;
-    const subtype = SUBTYPES[kind];
     this.#write({
-      type: "result",
-      subtype,
-      is_error: kind !== "answered",
-      ...(subtype === "success" ? { result: text } : { errors: [text] }),
+      ...resultOf(ending),
       num_turns: this.#replies,
       duration_ms: Date.now() - this.#started,
       total_cost_usd: meter.costOf(meter.total),
@@ -76,6 +88,6 @@ export class NdjsonReport {
   }
 
   #write(line: object): void {
-    process.stdout.write(`${JSON.stringify({ ...line, session_id: this.chat.id, uuid: randomUUID() })}\n`);
+    writeLine(line, this.chat.id);
   }
 }

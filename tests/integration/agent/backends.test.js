@@ -88,6 +88,27 @@ test("signed reasoning goes back to the server", async () => {
   expect(block).toEqual({ type: "thinking", thinking: "hmm", signature: expect.stringMatching(/./) });
 });
 
+test("reasoning goes back only to the kind of server that gave it", async () => {
+  const main = [{ thinking: "hmm", calls: [read] }, { text: "ok" }, { text: "yes" }];
+  const agent = await scriptedAgent({ backend: "openai", main });
+  await agent.run(["go"]);
+  await agent.run(["--resume", "well?"], {
+    OPENAI_API_KEY: "",
+    ANTHROPIC_API_KEY: "none",
+    ANTHROPIC_BASE_URL: agent.model.url,
+  });
+  expect(JSON.parse(agent.requests()[1].raw.body).messages[2].reasoning_content).toBe("hmm");
+  expect(agent.requests()[2].raw.body).not.toContain("hmm");
+});
+
+test("a run that cannot start still ends in a result", async () => {
+  const run = await (await scriptedAgent()).run([...NDJSON, "go"], { ANTHROPIC_API_KEY: "" });
+  expect([run.exitCode, linesOf(run)]).toMatchObject([
+    1,
+    [{ is_error: true, result: expect.stringMatching(/API key/) }],
+  ]);
+});
+
 test("a spent budget is an error for a program that reads the run", async () => {
   const agent = await scriptedAgent({ main: [{ calls: [read] }] });
   const run = await agent.run([...NDJSON, "--max-turns", "1", "go"]);

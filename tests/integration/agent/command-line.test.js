@@ -49,6 +49,12 @@ test("MCP failures become results, and the end of input exits although a server 
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/first.*second.*Bye!$/s)]);
 });
 
+test("a server that declares no tools leaves the answer alone on stdout", async () => {
+  const files = { ".mcp.json": { mcpServers: { odd: node(SERVER.replace("failing-", "odd-")) } } };
+  const agent = await scriptedAgent({ files, main: [{ text: "42" }] });
+  expect(await agent.run(["-p", "go"])).toMatchObject({ stdout: "42", stderr: expect.stringContaining("Connected") });
+});
+
 test("a conversation resumes on the other backend", async () => {
   const calls = [{ tool: "list_files", input: { pattern: "*" } }];
   const agent = await scriptedAgent({ main: [{ calls }, { text: "noted" }, { text: "yes" }] });

@@ -172,3 +172,13 @@ describe("plan mode", () => {
     expect(agent.has("a")).toBe(true);
   });
 });
+
+test("a pattern in a list of tools limits the tool, for sub-agents too", async () => {
+  const files = { ".claude/agents/toucher.md": "---\ntools: Bash(touch a), Bash(touch b)\n---\nTouch." };
+  const main = [call("agent", { type: "toucher", description: "d", prompt: "p" })];
+  const custom = [["a", "b", "c"].map((name) => call("run_shell", { command: `touch ${name}` }))];
+  const flags = { tools: "agent,run_shell(touch a),run_shell(touch c)" };
+  const agent = await stubAgent({ files, flags, replies: { main, custom } });
+  await agent.enter("go");
+  expect(["a", "b", "c"].filter(agent.has)).toEqual(["a"]);
+});

@@ -76,8 +76,35 @@ test.each([
   "sh -c 'cd x; git push'",
   "(git push)",
   "echo ${ ; git push",
+  ">/dev/null git push",
+  "git 2>/dev/null push",
+  "git -C . --no-pager push",
+  "env sh -c 'true; git push'",
+  "eval 'git push origin a/b'",
+  "until git push; do :; done",
+  "find . -exec git push ';'",
+  "cat <(git push)",
 ])("a deny rule for git push holds for %j", (command) => {
   expect(rulesOf({ deny: ["Bash(git push:*)"] }).denies(shell(command))).toBe(true);
+});
+
+test.each([
+  ["Bash(git push * --force)", shell("git push origin --force"), true],
+  ["Bash(git push * --force)", shell("git push --force-with-lease"), false],
+  ["Bash(*--force*)", shell("git push --force origin"), true],
+  ["Read(.env)", shell("cat sub/.env"), true],
+  ["Read(.env)", shell("sh -c 'wc < sub/.env'"), true],
+  ["Read(.env)", shell("echo sub/.env >> .gitignore"), false],
+  ["Read(/sub/**)", shell("grep -r key sub"), true],
+  ["Read(sub/)", shell("cat sub/.env"), true],
+  ["Edit(*.lock)", shell("echo x > sub/a.lock"), true],
+  ["Edit(*.lock)", shell("cat sub/a.lock"), false],
+  ["Edit(./a.lock)", write("sub/a.lock"), false],
+  ["mcp__db__drop.table", { tool: "mcp__db__drop_table", effect: "external", subject: "{}" }, true],
+  ["WebFetch(domain:*.A.test)", { tool: "web_fetch", effect: "fetch", subject: "http://www.a.test./" }, true],
+  ["WebFetch(http://a.test/x*)", { tool: "web_fetch", effect: "fetch", subject: "http://A.test/y/../x" }, true],
+])("the deny rule %s on %j is %s", (rule, action, denied) => {
+  expect(rulesOf({ deny: [rule] }, makeProject({ "sub/.env": "", "sub/a.lock": "" })).denies(action)).toBe(denied);
 });
 
 test("a rule pasted with a no-break space still holds", () => {

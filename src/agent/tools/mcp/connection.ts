@@ -9,7 +9,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import * as z from "zod";
 import type { McpServer } from "../../project/settings.ts";
 import { rootCause, ToolError } from "../../support/errors.ts";
-import { paragraphs } from "../../support/text.ts";
+import { paragraphs, wireName } from "../../support/text.ts";
 import { VERSION } from "../../version.ts";
 import { parseInput, type Tool } from "../tool.ts";
 
@@ -51,12 +51,15 @@ function resultText({ content, structuredContent }: CallToolResult): string {
 }
 
 function adapt(client: Client, server: string, remote: RemoteTool): Tool {
-  // Both model APIs take only these characters in a name.
-  const name = `mcp__${server}__${remote.name}`.replace(/[^\w-]/g, "_");
+  const name = wireName(`mcp__${server}__${remote.name}`.replaceAll("*", "_"));
+  // OpenAI refuses an object with no `properties`, and both APIs refuse alternatives at the top.
+  const { oneOf, anyOf, allOf, ...schema } = remote.inputSchema;
+  const forms = JSON.stringify({ oneOf, anyOf, allOf });
+  const description = paragraphs(remote.description, forms !== "{}" && `The arguments must fit: ${forms}`);
   return {
     name,
     effect: "external",
-    spec: async () => ({ name, description: remote.description ?? "", input_schema: remote.inputSchema }),
+    spec: async () => ({ name, description, input_schema: { properties: {}, ...schema } }),
     prepare(input) {
       const params = { name: remote.name, arguments: parseInput(name, z.looseObject({}), input) };
       return {
@@ -80,10 +83,13 @@ export async function connect(name: string, server: McpServer, cwd: string, sign
   const options = { signal, timeout: CONNECT_TIMEOUT_MS };
   try {
     await client.connect(transport, options);
-    const { tools } = await client.listTools(undefined, options);
+    // For a server that declares no tools, `listTools` would print a line into the agent's own output.
+    const { tools } = client.getServerCapabilities()?.tools
+      ? await client.listTools(undefined, options)
+      : await client.request({ method: "tools/list" }, options).catch(() => ({ tools: [] }));
     return { tools: tools.map((tool) => adapt(client, name, tool)), close: () => client.close() };
   } catch (error) {
     await transport.close();
-    throw new Error(paragraphs(rootCause(error), stderr.trim()));
+    throw new Error(paragraphs(rootCause(error).replace(/\s*\n\s*/g, " "), stderr.trim()));
   }
 }
