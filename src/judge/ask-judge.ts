@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { hostEnvironment, stepEnvironment } from "../execute/environment.ts";
 import { type Llm, openLlm } from "../execute/llm/llm.ts";
+import { createRedactor, redactValue } from "../redact/redact.ts";
 import type { LlmConfig, LlmName } from "../suite/llm-config.ts";
 import { createTempFolder } from "../support/cleanup.ts";
 import { type Finding, mendFinding, type Review, readAnswer } from "./answer.ts";
@@ -75,7 +76,8 @@ export async function askJudge(request: JudgeRequest): Promise<Judgement> {
     return {
       model: [...new Set([first.model, second?.model].filter(Boolean))].join(", ") || request.judge,
       rulings: [...findings.values()].flatMap(({ ruling }) => (ruling === undefined ? [] : [ruling])),
-      problems: problemsOf(findings),
+      // A provider's refusal may quote the key, and these go into the verdict.
+      problems: redactValue(problemsOf(findings), createRedactor({ redact: [] }, [host])),
     };
   } finally {
     home.remove();

@@ -17,7 +17,11 @@ function withMarkers(text: string, spans: Span[]): string {
 }
 
 /** `paths` gives folders a stable name: `{"${workspace}": "/tmp/…"}`. */
-export function createRedactor(config: Config, sources: Variables[], paths: Record<string, string> = {}): Redactor {
+export function createRedactor(
+  config: Pick<Config, "redact">,
+  sources: Variables[],
+  paths: Record<string, string> = {},
+): Redactor {
   const values = secretValues(sources);
   const named = namePaths(paths);
   return (texts) => findSpans(texts, config, values).map((spans, at) => named(withMarkers(texts[at] as string, spans)));

@@ -1,4 +1,5 @@
-import { isHarmless } from "./harmless.ts";
+import { unescape as unescapeUrl } from "node:querystring";
+import { isHarmless, isPlaceholder } from "./harmless.ts";
 
 export type Variables = Record<string, string | undefined>;
 
@@ -7,8 +8,8 @@ export interface SecretValue {
   text: string;
 }
 
-const SECRET_NAME =
-  /(^|_)(API_?KEY|KEYS?|TOKEN|SECRETS?|PASS|PAT|AUTH|CREDENTIALS?|COOKIE|DSN)(_|$)|PASS(WORD|WD|PHRASE)|(TOKEN|SECRET)$/i;
+const SECRET_WORD = /(^|_)(KEYS?|TOKEN|SECRETS?|PASS|PAT|AUTH(ORIZATION)?|BEARER|JWT|CREDENTIALS?|COOKIE|DSN)(_|$)/i;
+const SECRET_PART = /PASS(WORD|WD|PHRASE)|(API|ACCESS|SECRET|PRIVATE)KEY(_|$)|(TOKEN|SECRET|_PWD?)$/i;
 
 /** A name for where a secret is kept or how it is used, not for the secret. */
 const ABOUT_A_SECRET = /_(FILE|PATH|DIR|SOCK|URL|URI|HOST|NAME|USER|TYPE|MODE|METHOD)$|^GIT_CONFIG_KEY_/i;
@@ -21,6 +22,13 @@ const jsonEscaped = (text: string) => JSON.stringify(text).slice(1, -1);
 const asciiEscaped = (text: string) =>
   jsonEscaped(text).replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
+/** Base64 in each of the three alignments, without the letters that depend on what stands around the value. */
+const base64Spellings = (value: string) =>
+  [0, 1, 2].map((skipped) => {
+    const bytes = Buffer.from(value).subarray(skipped);
+    return bytes.subarray(0, bytes.length - (bytes.length % 3)).toString("base64");
+  });
+
 /** The ways in which programs print a value. */
 const spellings = (value: string) =>
   new Set([
@@ -31,16 +39,24 @@ const spellings = (value: string) =>
     jsonEscaped(value).replaceAll("/", "\\/"),
     asciiEscaped(value),
     encodeURIComponent(value),
-    // Only the whole groups of three bytes: the rest depends on what follows the value.
-    Buffer.from(value)
-      .toString("base64")
-      .slice(0, Math.floor(Buffer.byteLength(value) / 3) * 4),
+    ...base64Spellings(value).filter((text) => text.length >= SHORTEST_SECRET),
   ]);
 
+/** A password in a URL is a secret whatever the variable is called, and a program may print it by itself. */
+function secretsIn(name: string, value: string): string[] {
+  const [, password = ""] = /^[\w+.-]+:\/\/[^\s/:@]*:([^\s/]+)@/.exec(value) ?? [];
+  const named = (SECRET_WORD.test(name) || SECRET_PART.test(name)) && !ABOUT_A_SECRET.test(name);
+  // A plain word, such as a test database's "postgres", is all over honest output.
+  const isTelling = /[^a-z]/.test(password) && !isPlaceholder(password);
+  return [...(named ? [value] : []), ...(isTelling ? [password, unescapeUrl(password)] : [])];
+}
+
 export function secretValues(sources: Variables[]): SecretValue[] {
-  return sources.flatMap(Object.entries).flatMap(([name, raw]) => {
-    const value = raw?.trim() ?? "";
-    const secret = SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name) && value.length >= SHORTEST_SECRET;
-    return secret && !isHarmless(value) ? [...spellings(value)].map((text) => ({ name, text })) : [];
-  });
+  return sources
+    .flatMap(Object.entries)
+    .flatMap(([name, raw]) =>
+      [...new Set(secretsIn(name, raw?.trim() ?? ""))]
+        .filter((value) => value.length >= SHORTEST_SECRET && !isHarmless(value))
+        .flatMap((value) => [...spellings(value)].map((text) => ({ name, text }))),
+    );
 }

@@ -4,8 +4,8 @@ export interface Shape {
   pattern: RegExp;
 }
 
-/** Not inside a word. The letter of an escape, as in `\nsk-…`, does not count as one. */
-const START = String.raw`(?<![\w-](?<!\\[nrt]))`;
+/** Not inside a word. The end of an escape or a colour code, as in `\nsk-…` and `%3Dsk-…`, does not count as one. */
+const START = String.raw`(?<![\w-](?<!\\[nrt]|\\u[\da-fA-F]{4}|%[\dA-F]{2}|\[[\d;]{0,20}m))`;
 
 /** A key with a well-known prefix. One that a cut has shortened is still a key. */
 const prefixed = (what: string, prefix: string, letters: string, length: number): Shape => ({
@@ -20,7 +20,7 @@ const anyCase = (word: string) => word.replace(/[a-z]/g, (letter) => `[${letter}
 
 const HEADER = anyCase("(?:authorization|x-api-key|x-goog-api-key|x-auth-token|api-key)");
 const SCHEME = anyCase("(?:bearer|basic|token)");
-const BETWEEN = String.raw`[\\"' \t]{0,8}`;
+const BETWEEN = String.raw`(?:[\\"' \t]|(?:\x1b|\\u001b)\[[\d;]{0,20}m){0,8}`;
 
 export const SHAPES: Shape[] = [
   prefixed("Anthropic key", "sk-ant-", "[\\w-]", 20),
@@ -47,8 +47,19 @@ export const SHAPES: Shape[] = [
     what: "authorization header",
     pattern: new RegExp(`${HEADER}${BETWEEN}[:=]${BETWEEN}(?:${SCHEME} +)?(?<secret>${CREDENTIAL})`, "dg"),
   },
+  // Where the header's name stands apart from its value, as in a HAR file or a list of pairs.
+  {
+    what: "basic credentials",
+    pattern: /(?<=^|["'])Basic (?<secret>(?=[\w+/]*[a-z][A-Z\d])[A-Za-z\d+/]{15,}={0,2})(?=$|["'\\])/dg,
+  },
   { what: "bearer token", pattern: new RegExp(`${START}Bearer +(?=\\S{20})(?<secret>${CREDENTIAL})`, "dg") },
   { what: "URL password", pattern: /:\/\/[^\s/:@"'\\]{0,200}:(?<secret>[^\s/"'\\]{1,500})@(?=[\w[])/dg },
+  {
+    what: "URL token",
+    pattern:
+      /[?&](?:access_token|refresh_token|client_secret|api_?key)=(?<secret>(?=[\w.~%-]{0,200}?\d)[\w.~%-]{16,})/dgi,
+  },
+  { what: "webhook", pattern: /(?:hooks\.slack\.com\/services|discord\.com\/api\/webhooks)\/(?<secret>[\w/-]{20,})/dg },
   { what: "URL token", pattern: /https?:\/\/(?<secret>[\w-]{20,500})(?::[\w-]{0,20})?@/dg },
 ];
 

@@ -63,7 +63,7 @@ function joined(spans: Span[]): Span[] {
 }
 
 /** The secrets in each text. Redaction and the scan share this, so that what ft has redacted passes the scan. */
-export function findSpans(texts: string[], config: Config, values: SecretValue[]): Span[][] {
+export function findSpans(texts: string[], config: Pick<Config, "redact">, values: SecretValue[]): Span[][] {
   const byPattern = config.redact.map((pattern, index) => projectSpans(texts, pattern, index));
   return texts.map((text, index) => {
     const markers = [...text.matchAll(MARKER)];

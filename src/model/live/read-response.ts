@@ -10,7 +10,7 @@ const count = z.number().nullish();
 interface Draft {
   text: string;
   thinking: string;
-  calls: Map<number, { id: string; tool: string; json: string; input?: unknown }>;
+  calls: { index: number; id: string; tool: string; json: string; input?: unknown }[];
   usage: Reply["usage"];
   ended: boolean;
 }
@@ -35,13 +35,13 @@ function addAnthropic(draft: Draft, data: unknown): void {
   const event = anthropicSchema.parse(data);
   const blocks = event.content_block ? [[event.index, event.content_block] as const] : event.content.entries();
   for (const [index, { type, id, name, input, text, thinking }] of blocks) {
-    if (type === "tool_use") draft.calls.set(index, { id: id ?? "", tool: name ?? "", json: "", input });
+    if (type === "tool_use") draft.calls.push({ index, id: id ?? "", tool: name ?? "", json: "", input });
     draft.text += (type === "text" && draft.text ? "\n" : "") + (text ?? "");
     draft.thinking += thinking ?? "";
   }
   draft.text += event.delta?.text ?? "";
   draft.thinking += event.delta?.thinking ?? "";
-  const call = draft.calls.get(event.index);
+  const call = draft.calls.findLast(({ index }) => index === event.index);
   if (call) call.json += event.delta?.partial_json ?? "";
   const usage = event.usage ?? event.message?.usage;
   draft.usage = {
@@ -52,7 +52,12 @@ function addAnthropic(draft: Draft, data: unknown): void {
   draft.ended ||= event.type === "message" || event.type === "message_stop";
 }
 
-const callSchema = z.object({ index: count, id: text, function: z.object({ name: text, arguments: text }).nullish() });
+const jsonText = z.union([text, z.looseObject({}).transform((value) => JSON.stringify(value))]);
+const callSchema = z.object({
+  index: count,
+  id: text,
+  function: z.object({ name: text, arguments: jsonText }).nullish(),
+});
 const partSchema = z.object({ content: text, reasoning_content: text, tool_calls: z.array(callSchema).nullish() });
 
 /** A whole completion, or one chunk of a stream. */
@@ -75,11 +80,14 @@ function addOpenai(draft: Draft, data: unknown): void {
   const part = choice?.message ?? choice?.delta;
   draft.text += part?.content ?? "";
   draft.thinking += part?.reasoning_content ?? "";
-  for (const [position, { index, id, function: piece }] of (part?.tool_calls ?? []).entries()) {
-    const call = draft.calls.get(index ?? position) ?? { id: id ?? "", tool: piece?.name ?? "", json: "" };
-    draft.calls.set(index ?? position, { ...call, json: call.json + (piece?.arguments ?? "") });
+  for (const [position, { index: given, id, function: piece }] of (part?.tool_calls ?? []).entries()) {
+    const [index, json] = [given ?? position, piece?.arguments ?? ""];
+    const call = draft.calls.findLast((each) => each.index === index);
+    // Some local servers give every call the same index.
+    if (call && !(piece?.name && id && id !== call.id)) call.json += json;
+    else draft.calls.push({ index, id: id ?? "", tool: piece?.name ?? "", json });
   }
-  draft.ended ||= Boolean(choice?.finish_reason ?? choice?.message);
+  draft.ended ||= Boolean(choice?.finish_reason || choice?.message);
   if (!usage) return;
   const cacheRead = usage.prompt_tokens_details?.cached_tokens ?? 0;
   draft.usage = { input: (usage.prompt_tokens ?? 0) - cacheRead, output: usage.completion_tokens ?? 0, cacheRead };
@@ -93,10 +101,10 @@ function documentsIn(body: string): unknown[] {
 
 /** What a provider's successful response says, streamed or whole. Throws on one that is malformed or unfinished. */
 export function readResponse(backend: Backend, body: string): Reply {
-  const draft: Draft = { text: "", thinking: "", calls: new Map(), usage: NO_USAGE, ended: false };
+  const draft: Draft = { text: "", thinking: "", calls: [], usage: NO_USAGE, ended: false };
   for (const data of documentsIn(body)) (backend === "openai" ? addOpenai : addAnthropic)(draft, data);
   if (!draft.ended) throw new Error("it has no ending");
-  const calls = [...draft.calls.values()].map(({ id, tool, json, input = {} }) => ({
+  const calls = draft.calls.map(({ id, tool, json, input = {} }) => ({
     id,
     tool,
     // A model may write arguments that are not JSON. They stay text.

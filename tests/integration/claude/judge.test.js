@@ -87,3 +87,12 @@ it("gives no OK for an error under the subtype success, for too much evidence, o
   const long = delivered(() => ({ log: "line ".repeat(110_000) }));
   expect(await judge(long, mock)).toMatchObject({ exitCode: 4, all: expect.stringContaining("too long for a judge") });
 });
+
+it("keeps a key that the provider quotes out of what it says", async () => {
+  const key = "the-real-key-0123456789";
+  const model = await serveScript(scriptOf([{ error: { status: 401, message: `${key} is not valid` } }]));
+  const env = { ...clientEnv(model), ANTHROPIC_API_KEY: key };
+  const { all } = await delivered().ft("verdict", "01", "--judge", "ft-agent", { env });
+  expect(all).toContain("[ft:redacted ANTHROPIC_API_KEY] is not valid");
+  expect(all).not.toContain(key);
+});

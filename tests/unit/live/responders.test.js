@@ -35,6 +35,15 @@ describe.each(["anthropic", "openai"])("a response from %s", (backend) => {
   });
 });
 
+test("calls that a local server gives one index, or object arguments, stay apart", () => {
+  const chunk = (id, input) => ({
+    delta: { tool_calls: [{ index: 0, id, function: { name: "read", arguments: input } }] },
+  });
+  const choices = [chunk("a", '{"n":1}'), chunk("b", { n: 2 }), { finish_reason: "stop" }];
+  const body = choices.map((choice) => `data: ${JSON.stringify({ choices: [choice] })}\n\n`).join("");
+  expect(readResponse("openai", body).calls.map(({ id, input }) => id + input.n)).toEqual(["a1", "b2"]);
+});
+
 describe("forwarding", () => {
   async function forward(statuses, { closed } = {}) {
     const queue = [...statuses];

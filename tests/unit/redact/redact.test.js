@@ -1,10 +1,17 @@
 import { homedir } from "node:os";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findSecrets } from "../../../src/redact/find-secrets.ts";
 import { createToken } from "../../../src/redact/harmless.ts";
 import { createRedactor, redactFile, redactValue } from "../../../src/redact/redact.ts";
 import { configSchema } from "../../../src/suite/config.ts";
+
+// The real mechanism, with a fiftieth of the wait for the one pattern that never ends.
+const hurry = vi.hoisted(() => ({ by: 1 }));
+vi.mock("../../../src/support/deadline.ts", async (original) => {
+  const { withDeadline } = await original();
+  return { withDeadline: (work, milliseconds) => withDeadline(work, milliseconds / hurry.by) };
+});
 
 const SECRET = 'Zq"9\\é/ w+7-kkkkkk';
 const variables = [{ DB_PASSWORD: SECRET, PIN_SECRET: "48151623", KEY_FILE: "/etc/some/file", A_KEY: "sk-dummy-1234" }];
@@ -26,6 +33,24 @@ describe("secrets", () => {
     expect(clean(`<${text}>`)).toBe("<[ft:redacted DB_PASSWORD]>");
   });
 
+  test.each(["", "a", "ab"])("a variable's value goes from base64 after %j", (before) => {
+    const encoded = Buffer.from(`${before}${SECRET}`).toString("base64");
+    expect(clean(encoded)).toMatch(/^.{0,4}\[ft:redacted DB_PASSWORD\].{0,4}$/);
+  });
+
+  test("more names count, and so does the password in any variable's URL", () => {
+    const more = {
+      MYSQL_PWD: "first-one",
+      APP_SECRETKEY: "second-one",
+      DB_URL: "pg://u:third%21one@h",
+      PWD: "/some/folder",
+    };
+    const [text] = createRedactor(config, [{ ...more, TEST_URL: "pg://postgres:postgres@h" }])([
+      "first-one second-one third!one /some/folder postgres",
+    ]);
+    expect(text).toBe("[ft:redacted MYSQL_PWD] [ft:redacted APP_SECRETKEY] [ft:redacted DB_URL] /some/folder postgres");
+  });
+
   test("a secret that the cut split goes too", () => {
     expect(clean(`a ${SECRET.slice(0, 9)}[ft:cut at 1 MiB]`)).toBe("a [ft:redacted DB_PASSWORD][ft:cut at 1 MiB]");
     expect(clean(`ghp_${body(9)}[ft:cut at 1 MiB]`)).toBe("[ft:redacted GitHub token][ft:cut at 1 MiB]");
@@ -42,6 +67,14 @@ describe("secrets", () => {
     [`https://${body(24)}@git.example/r`, "https://[ft:redacted URL token]@git.example/r"],
     [`-----BEGIN RSA ${"PRIVATE"} KEY-----\n${body(64)}\n-----END RSA PRIVATE KEY-----.`, "[ft:redacted private key]."],
     [`-----BEGIN ${"PRIVATE"} KEY-----\n${body(64)}\n${body(9)}`, "[ft:redacted private key]"],
+    [`\x1b[32mghp_${body(36)}\x1b[0m`, "\x1b[32m[ft:redacted GitHub token]\x1b[0m"],
+    [`key%3Dghp_${body(36)}`, "key%3D[ft:redacted GitHub token]"],
+    [`authorization: \x1b[32m'Token ${body(9)}'`, "authorization: \x1b[32m'Token [ft:redacted authorization header]'"],
+    [`["Authorization", "Basic ${body(22)}=="]`, '["Authorization", "Basic [ft:redacted basic credentials]"]'],
+    ["pg://u:%24ecr3t@h pg://u:$ecr3T@h", "pg://u:[ft:redacted URL password]@h pg://u:[ft:redacted URL password]@h"],
+    [`/me?access_token=${body(20)}&a=1`, "/me?access_token=[ft:redacted URL token]&a=1"],
+    [`https://hooks.slack.com/services/T1/B2/${body(24)}`, "https://hooks.slack.com/services/[ft:redacted webhook]"],
+    [`-----BEGIN ${"PRIVATE"} KEY-----\n${body(99)}\n${body(99)}xxxx`, "[ft:redacted private key]"],
     ["CUST-12, iban=FR76", "[ft:redacted pattern 1], iban=[ft:redacted pattern 2]"],
   ])("%s", (text, expected) => {
     expect(clean(text)).toBe(expected);
@@ -59,11 +92,15 @@ describe("secrets", () => {
     `task-${body(40)} and risk-assessment-for-the-whole-organisation`,
     "The file starts with -----BEGIN PRIVATE KEY-----.",
     "/etc/some/file",
+    "pg://u:${DB_PASS}@h pg://u:$DB_PASS@h pg://u:%s@h pg://u:<secret>@h pg://u:***@h",
+    '"Basic internationalisation"',
   ])("leaves %s", (text) => {
     expect(clean(text)).toBe(text);
   });
 
   test("a pattern that backtracks without end is stopped", () => {
+    hurry.by = 50;
+    onTestFinished(() => Object.assign(hurry, { by: 1 }));
     const stuck = createRedactor(configSchema.parse({ redact: ["(a+)+$"] }), []);
     expect(() => stuck([`${"a".repeat(60)}!`])).toThrow(/redact pattern 1 in ft.yaml was stopped/);
   });
