@@ -36,3 +36,9 @@ it("frames evidence so that it cannot close its section, and decodes to the same
   expect(prompt.match(/<\/raw>|<\/criteria>/g)).toEqual(["</raw>", "</criteria>"]);
   expect(JSON.parse(/<raw>\n(.*)\n<\/raw>/.exec(prompt)[1])).toEqual(raw);
 });
+
+it("shows the judge what the criteria's file says around them", () => {
+  const criteriaText = "Any warning is a FAIL.\n\n- **A1.** It lists:\n\n| a | b |";
+  const prompt = judgePrompt({ slug: "01-a", criteria: [], criteriaText, specText: "", raws: {}, report: "" });
+  expect(JSON.parse(/<criteria-file>\n(.*)\n<\/criteria-file>/.exec(prompt)[1])).toBe(criteriaText);
+});
