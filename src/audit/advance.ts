@@ -23,8 +23,7 @@ function turnGiven(old: Trail, { slug }: Trail, move: Move): Run["turn"] {
   const recorded = newHandoff(move);
   if (recorded) return recorded.rows.includes(slug) ? { certain: true, handoff: recorded } : undefined;
   if (after.holder !== "executor" || (before?.holder === "executor" && old.status === "pending")) return undefined;
-  const pending = [...after.rows.values()].filter(({ status }) => status === "pending");
-  return { certain: pending.length === 1, handoff: undefined };
+  return { certain: after.pending === 1, handoff: undefined };
 }
 
 function trackFreeze(old: Trail, next: Trail, move: Move): void {

@@ -3,7 +3,7 @@ import type { Gap } from "./finding.ts";
 import { type Move, newHandoff } from "./move.ts";
 import { isEvidence, type Trail } from "./trail.ts";
 
-/** What git, GitHub and Azure DevOps put in the subject of a squash. */
+/** The subjects that squash merges are commonly given. */
 const SQUASH_SUBJECT = /\(#\d+\)$|^Merged PR \d+|\bsquash/i;
 
 /** Any row may go back to pending, or leave the table. */

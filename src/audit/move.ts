@@ -8,6 +8,8 @@ import type { VerdictRecord } from "../suite/verdict.ts";
 export interface Table {
   holder: Holder;
   rows: ReadonlyMap<string, { status: Status; updated: string }>;
+  /** How many rows are pending. */
+  pending: number;
   handoff: Handoff | undefined;
 }
 

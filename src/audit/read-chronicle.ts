@@ -62,6 +62,7 @@ export async function readChronicle(suite: Suite, tip: string): Promise<Chronicl
     return {
       holder: table.holder,
       rows: table.rows,
+      pending: [...table.rows.values()].filter(({ status }) => status === "pending").length,
       handoff: handoff ? read(handoff.after, parseHandoff) : before?.handoff,
     };
   }

@@ -65,8 +65,9 @@ export function regrade(slug: string, hearing: Hearing, shown: Verdict, dossier:
   const differing = decided
     .filter((one) => (written.has(one.id) ? written.get(one.id) !== one.status : !mayBeAbsent(one)))
     .map(({ id, status }) => {
+      if (!written.has(id)) return `the verdict does not cover ${id}`;
       const found = status === "UNRULED" ? "no ruling with a true citation" : status;
-      return `${id} is ${written.get(id) ?? "missing"} in the verdict, but the evidence gives ${found}`;
+      return `${id} is ${written.get(id)} in the verdict, but the evidence gives ${found}`;
     });
   const outcome = outcomeOf(decided);
   if (differing.length) return { mismatch: listed(differing, 4), onTrust };

@@ -104,7 +104,7 @@ async function giveAgain(appeal: Appeal, archive: Archive, criteriaId: string | 
     ...evidence,
     ids: spec.assertions.map(({ id }) => id),
     criteria: parseCriteria(await open(archive, criteriaId, file), file),
-    whole: hearing.sealedPart ? await openVerdict(hearing.sealedPart, layout.sealedVerdict(slug)) : shown,
+    whole: shown.record?.sealed ? await openVerdict(hearing.sealedPart, layout.sealedVerdict(slug)) : shown,
   });
 }
 

@@ -65,7 +65,7 @@ function sideToFollow(sides: Side[], slug: string, table: Table, layout: Layout)
   return leading.find(isKept) ?? (leading[0] as Side);
 }
 
-const NO_TABLE: Table = { holder: "leading", rows: new Map(), handoff: undefined };
+const NO_TABLE: Table = { holder: "leading", rows: new Map(), pending: 0, handoff: undefined };
 
 /** Plays the whole graph, and returns the suite at its tip. */
 export function replay(chronicle: Chronicle): Ledger {

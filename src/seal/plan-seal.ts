@@ -5,7 +5,7 @@ import { decrypt, encrypt } from "./cipher.ts";
 import { type Desk, type Plan, sameText } from "./desk.ts";
 import { isEdited, readDraft } from "./drafts.ts";
 import type { Leaders } from "./leaders.ts";
-import { keepFresh, outlineOf, readStoredVerdict, recordFor } from "./verdict-parts.ts";
+import { keepFresh, outlineOf, readStoredVerdict, recordFor, withRecord } from "./verdict-parts.ts";
 
 export interface SealPlan extends Plan {
   action: "sealed" | "updated" | "rekeyed" | "unchanged";
@@ -58,11 +58,9 @@ export async function planSeal(desk: Desk, slug: string, leaders: Leaders): Prom
   const tellsNothing = sealed && !clear && verdict?.record?.outcome === "BLOCKED";
   if (verdict && !verdict.record?.sealed && !tellsNothing) {
     const judgedText = sealed ? unchanged && next : next;
-    files.set(layout.sealedVerdict(slug), await seal(verdict.text));
-    files.set(
-      layout.verdict(slug),
-      outlineOf(slug, verdict, verdict.record ?? recordFor(desk, slug, verdict, judgedText)),
-    );
+    const record = verdict.record ?? recordFor(desk, slug, verdict, judgedText);
+    files.set(layout.sealedVerdict(slug), await seal(withRecord(verdict, record)));
+    files.set(layout.verdict(slug), outlineOf(slug, verdict, record));
   } else if (sealedVerdict && rekey) {
     files.set(layout.sealedVerdict(slug), await seal(await decrypt(sealedVerdict, layout.sealedVerdict(slug))));
   }

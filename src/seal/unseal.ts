@@ -1,11 +1,10 @@
 import { meansAll } from "../suite/choose-slugs.ts";
 import { readSuiteFile, type Suite } from "../suite/locate.ts";
-import { parseVerdict } from "../suite/verdict.ts";
 import { invalid, refused } from "../support/errors.ts";
 import { decrypt } from "./cipher.ts";
 import { carryOut, type Desk, openDesk, type Plan, sameText, whyFrozen } from "./desk.ts";
 import { isEdited, readDraft, removeDraft } from "./drafts.ts";
-import { keepFresh, readStoredVerdict, rejoin } from "./verdict-parts.ts";
+import { keepFresh, readStoredVerdict } from "./verdict-parts.ts";
 
 export interface Opened {
   slug: string;
@@ -43,10 +42,11 @@ async function planUndo(desk: Desk, { slug, sealed, text }: Opened): Promise<Pla
   const files: Plan["files"] = new Map([[layout.criteria(slug), text]]);
   const verdictFile = layout.sealedVerdict(slug);
   const sealedVerdict = readSuiteFile(suite, verdictFile);
-  if (sealedVerdict) {
-    const whole = parseVerdict(await decrypt(sealedVerdict, verdictFile), verdictFile);
-    files.set(layout.verdict(slug), rejoin(whole, readStoredVerdict(desk, slug))).set(verdictFile, null);
+  // A verdict written by hand since then is newer than the sealed one.
+  if (sealedVerdict && readStoredVerdict(desk, slug)?.record?.sealed) {
+    files.set(layout.verdict(slug), await decrypt(sealedVerdict, verdictFile));
   }
+  if (sealedVerdict) files.set(verdictFile, null);
   files.set(layout.sealedCriteria(slug), null);
   const same = keepFresh(desk, slug, [sealed], text);
   return { slug, files, seal: same.length ? { same } : undefined };

@@ -57,8 +57,6 @@ export function outlineOf(slug: string, { assertions }: Verdict, record: Verdict
   return `${sections.join("\n\n")}\n`;
 }
 
-/** The whole verdict again. One written by hand keeps the record that sealing gave it. */
-export function rejoin(whole: Verdict, outline: Verdict | undefined): string {
-  if (whole.record || !outline?.record) return whole.text;
-  return `${whole.text.trimEnd()}\n\n## What was judged\n\n${recordFence({ ...outline.record, sealed: undefined })}\n`;
-}
+/** What is sealed: the verdict as it was written, with the record that pairs it with its outline. */
+export const withRecord = (verdict: Verdict, record: VerdictRecord) =>
+  verdict.record ? verdict.text : `${verdict.text.trimEnd()}\n\n## What was judged\n\n${recordFence(record)}\n`;

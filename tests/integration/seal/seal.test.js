@@ -123,7 +123,10 @@ test.each([
   await succeed(leader, "seal");
   leader.commit();
   expect(leader.read(VERDICT)).not.toContain("zebra");
-  expect(await isStale(leader)).toBe(stale);
+  const [isStaleNow, shown] = await Promise.all([isStale(leader), leader.ft("show", SLUG)]);
+  expect(isStaleNow).toBe(stale);
+  expect(shown.stdout).toContain("a zebra");
+  expect(shown.all).not.toContain("another run");
 });
 
 test("a draft cannot be committed, and is lost neither to a mistake nor to another leader's edit", async () => {
