@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute } from "node:path";
 import { findSecrets } from "../../redact/find-secrets.ts";
@@ -68,7 +68,8 @@ async function planCommand(suite: Suite, config: Config, request: ServerRequest,
   const typed = line.words;
   const prepared = preparePython(typed, place) ?? (await prepareNode(typed, place, await ignoredLocks(suite, place)));
   const [program = "", ...args] = prepared.words ?? typed;
-  const isOnPath = findProgram(basename(program)) === program && place.fromRoot(program) === undefined;
+  const found = findProgram(basename(program));
+  const isOnPath = found && [found, realpathSync(found)].includes(program) && place.fromRoot(program) === undefined;
   const words = [isOnPath ? basename(program) : program, ...args].map((word) => relocate(word, place, outside));
   const values = Object.entries(line.assignments).map(([name, value]) => [name, relocate(value, place, outside)]);
   const launch = line.script
