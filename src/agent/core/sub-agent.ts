@@ -3,7 +3,7 @@ import { paragraphs } from "../support/text.ts";
 import type { CallContext } from "../tools/tool.ts";
 import { type Agent, Context } from "./agent.ts";
 import { environmentSection } from "./system-prompt.ts";
-import { Toolbox } from "./toolbox.ts";
+import { isListed, Toolbox } from "./toolbox.ts";
 import { runTurn } from "./turn.ts";
 
 interface Assignment {
@@ -16,7 +16,7 @@ interface Assignment {
 export async function runSubAgent({ type, description, prompt }: Assignment, caller: CallContext): Promise<string> {
   const { agent: parent, signal, callId } = caller;
   const { session } = parent;
-  const inherited = parent.tools.all.filter((tool) => !tool.mainOnly);
+  const inherited = parent.tools.all.filter((tool) => !tool.mainOnly && !isListed(tool, type.withheld ?? []));
   const agent: Agent = {
     session,
     tools: new Toolbox(inherited, type.tools, parent.tools),

@@ -45,10 +45,13 @@ function needsNoConsent(action: Action, { mode, rules, paths }: Situation): bool
 export function decide(action: Action, situation: Situation): Decision {
   const { mode, planFile, rules, paths } = situation;
   if (rules.denies(action)) return deny(`Denied by permission rule for ${action.tool}`);
-  if (action.effect === "internal" || isOrdinaryRead(action, paths)) return ALLOW;
+  if (action.effect === "internal") return ALLOW;
   if (planFile && !onlyLooks(action.effect)) return decideChangeWhilePlanning(action, planFile, paths);
-  if (mode === "bypassPermissions" || rules.allows(action)) return ALLOW;
-  if (mode === "auto") return { kind: "classify" };
-  if (needsNoConsent(action, situation)) return ALLOW;
+  if (mode === "bypassPermissions") return ALLOW;
+  if (!rules.asks(action)) {
+    if (isOrdinaryRead(action, paths) || rules.allows(action)) return ALLOW;
+    if (mode === "auto") return { kind: "classify" };
+    if (needsNoConsent(action, situation)) return ALLOW;
+  }
   return mode === "dontAsk" ? deny(`Auto-denied (dontAsk mode): ${action.tool} ${action.subject}`) : { kind: "ask" };
 }

@@ -50,7 +50,7 @@ const isOnFile = ({ effect }: Action): boolean => effect === "read" || effect ==
 /** The user's allow and deny rules. Allowing needs certainty; denying needs only a likeness. */
 export class Rules {
   constructor(
-    private readonly lists: { allow: Rule[]; deny: Rule[] },
+    private readonly lists: { allow: Rule[]; ask?: Rule[]; deny: Rule[] },
     private readonly paths: Paths,
   ) {}
 
@@ -65,16 +65,12 @@ export class Rules {
   }
 
   denies(action: Action): boolean {
-    const isWhole = (rule: Rule) => rule.pattern === undefined || rule.pattern === "*";
-    if (this.lists.deny.some((rule) => isWhole(rule) && namesTool(rule, action.tool))) return true;
-    const narrow = this.lists.deny.filter((rule) => !isWhole(rule));
-    if (narrow.length === 0) return false;
-    return this.#implied(action).some((each) => {
-      // A file that one tool may not change, the other may not change either.
-      const kin = each.effect === "write" ? ["write_file", "edit_file"] : [each.tool];
-      const rules = narrow.filter((rule) => kin.some((tool) => namesTool(rule, tool)));
-      return rules.some(({ pattern = "" }) => this.#resembles(pattern, each));
-    });
+    return this.#catches(this.lists.deny, action);
+  }
+
+  /** Whether the person wants to be asked, whatever allows the action. */
+  asks(action: Action): boolean {
+    return this.#catches(this.lists.ask ?? [], action);
   }
 
   /** Listings and searches leave out the files that may not be read. */
@@ -95,6 +91,19 @@ export class Rules {
     const plain = readPlainLine(line);
     if (!plain?.commands.every((command) => patterns.some((pattern) => matchesText(pattern, command)))) return false;
     return plain.writes.map(writing).every((write) => this.allows(write) && !this.denies(write));
+  }
+
+  #catches(list: Rule[], action: Action): boolean {
+    const isWhole = (rule: Rule) => rule.pattern === undefined || rule.pattern === "*";
+    if (list.some((rule) => isWhole(rule) && namesTool(rule, action.tool))) return true;
+    const narrow = list.filter((rule) => !isWhole(rule));
+    if (narrow.length === 0) return false;
+    return this.#implied(action).some((each) => {
+      // A file that one tool may not change, the other may not change either.
+      const kin = each.effect === "write" ? ["write_file", "edit_file"] : [each.tool];
+      const rules = narrow.filter((rule) => kin.some((tool) => namesTool(rule, tool)));
+      return rules.some(({ pattern = "" }) => this.#resembles(pattern, each));
+    });
   }
 
   /** A shell line stands for each command in it, and for the files that it names or redirects to. */

@@ -3,7 +3,7 @@ import { type Definition, loadDefinitions } from "./definitions.ts";
 import type { Paths } from "./paths.ts";
 
 /** `body` is the sub-agent's system prompt. */
-export type AgentType = Pick<Definition, "name" | "description" | "tools" | "body">;
+export type AgentType = Pick<Definition, "name" | "description" | "tools" | "withheld" | "body">;
 
 const READING_TOOLS = ["read_file", "list_files", "grep_search"];
 

@@ -10,6 +10,8 @@ export interface Definition extends Note {
   description: string;
   /** The tools that it may use; all of them if absent. */
   tools: string[] | undefined;
+  /** The tools that it may not use. */
+  withheld?: string[];
   scope: "user" | "project";
   /** The file or folder in `.claude/<kind>/`. */
   entry: string;
@@ -22,6 +24,13 @@ interface Layout {
   nameOf(entry: string): string;
 }
 
+const namesIn = (list: string | undefined) =>
+  list === undefined ? undefined : splitList(list.replace(/[[\]"']/g, ""));
+
+/** Front matter that is unclosed, or stands under a title, is not read. Its limit must not turn into every tool. */
+const strayLimit = ({ fields, body }: Note): string | undefined =>
+  Object.keys(fields).length === 0 ? /^(?:allowed-)?tools:(.*)$/m.exec(body)?.[1] : undefined;
+
 export async function loadDefinitions(paths: Paths, layout: Layout): Promise<Definition[]> {
   const byName = new Map<string, Definition>();
   for (const { name: scope, folder } of paths.scopes) {
@@ -29,9 +38,9 @@ export async function loadDefinitions(paths: Paths, layout: Layout): Promise<Def
       const note = await readNote(layout.fileOf(entry));
       if (!note) continue;
       const name = note.fields.name || layout.nameOf(entry);
-      const list = note.fields["allowed-tools"] ?? note.fields.tools;
-      const tools = list === undefined ? undefined : splitList(list.replace(/[[\]"']/g, ""));
-      byName.set(name, { ...note, name, description: note.fields.description ?? "", tools, scope, entry });
+      const tools = namesIn(note.fields["allowed-tools"] ?? note.fields.tools ?? strayLimit(note));
+      const withheld = namesIn(note.fields["disallowed-tools"] ?? note.fields.disallowedTools);
+      byName.set(name, { ...note, name, description: note.fields.description ?? "", tools, withheld, scope, entry });
     }
   }
   return [...byName.values()];

@@ -17,9 +17,11 @@ const serverSchema = z.object({
   headers: strings.default({}),
 });
 
+const rules = z.array(z.string().transform(parseRule)).default([]);
+
 // Other programs keep their own keys in these files, so unknown ones pass.
 const fileSchema = z.object({
-  permissions: z.object({ allow: z.array(z.string()).default([]), deny: z.array(z.string()).default([]) }).prefault({}),
+  permissions: z.object({ allow: rules, ask: rules, deny: rules }).prefault({}),
   mcpServers: z.record(z.string(), serverSchema).default({}),
 });
 
@@ -27,6 +29,7 @@ export type McpServer = z.infer<typeof serverSchema>;
 
 export interface Settings {
   allow: Rule[];
+  ask: Rule[];
   deny: Rule[];
   mcpServers: Record<string, McpServer>;
 }
@@ -36,7 +39,7 @@ async function readSettings(path: string): Promise<Settings> {
   const text = await readTextIfPresent(path);
   try {
     const { permissions, mcpServers } = fileSchema.parse(JSON.parse(text?.trim() || "{}"));
-    return { allow: permissions.allow.map(parseRule), deny: permissions.deny.map(parseRule), mcpServers };
+    return { ...permissions, mcpServers };
   } catch (error) {
     const problem = error instanceof z.ZodError ? describeIssues(error) : messageOf(error);
     throw new AgentError(`${path} is not valid: ${problem}\nCorrect the file and start again.`);
@@ -52,6 +55,7 @@ export async function loadSettings({ scopes, cwd }: Paths): Promise<Settings> {
   const layers = await Promise.all(files.map(readSettings));
   return {
     allow: layers.flatMap((layer) => layer.allow),
+    ask: layers.flatMap((layer) => layer.ask),
     deny: layers.flatMap((layer) => layer.deny),
     mcpServers: Object.assign({}, ...layers.map((layer) => layer.mcpServers)),
   };

@@ -1,9 +1,10 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { ToolError } from "../support/errors.ts";
+import { signalIfRunning } from "../support/processes.ts";
 import { defineTool } from "./tool.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -18,14 +19,6 @@ function capture(stream: Readable): () => string {
     if (text.length < MAX_OUTPUT) text += chunk;
   });
   return () => (text.length < MAX_OUTPUT ? text : `${text}\n... (later output was dropped)`);
-}
-
-function killGroup({ pid }: ChildProcess): void {
-  try {
-    if (pid) process.kill(-pid, "SIGKILL");
-  } catch {
-    // It ended by itself in the meantime.
-  }
 }
 
 const labelled = (label: string, text: string): string => (text ? `\n${label}: ${text}` : "");
@@ -46,7 +39,7 @@ export const runShell = defineTool({
     const [stdout, stderr] = [capture(child.stdout), capture(child.stderr)];
     const closed = new Promise((resolve) => child.once("close", resolve));
     let timedOut = false;
-    const stop = () => killGroup(child);
+    const stop = () => child.pid && signalIfRunning(-child.pid, "SIGKILL");
     const timer = setTimeout(() => {
       timedOut = true;
       stop();

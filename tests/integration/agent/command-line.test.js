@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { scriptedAgent } from "../../support/agent-process.js";
+import { isRunning } from "../../support/run-job.js";
 
 const SERVER = fileURLToPath(new URL("../../support/failing-mcp-server.js", import.meta.url));
 const node = (...args) => ({ command: process.execPath, args });
@@ -53,6 +54,13 @@ test("a server that declares no tools leaves the answer alone on stdout", async 
   const files = { ".mcp.json": { mcpServers: { odd: node(SERVER.replace("failing-", "odd-")) } } };
   const agent = await scriptedAgent({ files, main: [{ text: "42" }] });
   expect(await agent.run(["-p", "go"])).toMatchObject({ stdout: "42", stderr: expect.stringContaining("Connected") });
+});
+
+test("a signal while a launched server is connecting leaves no process", async () => {
+  const mute = { command: "sh", args: ["-c", "sleep 600 & echo $! > pid; kill $PPID; wait"] };
+  const agent = await scriptedAgent({ files: { ".mcp.json": { mcpServers: { mute } } } });
+  expect((await agent.run(["-p", "go"])).exitCode).toBe(143);
+  await expect.poll(() => isRunning(Number(agent.read("pid"))), { timeout: 60_000 }).toBe(false);
 });
 
 test("a conversation resumes on the other backend", async () => {

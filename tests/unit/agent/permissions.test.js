@@ -182,3 +182,22 @@ test("a pattern in a list of tools limits the tool, for sub-agents too", async (
   await agent.enter("go");
   expect(["a", "b", "c"].filter(agent.has)).toEqual(["a"]);
 });
+
+test.each([
+  ["unclosed front matter", "---\nname: careful\ntools: Read\nLook."],
+  ["a title above the front matter", "# Careful\n---\ntools: Read\n---\nLook."],
+  ["disallowedTools", "---\ndisallowedTools: [Write, Bash]\n---\nLook."],
+])("a sub-agent's limit holds with %s", async (_, definition) => {
+  const main = [call("agent", { type: "careful", description: "d", prompt: "p" })];
+  const custom = [call("write_file", { file_path: "a", content: "" })];
+  const agent = await stubAgent({ files: { ".claude/agents/careful.md": definition }, replies: { main, custom } });
+  await agent.enter("go");
+  expect([agent.has("a"), agent.sent("custom")[0].toolNames.includes("read_file")]).toEqual([false, true]);
+});
+
+test("an ask rule overrides an allow rule", async () => {
+  const files = { ".claude/settings.json": { permissions: { allow: ["Bash(touch *)"], ask: ["Bash(touch b)"] } } };
+  const agent = await stubAgent({ files, flags: { mode: "default" }, answers: ["n"] });
+  for (const name of ["a", "b"]) await agent.use("run_shell", { command: `touch ${name}` });
+  expect([["a", "b"].filter(agent.has), agent.results()[1]]).toEqual([["a"], "User denied this action."]);
+});

@@ -5,13 +5,13 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import * as z from "zod";
 import type { McpServer } from "../../project/settings.ts";
 import { rootCause, ToolError } from "../../support/errors.ts";
 import { paragraphs, wireName } from "../../support/text.ts";
 import { VERSION } from "../../version.ts";
 import { parseInput, type Tool } from "../tool.ts";
+import { ServerProcess } from "./server-process.ts";
 
 const CONNECT_TIMEOUT_MS = 30_000;
 const CALL_TIMEOUT_MS = 300_000;
@@ -35,7 +35,7 @@ function openTransport({ command, args, env, url, headers }: McpServer, cwd: str
   }
   if (!command) throw new Error('its entry has neither a "command" nor a "url"');
   const launch = { command: expand(command), args: args.map(expand), env: expandValues(env), cwd };
-  const transport = new StdioClientTransport({ ...launch, stderr: "pipe" });
+  const transport = new ServerProcess({ ...launch, stderr: "pipe" });
   transport.stderr?.on("data", (chunk) => onStderr(String(chunk)));
   return transport;
 }

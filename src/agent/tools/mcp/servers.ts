@@ -17,6 +17,7 @@ export class McpServers {
     const servers = Object.entries(settings.mcpServers);
     const untried = servers.filter(([name]) => !this.#connections.has(name));
     await Promise.all(untried.map(([name, server]) => this.#connect(name, server, signal)));
+    signal.throwIfAborted();
     return servers.flatMap(([name]) => this.#connections.get(name)?.tools ?? []);
   }
 
@@ -33,7 +34,8 @@ export class McpServers {
       const detail = `Connected to '${name}' — ${connection.tools.length} tools`;
       emit({ type: "mcp", server: name, status: "connected", detail });
     } catch (error) {
-      signal.throwIfAborted();
+      // Throwing here would not wait for the other servers to be stopped.
+      if (signal.aborted) return;
       this.#connections.set(name, undefined);
       emit({
         type: "mcp",
