@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { SdkHttpError } from "@modelcontextprotocol/client";
+import { parseJson } from "../../redact/json.ts";
+import { isRecord } from "../../suite/json.ts";
 import { messageOf } from "../../support/errors.ts";
 import { startProcess } from "../child-process.ts";
 import { whenAborted } from "../deadlines.ts";
 import { launch } from "../steps/launch.ts";
-import type { McpOptions } from "../steps/mcp-step.ts";
+import { type McpOptions, STATELESS_PROTOCOL } from "../steps/mcp-step.ts";
 import { type Scenario, type StepContext, type StepEvidence, StepFailure } from "../steps/step-kind.ts";
 import { expandTyped } from "../variables.ts";
 import { type Answer, Connection } from "./connection.ts";
@@ -22,7 +24,9 @@ async function openLink({ command, url, ...options }: McpOptions, scenario: Scen
 
 function earlierConnection(name: string | undefined, connections: Map<string, Connection>): Connection {
   const connection = name === undefined ? [...connections.values()].at(-1) : connections.get(name);
-  if (connection) return connection;
+  if (connection?.isOpen) return connection;
+  if (connection)
+    throw new StepFailure("crash", `the server had not accepted ${connection.opener}, so nothing was sent`);
   const missing = name === undefined ? "no earlier mcp step" : `no earlier mcp step "${name}"`;
   throw new StepFailure("blocked", `${missing} has a connection. Give this step a command or a url.`);
 }
@@ -62,14 +66,26 @@ function request(connection: Connection, options: McpOptions, scenario: Scenario
   return paged ? requestPages(connection, method, params) : connection.request(method, params);
 }
 
+/** The JSON-RPC error in the body of an HTTP refusal. */
+function errorInBody({ message }: SdkHttpError): object | undefined {
+  const body = parseJson(message.slice(message.indexOf("{")));
+  return isRecord(body) && body.jsonrpc === "2.0" && isRecord(body.error) ? body.error : undefined;
+}
+
 /** A refusal is evidence, at the level of HTTP as at that of JSON-RPC. Anything else means that the server is gone. */
-function asRefusal(error: unknown, greeting: Answer | undefined, hasRequest: boolean): StepEvidence {
+function asRefusal(error: unknown, { greeting, opener, isOpen }: Connection, hasRequest: boolean): StepEvidence {
   if (error instanceof StepFailure) throw error;
-  if (error instanceof SdkHttpError) return { error: { httpStatus: error.status, message: error.message } };
+  if (error instanceof SdkHttpError) {
+    return { error: { message: error.message, ...(isOpen && errorInBody(error)), httpStatus: error.status } };
+  }
   if (greeting?.error) {
+    if (!hasRequest) return { error: greeting.error };
     // Stored as `error`, it would pass for the refusal of a request that was never sent.
-    if (hasRequest) throw new StepFailure("crash", `the server refused initialize: ${JSON.stringify(greeting.error)}`);
-    return { error: greeting.error };
+    const refusal = JSON.stringify(greeting.error);
+    const hint = refusal.includes(`"${STATELESS_PROTOCOL}"`)
+      ? `. Try \`protocol: ${STATELESS_PROTOCOL}\` in this step.`
+      : "";
+    throw new StepFailure("crash", `the server refused ${opener}: ${refusal}${hint}`);
   }
   const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
   throw new StepFailure("crash", `the connection failed: ${messageOf(error).replace(/\s*\n\s*/g, " ")}${cause}`);
@@ -78,11 +94,11 @@ function asRefusal(error: unknown, greeting: Answer | undefined, hasRequest: boo
 export async function callServer(options: McpOptions, { id, scenario, signal }: StepContext): Promise<StepEvidence> {
   const connections = scenario.shared(createConnections);
   const link = await openLink(options, scenario);
-  const connection = link ? new Connection(link) : earlierConnection(options.connection, connections);
+  const connection = link ? new Connection(link, options.protocol) : earlierConnection(options.connection, connections);
   connections.set(id, connection);
   const evidence: StepEvidence = {};
   const hasRequest = Boolean(options.method || options.tool);
-  let awaited = "initialize";
+  let awaited = connection.opener;
   const exchange = async () => {
     if (link) {
       scenario.defer(() => connection.close());
@@ -98,7 +114,7 @@ export async function callServer(options: McpOptions, { id, scenario, signal }: 
     Promise.reject(new StepFailure(outcome, `${reason} before it answered ${awaited}`));
   try {
     const answer = await Promise.race([
-      exchange().catch((error) => asRefusal(error, connection.greeting, hasRequest)),
+      exchange().catch((error) => asRefusal(error, connection, hasRequest)),
       connection.link.broken.then((reason) => fail("crash", reason)),
       whenAborted(signal).then(() => fail("timeout", "the server ran out of time")),
     ]);

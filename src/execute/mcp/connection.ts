@@ -1,4 +1,10 @@
-import { Client, type JSONRPCMessage } from "@modelcontextprotocol/client";
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  Client,
+  type JSONRPCMessage,
+  PROTOCOL_VERSION_META_KEY,
+} from "@modelcontextprotocol/client";
 import { cutMarker } from "../../support/markers.ts";
 import { VERSION } from "../../support/package.ts";
 import { MAX_OUTPUT_BYTES } from "../bounded-output.ts";
@@ -6,6 +12,8 @@ import type { Link } from "./transports.ts";
 
 /** A response as the server sent it, without `jsonrpc` and `id`. */
 export type Answer = { result?: Record<string, unknown>; error?: unknown };
+
+const CLIENT_INFO = { name: "ft", version: VERSION };
 
 /** The step's deadline is the only one. */
 const NO_TIMEOUT = 2 ** 31 - 1;
@@ -15,15 +23,23 @@ const NO_TIMEOUT = 2 ** 31 - 1;
  * cache and reshape the very answers that are the evidence.
  */
 export class Connection {
-  /** The answer to `initialize`. */
+  /** The answer to `opener`. */
   greeting: Answer | undefined;
-  private readonly client = new Client({ name: "ft", version: VERSION });
+  /** False until the server has accepted `opener`. */
+  isOpen = false;
+  readonly opener: string;
+  private readonly client = new Client(CLIENT_INFO);
   private readonly waiting = new Map<unknown, (answer: Answer) => void>();
   private readonly notifications: unknown[] = [];
   private notificationBytes = 0;
   private lastId = 0;
 
-  constructor(readonly link: Link) {
+  /** Under a `protocol`, there is no handshake: each request says who sends it. */
+  constructor(
+    readonly link: Link,
+    private readonly protocol?: string,
+  ) {
+    this.opener = protocol ? "server/discover" : "initialize";
     link.transport.onmessage = (message) => this.receive(message);
   }
 
@@ -39,11 +55,26 @@ export class Connection {
     }
   }
 
-  open(): Promise<void> {
-    return this.client.connect(this.link.transport, { timeout: NO_TIMEOUT });
+  async open(): Promise<void> {
+    if (this.protocol) {
+      await this.link.transport.start();
+      if ((await this.request(this.opener, undefined)).error) throw new Error(`${this.opener} was refused`);
+    } else await this.client.connect(this.link.transport, { timeout: NO_TIMEOUT });
+    this.isOpen = true;
   }
 
-  request(method: string, params: Record<string, unknown> | undefined): Promise<Answer> {
+  private withSender(params: Answer["result"]): Answer["result"] {
+    if (!this.protocol) return params;
+    const sender = {
+      [PROTOCOL_VERSION_META_KEY]: this.protocol,
+      [CLIENT_INFO_META_KEY]: CLIENT_INFO,
+      [CLIENT_CAPABILITIES_META_KEY]: {},
+    };
+    return { ...params, _meta: { ...sender, ...(params?._meta as object | undefined) } };
+  }
+
+  request(method: string, given: Answer["result"]): Promise<Answer> {
+    const params = this.withSender(given);
     const id = ++this.lastId;
     return new Promise<Answer>((resolve, reject) => {
       this.waiting.set(id, resolve);
@@ -58,6 +89,6 @@ export class Connection {
   }
 
   close(): Promise<void> {
-    return this.client.close();
+    return this.protocol ? this.link.transport.close() : this.client.close();
   }
 }

@@ -2,12 +2,16 @@ import * as z from "zod";
 import { launchKeys, textMapSchema } from "./launch.ts";
 import type { StepKind } from "./step-kind.ts";
 
+/** The first revision of MCP that has no `initialize`. */
+export const STATELESS_PROTOCOL = "2026-07-28";
+
 const schema = z
   .strictObject({
     ...launchKeys,
     command: launchKeys.command.optional().describe("Starts a stdio server."),
     url: z.string().min(1).optional().describe("Reaches a streamable HTTP server."),
     headers: textMapSchema.optional().describe("Sent with each HTTP request."),
+    protocol: z.enum([STATELESS_PROTOCOL]).optional().describe("Speaks this revision, which has no initialize."),
     connection: z
       .string()
       .optional()
@@ -27,6 +31,7 @@ const schema = z
     for (const [key, other] of Object.entries(needs)) {
       if (key in options && !(other in options)) refuse(key, `needs ${other}`);
     }
+    if (options.protocol && !(options.command || options.url)) refuse("protocol", "needs command or url");
     if (!(options.method || options.tool || options.command || options.url))
       refuse("method", "give a method or a tool");
   });

@@ -50,10 +50,13 @@ test("MCP failures become results, and the end of input exits although a server 
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/first.*second.*Bye!$/s)]);
 });
 
-test("a server that declares no tools leaves the answer alone on stdout", async () => {
-  const files = { ".mcp.json": { mcpServers: { odd: node(SERVER.replace("failing-", "odd-")) } } };
-  const agent = await scriptedAgent({ files, main: [{ text: "42" }] });
-  expect(await agent.run(["-p", "go"])).toMatchObject({ stdout: "42", stderr: expect.stringContaining("Connected") });
+test("a server that declares no tools, and one with no handshake, work and stay out of stdout", async () => {
+  const [odd, newest] = ["odd-", "stateless-"].map((kind) => node(SERVER.replace("failing-", kind)));
+  const main = [{ calls: [{ tool: "mcp__newest__ping", input: {} }] }, { text: "42" }];
+  const agent = await scriptedAgent({ files: { ".mcp.json": { mcpServers: { odd, newest } } }, main });
+  const { stdout, stderr } = await agent.run(["-p", "--yolo", "go"]);
+  expect([stdout, agent.requests()[1].messages.at(-1).text]).toEqual(["42", "pong"]);
+  expect(stderr).toContain("Connected to 'odd'");
 });
 
 test("a signal while a launched server is connecting leaves no process", async () => {

@@ -81,3 +81,21 @@ test("an empty cursor that only leads back to the start ends the list", async ()
   const { steps } = await runSteps([{ mcp: { command, method: "resources/list" } }]);
   expect([steps.mcp.result, steps.mcp.pages]).toEqual([{ resources: [{ name: "only" }] }, 1]);
 });
+
+test("speaks the revision with no handshake when asked, and suggests it otherwise", async () => {
+  const stateless = ["node", "${ft}/tests/support/stateless-mcp-server.js"];
+  const protocol = "2026-07-28";
+  const { steps } = await runSteps([
+    { serve: stateless },
+    { id: "http", mcp: { url: "${steps.serve.url}", protocol, tool: "ping" } },
+    { id: "wrong", mcp: { method: "no/such" } },
+    { id: "stdio", mcp: { command: stateless, protocol, tool: "ping" } },
+    { id: "unasked", mcp: { command: stateless, tool: "ping" }, outcome: "crash" },
+    { id: "later", mcp: { tool: "ping" } },
+  ]);
+  expect([steps.http, steps.stdio].map(({ result }) => result.content[0].text)).toEqual(["pong", "pong"]);
+  expect(steps.stdio.server.supportedVersions).toEqual([protocol]);
+  expect(steps.wrong.error).toMatchObject({ code: -32601, httpStatus: 404 });
+  expect(steps.unasked.problem).toContain(`protocol: ${protocol}`);
+  expect(steps.later.problem).toContain("had not accepted initialize");
+});

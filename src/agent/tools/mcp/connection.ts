@@ -74,12 +74,23 @@ function adapt(client: Client, server: string, remote: RemoteTool): Tool {
   };
 }
 
-export async function connect(name: string, server: McpServer, cwd: string, signal: AbortSignal): Promise<Connection> {
+interface Attempt {
+  cwd: string;
+  signal: AbortSignal;
+  /** `legacy` opens with `initialize`, which every server knows but those of the newest revision alone. */
+  mode?: "legacy" | "auto";
+}
+
+export async function connect(
+  name: string,
+  server: McpServer,
+  { cwd, signal, mode = "legacy" }: Attempt,
+): Promise<Connection> {
   let stderr = "";
   const transport: Transport = openTransport(server, cwd, (text) => {
     stderr = (stderr + text).slice(-STDERR_KEPT);
   });
-  const client = new Client({ name: "ft-agent", version: VERSION });
+  const client = new Client({ name: "ft-agent", version: VERSION }, { versionNegotiation: { mode } });
   const options = { signal, timeout: CONNECT_TIMEOUT_MS };
   try {
     await client.connect(transport, options);
@@ -90,6 +101,9 @@ export async function connect(name: string, server: McpServer, cwd: string, sign
     return { tools: tools.map((tool) => adapt(client, name, tool)), close: () => client.close() };
   } catch (error) {
     await transport.close();
+    if (mode === "legacy" && /unsupported protocol version/i.test(rootCause(error))) {
+      return connect(name, server, { cwd, signal, mode: "auto" });
+    }
     throw new Error(paragraphs(rootCause(error).replace(/\s*\n\s*/g, " "), stderr.trim()));
   }
 }

@@ -29,7 +29,7 @@ export class McpServers {
     const { emit, paths } = this.session;
     const { connect } = await import("./connection.ts");
     try {
-      const connection = await connect(name, server, paths.cwd, signal);
+      const connection = await connect(name, server, { cwd: paths.cwd, signal });
       this.#connections.set(name, connection);
       const detail = `Connected to '${name}' — ${connection.tools.length} tools`;
       emit({ type: "mcp", server: name, status: "connected", detail });
