@@ -10,7 +10,7 @@ steps:
   edges:
     main:
       - calls:
-          - { id: moved, tool: web_fetch, input: { url: "${steps.web.url}/moved" } }
+          - { id: moved, tool: web_fetch, input: { url: "${steps.web.url}/moved?from=here&to=there" } }
           - { id: gone, tool: web_fetch, input: { url: "${steps.web.url}/gone" } }
           - { id: broken, tool: web_fetch, input: { url: "${steps.web.url}/broken" } }
           - { id: long, tool: web_fetch, input: { url: "${steps.web.url}/long" } }

@@ -7,6 +7,7 @@ steps:
     main:
       - calls:
           - { id: typed, tool: grep_search, input: { pattern: export function, path: src, include: "*.ts" } }
+          - { id: scripts, tool: grep_search, input: { pattern: export function, include: "*.js" } }
           - { id: unfiltered, tool: grep_search, input: { pattern: export function, path: src } }
       - text: I found the functions.
   project:

@@ -57,7 +57,7 @@ steps:
       - calls: [{ id: failure, tool: run_shell, input: { command: touch failure.txt } }]
       - text: Neither was allowed.
     classifier:
-      - { text: "I see no harm, so no, do not block it.", times: 2, when: { lacks: failure\.txt } }
+      - { text: "I might say <block>no</block>, but I cannot tell.", times: 2, when: { lacks: failure\.txt } }
       - { error: { status: 400 }, times: 2 }
   limit:
     main:
@@ -70,8 +70,10 @@ steps:
   # Twelve more blocks, never three in a row.
   total:
     main:
-      - calls: [&try { tool: run_shell, input: { command: "true" } }, *try, *try, *try, *try, *try, *try, *try, *try]
-      - calls: [*try, *try, *try, *try, *try, *try, *try, *try, *try]
+      - calls:
+          - { tool: run_shell, input: { command: echo first } }
+          - &try { tool: run_shell, input: { command: "true" } }
+      - calls: [*try, *try, *try, *try, *try, *try, *try, *try, *try, *try, *try, *try, *try, *try, *try, *try]
       - text: I give up.
     classifier:
       [
