@@ -35,8 +35,7 @@ export function contradictionIn({ assertions, record }: Verdict, { status }: Hea
 export function regrade(slug: string, hearing: Hearing, shown: Verdict, dossier: Dossier): Regraded {
   const { ids, criteria, raws, reportText, whole } = dossier;
   const { handoff, record, status } = hearing;
-  const report = { text: reportText, claims: new Map(), sha: undefined, handoff: undefined };
-  const foreign = handoff && whyForeign(slug, { handoff }, raws, report);
+  const foreign = handoff && whyForeign(slug, { handoff }, raws, {});
   if (foreign) return { mismatch: foreign, onTrust: [] };
 
   // The verdict's own word comes last: another tier would skip the IDs that fail.
@@ -49,7 +48,7 @@ export function regrade(slug: string, hearing: Hearing, shown: Verdict, dossier:
   const rulings = (Array.isArray(given) ? given : [])
     .map((ruling) => reviewRuling(ruling, { criteria, raws, reportText, setting }))
     .filter((ruling) => typeof ruling !== "string");
-  const graded = grade({ ids, criteria, raws, claims: report.claims, setting, rulings });
+  const graded = grade({ ids, criteria, raws, claims: new Map(), setting, rulings });
 
   const written = new Map(shown.assertions.map(({ id, status }) => [id, status]));
   // Only ft's own verdicts name the commit of their evidence, and only they must cite it.

@@ -42,11 +42,11 @@ export async function openSide(suite: Suite, { anyBranch = false } = {}): Promis
   return { suite, checkout: await openCheckout(suite.root, state.branch), local: { bytes, state }, anyBranch };
 }
 
-function checkBranch({ checkout, anyBranch, suite }: Side, { branch }: State): void {
+function checkBranch({ checkout, anyBranch, suite }: Side, { branch, holder }: State): void {
   if (anyBranch || branch === undefined || branch === checkout.branch) return;
   throw refused(
     `${suite.layout.state} names the branch ${branch}, but ${checkout.branch} is checked out`,
-    `Run \`git switch ${shellWord(branch)}\`. To move the suite to this branch, the leader adds --here to \`ft bridge\` or \`ft rerun\`.`,
+    `Run \`git switch ${shellWord(branch)}\`. To move the suite to this branch, the leader adds --here to ${holder === "executor" ? "`ft reclaim`" : "`ft bridge` or `ft rerun`"}.`,
   );
 }
 

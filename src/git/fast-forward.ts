@@ -1,60 +1,91 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent } from "../support/files.ts";
 import { listed } from "../support/words.ts";
 import type { Checkout } from "./checkout.ts";
-import { countCommits, diffCommits, type FileChange, logChanges, uncommittedPaths } from "./history.ts";
+import { countCommits, diffCommits, type FileChange, logChanges, stagedChanges, uncommittedPaths } from "./history.ts";
 import { blobId, readObjects } from "./objects.ts";
 import { GitFailure, git } from "./run.ts";
 
+interface Leeway {
+  /** An earlier fast-forward stopped half-way, so a missing or half-written file is git's doing, not the user's. */
+  interrupted: boolean;
+  /** Edited files whose edits the tip is known to hold. */
+  absorbed: readonly string[];
+}
+
 // Background maintenance would outlive ft, and an autostash would move the user's work.
 const merge = (root: string, tip: string) =>
-  git(root, ["-c", "maintenance.auto=false", "merge", "--ff-only", "--no-autostash", "--quiet", tip]);
+  git(root, ["-c", "maintenance.auto=false", "merge", "--ff-only", "--no-squash", "--no-autostash", "--quiet", tip]);
+
+/** Git looked, and changed nothing. */
+const wasDeclined = (error: unknown) =>
+  error instanceof GitFailure &&
+  /would be overwritten|Not possible to fast-forward|unmerged|not concluded/.test(error.detail);
 
 async function takeFromTip(root: string, changes: FileChange[], tip: string): Promise<void> {
   const input = changes.map(({ path }) => `:(literal)${path}\0`).join("");
-  const from = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-  await git(root, ["reset", "--quiet", tip, ...from], { input });
+  await git(root, ["reset", "--quiet", tip, "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
   const kept = changes.filter(({ after }) => after).map(({ path }) => `${path}\0`);
   if (kept.length) await git(root, ["checkout-index", "--force", "--index", "-z", "--stdin"], { input: kept.join("") });
 }
 
-/**
- * Git refuses to overwrite a changed file even with the same bytes: artifacts just submitted, or the work of a
- * fast-forward that was killed. A file that is an incoming version, or the start of the newest, holds nothing to lose.
- */
-async function mergeOverKnownFiles(root: string, tip: string): Promise<string | undefined> {
-  if ((await countCommits(root, tip, "HEAD")) > 0) return "it has commits of its own";
+/** The uncommitted files that the fast-forward would replace, and those among them that hold something to lose. */
+async function findOverlap(root: string, tip: string, { interrupted, absorbed }: Leeway) {
   const uncommitted = new Set(await uncommittedPaths(root, "."));
   const overlapping = (await diffCommits(root, "HEAD", tip)).filter(({ path }) => uncommitted.has(path));
-  const versions = await readObjects(
-    root,
-    overlapping.flatMap(({ after }) => after ?? []),
-  );
   const commits = await logChanges(root, [`HEAD..${tip}`], ["."]);
-  const incoming = new Set(commits.flatMap(({ changes }) => changes.map(({ after }) => after)));
-  const edited = overlapping.filter(({ path, after }) => {
+  const incoming = new Set(commits.flatMap(({ changes }) => changes.map(({ path, after }) => `${after} ${path}`)));
+  const staged = new Map((await stagedChanges(root)).map(({ path, after }) => [path, after]));
+  const newest = await readObjects(root, interrupted ? overlapping.flatMap(({ after }) => after ?? []) : []);
+  const precious = overlapping.filter(({ path, before, after }) => {
+    if (absorbed.includes(path)) return false;
+    const isKnown = (id: string | undefined) => id === before || incoming.has(`${id} ${path}`);
+    if (staged.has(path) && !isKnown(staged.get(path))) return true;
     const local = readIfPresent(join(root, path));
-    if (!local || incoming.has(blobId(local, tip))) return false;
-    return !versions
-      .get(after ?? "")
-      ?.subarray(0, local.length)
-      .equals(local);
+    if (isKnown(local && blobId(local, tip))) return false;
+    return (
+      !interrupted ||
+      (local &&
+        !newest
+          .get(after ?? "")
+          ?.subarray(0, local.length)
+          .equals(local))
+    );
   });
-  if (edited.length) return `it has uncommitted edits to ${listed(edited.map(({ path }) => path))}`;
+  return { overlapping, precious };
+}
+
+/** Git refuses to overwrite a changed file even with the same bytes, as those of artifacts just submitted are. */
+async function mergeOverKnownFiles(root: string, tip: string, leeway: Leeway): Promise<string | undefined> {
+  if ((await countCommits(root, tip, "HEAD")) > 0) return "it has commits of its own";
+  const { overlapping, precious } = await findOverlap(root, tip, leeway);
+  if (precious.length) return `it has uncommitted edits to ${listed(precious.map(({ path }) => path))}`;
   if (overlapping.length) await takeFromTip(root, overlapping, tip);
   await merge(root, tip);
   return undefined;
 }
 
 /** Brings the checkout to `tip` and leaves the user's work as it is. Returns why not, where it cannot. */
-export async function fastForward({ root }: Checkout, tip: string): Promise<string | undefined> {
+export async function fastForward(
+  { root, gitDir }: Checkout,
+  tip: string,
+  absorbed: string[] = [],
+): Promise<string | undefined> {
+  const underWay = join(gitDir, "ft", "fast-forwarding");
+  const interrupted = existsSync(underWay);
+  writeFileSync(underWay, "");
   try {
-    return await merge(root, tip).then(
+    const obstacle = await merge(root, tip).then(
       () => undefined,
-      () => mergeOverKnownFiles(root, tip),
+      (error) =>
+        wasDeclined(error) ? mergeOverKnownFiles(root, tip, { interrupted, absorbed }) : Promise.reject(error),
     );
+    if (!obstacle || !interrupted) rmSync(underWay);
+    return obstacle;
   } catch (error) {
-    if (error instanceof GitFailure) return error.detail;
-    throw error;
+    if (!(error instanceof GitFailure)) throw error;
+    if (!interrupted && /\.lock': File exists/.test(error.detail)) rmSync(underWay);
+    return error.detail;
   }
 }

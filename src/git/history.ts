@@ -1,4 +1,4 @@
-import { git, gitFields, gitText, literal } from "./run.ts";
+import { git, gitAnswer, gitFields, gitText, literal } from "./run.ts";
 
 export interface FileChange {
   path: string;
@@ -9,6 +9,7 @@ export interface FileChange {
 
 export interface LoggedCommit {
   id: string;
+  merges: boolean;
   changes: FileChange[];
 }
 
@@ -21,32 +22,52 @@ function readChange(header: string, path: string): FileChange {
 
 /** The first-parent commits of `range` that changed something under `paths`, newest first. */
 export async function logChanges(root: string, range: string[], paths: string[]): Promise<LoggedCommit[]> {
-  const shape = ["--format=%H", "--raw", "--root", "-z", "--no-abbrev", "--no-renames", "--no-show-signature"];
+  const shape = ["--format=%H %P", "--raw", "--root", "-z", "--no-abbrev", "--no-renames", "--no-show-signature"];
   const walk = ["--first-parent", "--diff-merges=first-parent", "--no-follow"];
   const fields = await gitFields(root, ["log", ...shape, ...walk, ...range, "--", ...paths.map(literal)]);
   const commits: LoggedCommit[] = [];
   for (let index = 0; index < fields.length; index++) {
     const field = (fields[index] as string).trimStart();
     if (field.startsWith(":")) commits.at(-1)?.changes.push(readChange(field, fields[++index] as string));
-    else commits.push({ id: field, changes: [] });
+    else commits.push({ id: field.split(" ")[0] as string, merges: field.split(" ").length > 2, changes: [] });
   }
   return commits;
 }
 
-export async function diffCommits(root: string, from: string, to: string): Promise<FileChange[]> {
-  const fields = await gitFields(root, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
+async function diff(root: string, command: string, ...args: string[]): Promise<FileChange[]> {
+  const fields = await gitFields(root, [command, "-z", "--no-renames", ...args, "--"]);
   return fields.flatMap((field, index) => (index % 2 ? [] : [readChange(field, fields[index + 1] as string)]));
+}
+
+export const diffCommits = (root: string, from: string, to: string) => diff(root, "diff-tree", "-r", from, to);
+
+export const stagedChanges = (root: string) => diff(root, "diff-index", "--cached", "HEAD");
+
+/** Whether `commit` is `tip` or one of its ancestors. One that the repository lacks is neither. */
+export async function isReachable(root: string, commit: string, tip: string): Promise<boolean> {
+  const known = await gitAnswer(root, ["rev-parse", "--verify", "--quiet", `${commit}^{commit}`]);
+  return known !== undefined && (await countCommits(root, tip, known)) === 0;
 }
 
 export const countCommits = async (root: string, from: string, to: string) =>
   Number(await gitText(root, ["rev-list", "--count", `${from}..${to}`]));
 
-/** Those of the commits, all known to the repository, that differ from HEAD outside `folder`. */
-export async function differOutside(root: string, commits: string[], folder: string): Promise<Set<string>> {
+/** Those of the commits, all known to the repository, that differ from `other` outside `folder`. */
+export async function differOutside(
+  root: string,
+  commits: string[],
+  folder: string,
+  other = "HEAD",
+): Promise<Set<string>> {
   if (!commits.length || folder === ".") return new Set();
-  const head = await gitText(root, ["rev-parse", "HEAD"]);
+  const ids = (await gitText(root, ["rev-parse", other, ...commits])).split("\n");
   const args = ["diff-tree", "--stdin", "-r", "-s", "--", ".", `:(exclude,literal)${folder}`];
-  const output = await git(root, args, { input: commits.map((commit) => `${commit} ${head}\n`).join("") });
+  const output = await git(root, args, {
+    input: ids
+      .slice(1)
+      .map((commit) => `${commit} ${ids[0]}\n`)
+      .join(""),
+  });
   return new Set(output.toString().split("\n").filter(Boolean));
 }
 

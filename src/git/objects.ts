@@ -6,15 +6,15 @@ export interface TreeEntry {
   size: number;
 }
 
-/** Files by their path from the repository's root. */
+/** Files and folders by their path from the repository's root. */
 export type Tree = Map<string, TreeEntry>;
 
 /** Sizes cost a look at each object, so they are found only under `sized`, and are 0 elsewhere. */
-export async function listTree(root: string, commit: string, folder: string, sized = folder): Promise<Tree> {
+export async function listTree(root: string, commit: string, folder: string, sized: string): Promise<Tree> {
   const list = (path: string, ...flags: string[]) =>
     gitFields(root, ["ls-tree", "-r", "-z", ...flags, commit, "--", literal(path)]);
   const tree: Tree = new Map();
-  for (const line of (await Promise.all([sized === folder ? [] : list(folder), list(sized, "-l")])).flat()) {
+  for (const line of (await Promise.all([list(folder, "-t"), list(sized, "-l")])).flat()) {
     const tab = line.indexOf("\t");
     const [, , id, size] = line.slice(0, tab).split(/ +/);
     tree.set(line.slice(tab + 1), { id: id as string, size: Number(size ?? 0) });

@@ -18,6 +18,10 @@ const CONFIG = `[user]
   fsmonitor = false
   fsync = none
   compression = 1
+[protocol "file"]
+  allow = always
+[merge]
+  verifySignatures = false
 [receive]
   autogc = false
 [gc]

@@ -11,7 +11,7 @@ export interface Case {
   slug: string;
   criteria: JudgedCriterion[];
   /** All of expected.md but its checks: a criterion may lean on a preamble, a table or a rule for the verdict. */
-  criteriaText?: string;
+  criteriaText: string;
   specText: string;
   /** By raw name; `""` is the plain `<slug>.raw.json`. */
   raws: Record<string, unknown>;
@@ -59,7 +59,7 @@ export function judgePrompt(judged: Case, refusals?: Record<string, string>): st
     section("spec", judged.specText),
     ...raws,
     section("report", judged.report),
-    section("criteria-file", judged.criteriaText ?? ""),
+    section("criteria-file", judged.criteriaText),
     section("criteria", judged.criteria, ` scenario=${inertJson(judged.slug)}`),
     ...(retry ?? []),
     FORM,

@@ -11,6 +11,7 @@ import {
   type Snapshot,
 } from "../exchange/snapshot.ts";
 import type { Change } from "../git/commit.ts";
+import { frozenIds } from "../protocol/frozen-ids.ts";
 import { isOut } from "../protocol/runs.ts";
 import { chooseSlugs, meansAll } from "../suite/choose-slugs.ts";
 import { chooseTarget, parseConfig } from "../suite/config.ts";
@@ -63,15 +64,17 @@ async function repeatPrompt(snapshot: Snapshot, request: HandOverRequest): Promi
   const otherSettings = (["target", "backend", "tier"] as const).some(
     (key) => request[key] && request[key] !== runs.current?.[key],
   );
+  // A rerun that was killed after its push has left the checkout with the leader holding the turn.
+  const wasCutShort = runs.current && side.local.state.holder === "leading";
   const movesBranch = side.anyBranch && state.branch !== side.checkout.branch;
   if (
-    request.rerun ||
+    (request.rerun && !wasCutShort) ||
     otherSettings ||
     movesBranch ||
     !out.length ||
     (!meansAll(request.words) && out.length < chosen.length)
   ) {
-    const reclaim = ftCommand(side.suite, "reclaim");
+    const reclaim = ftCommand(side.suite, "reclaim", ...(movesBranch ? ["--here"] : []));
     throw refused(
       "not your turn: the executor holds it",
       `Wait for the executor's push, or take the turn back with \`${reclaim}\`.`,
@@ -113,12 +116,7 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
   const { rows, config } = await readBriefing(snapshot, slugs);
   const unjudgeable = slugs.find((slug) => !criteriaPathOf(snapshot, slug));
   if (unjudgeable) {
-    throw new FileError(
-      layout.criteria(unjudgeable),
-      undefined,
-      "not found",
-      "Write the criteria and push them before the run.",
-    );
+    throw new FileError(layout.criteria(unjudgeable), undefined, "not found", "Write the criteria before the run.");
   }
 
   const handoff: Handoff = {
@@ -129,8 +127,12 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
     backend: request.backend,
     tier: request.tier ?? "scripted",
     rows: slugs,
+    frozen: frozenIds(snapshot.tree, layout, slugs),
   };
-  const oldReports = request.rerun ? slugs.flatMap((slug) => snapshot.reports.get(slug) ?? []) : [];
+  // An old verdict goes in any case: it quotes the criteria, and must not vouch for the new run.
+  const oldReports = slugs
+    .flatMap((slug) => snapshot.reports.get(slug) ?? [])
+    .filter(({ kind }) => request.rerun || kind === "verdict");
   const files: Change["files"] = new Map(oldReports.map(({ path }) => [path, null]));
   const statuses = new Map(slugs.map((slug) => [slug, "pending" as const]));
   const branch = side.anyBranch ? side.checkout.branch : undefined;

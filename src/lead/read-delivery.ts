@@ -1,4 +1,4 @@
-import type { Files } from "../exchange/snapshot.ts";
+import type { Files, Snapshot } from "../exchange/snapshot.ts";
 import { whyForeign } from "../protocol/provenance.ts";
 import type { Provenance } from "../suite/envelope.ts";
 import { isEnvelope, parseRaw, type Raws } from "../suite/evidence.ts";
@@ -32,7 +32,11 @@ export const deliveryPaths = (layout: Layout, { slug, result }: Passage): string
 ];
 
 /** Reads what the executor pushed, or says why no verdict can rest on it. */
-export function readDelivery(layout: Layout, { slug, run, result }: Passage, files: Files): Delivery | Unusable {
+export function readDelivery(
+  { layout, state }: Snapshot,
+  { slug, run, result }: Passage,
+  files: Files,
+): Delivery | Unusable {
   let ids: string[] = [];
   try {
     const specBytes = files(layout.spec(slug));
@@ -47,7 +51,7 @@ export function readDelivery(layout: Layout, { slug, run, result }: Passage, fil
     const blocked = envelopes.find(({ run }) => run.status === "blocked");
     if (blocked) return { ids, unusable: `the run was blocked: ${describeProblems(blocked.run.problems)}` };
     const report = parseReport(files(layout.report(slug)) as Buffer, layout.report(slug), ids);
-    const foreign = whyForeign(slug, run, raws, report);
+    const foreign = whyForeign(slug, run, raws, report, state.rows);
     return foreign ? { ids, unusable: foreign } : { proof, spec, ids, raws, report, provenance: envelopes[0]?.ft };
   } catch (error) {
     if (error instanceof FileError) return { ids, unusable: error.message };

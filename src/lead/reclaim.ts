@@ -15,7 +15,8 @@ export function reclaim(side: Side): Promise<string[]> {
     }
     const { current } = await loadRuns(snapshot);
     const voided = current?.rows.filter((slug) => state.rows.get(slug)?.status === "pending") ?? [];
-    const files: Change["files"] = new Map([[layout.state, editState(state, { holder: "leading" })]]);
+    const branch = side.anyBranch ? side.checkout.branch : undefined;
+    const files: Change["files"] = new Map([[layout.state, editState(state, { holder: "leading", branch })]]);
     if (current && voided.length) files.set(layout.handoff, formatHandoff({ ...current, void: voided }));
     return { change: { message: "test(functional): reclaim the turn", files }, result: voided };
   });

@@ -3,7 +3,14 @@ import { parseSeals } from "../suite/seals.ts";
 import { isFinal } from "../suite/state.ts";
 import { readText } from "../suite/text.ts";
 import { markStaleByHistory } from "./stale-by-history.ts";
-import { markStaleByIds, markStaleByRecord, readStanding, type Shelf, type Standing } from "./standing.ts";
+import {
+  markChangedEvidence,
+  markStaleByIds,
+  markStaleByRecord,
+  readStanding,
+  type Shelf,
+  type Standing,
+} from "./standing.ts";
 
 /** The final rows among `slugs`, as the remote branch has them. */
 export async function finalStandings(snapshot: Snapshot, slugs: string[]): Promise<Map<string, Standing>> {
@@ -22,6 +29,7 @@ export async function finalStandings(snapshot: Snapshot, slugs: string[]): Promi
   const readings = rows.map((row) => readStanding(row, shelf, true));
   const idsOf = (path: string) => [tree.get(path)?.id].filter((id) => id !== undefined);
   markStaleByRecord(readings, layout, parseSeals(files(layout.seals), layout.seals), idsOf);
+  markChangedEvidence(readings, layout, idsOf);
   const byHand = readings.filter((reading) => reading.byHand);
   if (byHand.length) {
     markStaleByIds(

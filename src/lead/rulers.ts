@@ -1,16 +1,23 @@
 import type { Config } from "../suite/config.ts";
-import type { Criterion } from "../suite/criteria.ts";
 import type { LlmName } from "../suite/llm-config.ts";
+import { withoutChecks } from "../suite/markdown.ts";
 import { invalid } from "../support/errors.ts";
 import { type Exhibits, type Ruling, reviewRuling } from "../verify/rulings.ts";
 import type { Delivery } from "./read-delivery.ts";
 
+export interface Question {
+  id: string;
+  desc: string;
+  text: string;
+}
+
 export interface Hearing {
   slug: string;
+  evidenceCommit: string | undefined;
   delivery: Delivery;
   exhibits: Exhibits;
   /** The prose IDs that apply and have no decision yet. */
-  unruled: Criterion[];
+  questions: Question[];
   readConfig(): Promise<Config>;
 }
 
@@ -45,7 +52,7 @@ export const leaderRuler =
 export function modelRuler(judge: LlmName, checkout: string): Ruler {
   // A push that loses a race must not pay for the same question again.
   const answers = new Map<string, Promise<Rulings>>();
-  const ask: Ruler = async ({ slug, delivery, exhibits, unruled, readConfig }) => {
+  const ask: Ruler = async ({ slug, delivery, exhibits, questions, readConfig }) => {
     const { askJudge } = await import("../judge/ask-judge.ts");
     const review = (ruling: unknown) => reviewRuling(ruling, exhibits);
     const answer = await askJudge({
@@ -53,9 +60,8 @@ export function modelRuler(judge: LlmName, checkout: string): Ruler {
       checkout,
       llm: (await readConfig()).llm,
       slug,
-      criteria: unruled.map(({ id, prose }) => {
-        return { id, desc: delivery.spec.assertions.find((declared) => declared.id === id)?.desc ?? "", text: prose };
-      }),
+      criteria: questions,
+      criteriaText: withoutChecks(exhibits.criteria.text),
       specText: delivery.spec.text,
       raws: Object.fromEntries(delivery.raws),
       report: delivery.report.text,
@@ -65,8 +71,8 @@ export function modelRuler(judge: LlmName, checkout: string): Ruler {
     return { rulings, judge: answer.model, problems: answer.problems };
   };
   return (hearing) => {
-    if (!hearing.unruled.length) return Promise.resolve({ rulings: [] });
-    const key = `${hearing.slug} ${hearing.delivery.proof.evidenceCommit}`;
+    if (!hearing.questions.length) return Promise.resolve({ rulings: [] });
+    const key = `${hearing.slug} ${hearing.evidenceCommit}`;
     const answer = answers.get(key) ?? ask(hearing);
     answers.set(key, answer);
     return answer;

@@ -62,6 +62,17 @@ export function markStaleByRecord(readings: Reading[], layout: Layout, seals: Se
   }
 }
 
+/** Marks the final rows whose raw files are not the ones that their verdict judged. */
+export function markChangedEvidence(readings: Reading[], layout: Layout, idsOf: IdsOf): void {
+  for (const { standing, record } of readings) {
+    const isReplaced = ([name, judged = ""]: [string, string | undefined]) =>
+      !idsOf(layout.raw(standing.slug, name), judged).includes(judged);
+    if (!isFinal(standing.status) || !Object.entries(record?.raws ?? {}).some(isReplaced)) continue;
+    standing.unsupported = true;
+    standing.notes.push("the evidence changed since the verdict");
+  }
+}
+
 /** Marks the hand-written verdicts that lack an ID which the spec now declares. */
 export function markStaleByIds(readings: Reading[], layout: Layout, read: (path: string) => Buffer | undefined): void {
   for (const { standing, byHand } of readings) {

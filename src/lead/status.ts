@@ -9,6 +9,7 @@ import { type Holder, parseState } from "../suite/state.ts";
 import { markStaleByHistory } from "./stale-by-history.ts";
 import {
   type IdsOf,
+  markChangedEvidence,
   markStaleByIds,
   markStaleByRecord,
   type Reading,
@@ -71,14 +72,16 @@ export async function readStatus(suite: Suite, { withAssertions = false } = {}):
   const asking =
     suite.inRepository &&
     stateBytes.length > LARGE_TABLE_BYTES &&
-    unmodifiedIds(suite.root, layout.scenarios).catch(() => undefined);
+    unmodifiedIds(suite.root, suite.name).catch(() => undefined);
   // Lets git start, so that it looks at the scenarios on another core while the verdicts are read on this one.
   await setImmediate();
   const state = parseState(stateBytes, layout.state);
   const shelf = workingShelf(suite);
   const readings = [...state.rows.values()].map((row) => readStanding(row, shelf, withAssertions));
   const seals = parseSeals(readSuiteFile(suite, layout.seals), layout.seals);
-  markStaleByRecord(readings, layout, seals, workingIds(suite, (await asking) || new Map()));
+  const idsOf = workingIds(suite, (await asking) || new Map());
+  markStaleByRecord(readings, layout, seals, idsOf);
+  markChangedEvidence(readings, layout, idsOf);
   markStaleByIds(readings, layout, (path) => readSuiteFile(suite, path));
   if (suite.inRepository) {
     await addWhatGitKnows(suite, readings).catch((error) => {

@@ -5,6 +5,7 @@ import { frozenFor } from "../suite/layout.ts";
 import { refused } from "../support/errors.ts";
 import { notice } from "../support/notice.ts";
 import { listed, plural, shellWord } from "../support/words.ts";
+import { IGNORED_ADVICE, ignoredFiles } from "./ignored-files.ts";
 
 const WHY = "so the executor would test something else";
 
@@ -25,6 +26,7 @@ export async function refuseUnsharedWork({ side, tip, layout }: Snapshot): Promi
       throw refused(`${listed(paths, 4)}: uncommitted edits, ${WHY}`, "Commit and push them, or undo them.");
   };
   refuse(uncommitted.filter((path) => path === layout.state));
+  for (const path of await ignoredFiles(side.suite)) notice(`${path}: ${IGNORED_ADVICE}`);
   return (slugs) => {
     const frozen = new Set<string | boolean>([true, ...slugs]);
     refuse(uncommitted.filter((path) => frozen.has(frozenFor(path, layout))));

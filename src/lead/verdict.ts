@@ -9,6 +9,7 @@ import { editState } from "../suite/edit-state.ts";
 import { summarise } from "../suite/format-verdict.ts";
 import { isFinal, type Row, type Status } from "../suite/state.ts";
 import { EXIT, type ExitCode, FileError } from "../support/errors.ts";
+import { notice } from "../support/notice.ts";
 import { listed } from "../support/words.ts";
 import { approachGate, type Passage } from "./gate.ts";
 import { judgeRow, type Worksheet } from "./judge-row.ts";
@@ -32,6 +33,7 @@ export interface RowResult {
   message: string;
   stale?: true | undefined;
   assertions?: Assertion[] | undefined;
+  hints?: string[] | undefined;
   worksheet?: Worksheet | undefined;
 }
 
@@ -67,26 +69,19 @@ function whyRefused(
 }
 
 async function decideRow(snapshot: Snapshot, passage: Passage, files: Files, ruler: Ruler | undefined) {
-  const { slug } = passage;
-  try {
-    const judgement = await judgeRow(snapshot, passage, files, ruler);
-    const { assertions, record, remarks } = judgement.content;
-    const { outcome } = record;
-    const result: RowResult = {
-      slug,
-      status: outcome === "OK" || outcome === "FAIL" ? outcome : "done",
-      exitCode: OUTCOME_EXIT[outcome],
-      message: judgement.opened ? summarise(assertions, outcome) : remarks.join(" "),
-      assertions,
-      worksheet: judgement.worksheet,
-    };
-    return { result, written: outcome === "UNRULED" ? [] : await verdictFiles(snapshot, judgement, files) };
-  } catch (error) {
-    if (!(error instanceof FileError)) throw error;
-    const rerun = ftCommand(snapshot.side.suite, "rerun", slug);
-    const message = `${error.message}. ${error.nextStep} Once that is pushed, run \`${rerun}\`.`;
-    return { result: { slug, status: "done", exitCode: EXIT.invalid, message } satisfies RowResult, written: [] };
-  }
+  const judgement = await judgeRow(snapshot, passage, files, ruler);
+  const { slug, assertions, record, remarks } = judgement.content;
+  const { outcome } = record;
+  const result: RowResult = {
+    slug,
+    status: outcome === "OK" || outcome === "FAIL" ? outcome : "done",
+    exitCode: judgement.invalid ? EXIT.invalid : OUTCOME_EXIT[outcome],
+    message: judgement.opened ? summarise(assertions, outcome) : remarks.join(" "),
+    assertions,
+    hints: judgement.hints?.length ? judgement.hints : undefined,
+    worksheet: judgement.worksheet,
+  };
+  return { result, written: outcome === "UNRULED" ? [] : await verdictFiles(snapshot, judgement, files) };
 }
 
 async function decide(snapshot: Snapshot, { words, keepGoing, ruler }: VerdictRequest): Promise<Move<RowResult[]>> {
@@ -114,6 +109,8 @@ async function decide(snapshot: Snapshot, { words, keepGoing, ruler }: VerdictRe
     const standing = stored.get(slug);
     const refusal =
       whyRefused(snapshot, row, passages.get(slug)) ?? (stoppedAt && `Not judged: stopped at ${stoppedAt}.`);
+    if (standing && ruler && slugs.length === 1)
+      notice(`${slug} is final already, so no ruling was used. To judge it anew, rerun it.`);
     if (standing) results.push(storedResult(snapshot, standing));
     else if (refusal) results.push({ slug, status: row.status, exitCode: EXIT.refused, message: refusal });
     else {

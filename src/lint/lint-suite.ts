@@ -1,3 +1,4 @@
+import { IGNORED_ADVICE, ignoredFiles } from "../lead/ignored-files.ts";
 import { chooseSlugs, meansAll } from "../suite/choose-slugs.ts";
 import { parseConfig } from "../suite/config.ts";
 import { parseHandoff } from "../suite/handoff.ts";
@@ -40,6 +41,8 @@ export async function lintSuite(suite: Suite, words: string[]): Promise<SuiteLin
   }
   if (!slugs.length)
     findings.push({ file: layout.state, message: "the suite has no scenarios. Add one with `ft new <name>`." });
+
+  for (const file of meansAll(words) ? await ignoredFiles(suite) : []) findings.push({ file, message: IGNORED_ADVICE });
 
   const scenarios: ScenarioLint[] = [];
   for (const slug of slugs) {

@@ -3,6 +3,7 @@ import type { Run } from "./runs.ts";
 
 interface Commit {
   id: string;
+  merges: boolean;
   changes: { path: string; before: string | undefined; after: string | undefined }[];
 }
 
@@ -17,14 +18,16 @@ interface Touch {
 /** What happened to the suite's files since the oldest open run began. It compares blob ids and reads nothing. */
 export class Changes {
   private readonly ages = new Map<string, number>();
+  private readonly merges = new Set<string>();
   private readonly touches = new Map<string, Touch[]>();
   /** The touched paths that are frozen for one slug, or under `true` for all. */
   private readonly frozen = new Map<string | boolean, string[]>();
 
   /** `commits` is newest first, and includes those at which the runs began. */
   constructor(commits: Commit[], layout: Layout) {
-    for (const [age, { id, changes }] of commits.entries()) {
+    for (const [age, { id, merges, changes }] of commits.entries()) {
       this.ages.set(id, age);
+      if (merges) this.merges.add(id);
       for (const { path, before, after } of changes) {
         const known = this.touches.get(path);
         if (!known) this.listFor(frozenFor(path, layout)).push(path);
@@ -39,23 +42,24 @@ export class Changes {
     return paths;
   }
 
-  /** A commit of ft's changes no scenario, so what a squash or merge folded into one counts as coming after it. */
-  private since(path: string, commit: string | undefined, run: Run): Touch[] {
+  private since(path: string, commit: string | undefined, inclusive: boolean): Touch[] {
     const start = this.ages.get(commit ?? "") ?? Number.POSITIVE_INFINITY;
-    return (this.touches.get(path) ?? []).filter(({ age }) => age < start || (run.handoff && age === start));
+    return (this.touches.get(path) ?? []).filter(({ age }) => age < start || (inclusive && age === start));
   }
 
-  /** The frozen files that differ from what they were at the handoff. */
-  editedMidRun(slug: string, run: Run, alsoFrozen: string[]): string[] {
-    if (!run.turn) return [];
+  /** The frozen files that differ from what they were at `turn`. What came with it in a merge may have come after it. */
+  editedSince(turn: string, slug: string, alsoFrozen: string[]): string[] {
     return [...this.listFor(true), ...this.listFor(slug), ...alsoFrozen].filter((path) => {
-      const touches = this.since(path, run.turn, run);
+      const touches = this.since(path, turn, this.merges.has(turn));
       return touches[0]?.after !== touches.at(-1)?.before;
     });
   }
 
-  /** The last change to a file during this run. A file without one is left from an earlier run. */
+  /**
+   * The last change to a file during this run. A file without one is left from an earlier run.
+   * ft's handoff writes no report, so one that a squash or merge folded into it came afterwards.
+   */
   writtenIn(path: string, run: Run): Pick<Touch, "age" | "commit"> | undefined {
-    return this.since(path, run.opened, run)[0];
+    return this.since(path, run.opened, Boolean(run.handoff))[0];
   }
 }

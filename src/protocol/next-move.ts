@@ -27,7 +27,7 @@ function executorsMove(table: RowFacts[]): Omit<NextMove, "turn"> {
   return {
     action: "reclaim",
     slugs: [],
-    reason: "The executor has nothing left to deliver, but did not return the turn.",
+    reason: "The executor has nothing left that it can deliver, but still holds the turn.",
   };
 }
 

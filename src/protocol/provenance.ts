@@ -3,7 +3,15 @@ import type { Report } from "../suite/report.ts";
 import type { Run } from "./runs.ts";
 
 /** Why the evidence is not an answer to this run's handoff, if it is not. Evidence made by hand may name none. */
-export function whyForeign(slug: string, { handoff }: Run, raws: Raws, report: Report): string | undefined {
+export function whyForeign(
+  slug: string,
+  { handoff, reclaimed }: Run,
+  raws: Raws,
+  report: Partial<Report>,
+  rows?: { has(slug: string): boolean },
+): string | undefined {
+  if (reclaimed) return `the leader had reclaimed handoff ${handoff?.id} before this evidence came`;
+  if (report.scenario !== slug && rows?.has(report.scenario ?? "")) return `the report is about ${report.scenario}`;
   const provenances = [...raws.values()].filter(isEnvelope).map(({ ft }) => ft);
   const claimed = [...provenances.map((ft) => ft.handoff), ...(report.handoff ? [report.handoff] : [])];
   for (const id of claimed) {

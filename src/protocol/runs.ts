@@ -13,6 +13,8 @@ export interface Moment {
 export interface Run {
   /** The recorded handoff that the row answers. */
   handoff?: Handoff | undefined;
+  /** The leader took that handoff back before the row was delivered. */
+  reclaimed?: boolean;
   /** The commit that gave the executor the turn. From there on the scenario is frozen. */
   turn?: string;
   /** Evidence from before this commit belongs to an earlier run. */
@@ -36,6 +38,7 @@ export function findRuns(slugs: readonly string[], moments: Iterable<Moment>, wh
   const open = new Map(runs.bySlug);
   const newest = new Map<string, Handoff>();
   let turnSeen = false;
+  let delivered: Set<string> | undefined;
 
   const step = (moment: Moment, before: Moment | undefined) => {
     const { commit, state } = moment;
@@ -47,12 +50,15 @@ export function findRuns(slugs: readonly string[], moments: Iterable<Moment>, wh
     turnSeen ||= Boolean(givesTurn);
     const handedOver = new Set(recorded?.rows);
     const reclaimed = new Set(recorded?.void);
+    delivered ??= new Set(slugs.filter((slug) => state?.rows.get(slug)?.status === "done"));
 
     for (const [slug, run] of open) {
       const pending = state?.rows.get(slug)?.status === "pending";
       const reopens = pending && before?.state?.rows.get(slug)?.status !== "pending";
       const answers = handedOver.has(slug) && !run.opened;
-      if (answers && !reclaimed.has(slug)) run.handoff = recorded;
+      // A handoff of other rows does not end this row's: an executor by hand may still be working down its list.
+      if (recorded && !answers && pending && !reopens && delivered.has(slug)) continue;
+      if (answers) Object.assign(run, { handoff: recorded, reclaimed: reclaimed.has(slug) });
       if (answers || (givesTurn && (pending || run.opened)) || (reopens && state?.holder === "executor")) {
         run.turn = commit;
         open.delete(slug);
@@ -77,5 +83,7 @@ export function findRuns(slugs: readonly string[], moments: Iterable<Moment>, wh
 export const keyOf = (run: Run | undefined) => run?.handoff?.id ?? run?.turn ?? run?.opened ?? "unrecorded";
 
 /** Whether the executor may deliver this pending row: it is in the handoff, if one is recorded. */
-export const isOut = (runs: Runs, slug: string) =>
-  !runs.current || runs.bySlug.get(slug)?.handoff?.id === runs.current.id;
+export function isOut({ current, bySlug }: Runs, slug: string): boolean {
+  const run = bySlug.get(slug);
+  return !current || (run?.handoff?.id === current.id && !run.reclaimed);
+}

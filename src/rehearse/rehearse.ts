@@ -1,3 +1,4 @@
+import { IGNORED_ADVICE, ignoredFiles } from "../lead/ignored-files.ts";
 import type { RowResult } from "../lead/verdict.ts";
 import { chooseTarget, parseConfig } from "../suite/config.ts";
 import { readSuiteFile, type Suite } from "../suite/locate.ts";
@@ -66,6 +67,7 @@ export async function rehearse(suite: Suite, request: RehearsalRequest): Promise
     throw invalid("--record keeps one run a scenario", "Leave out --repeat, and name one target and one backend.");
   }
 
+  for (const path of await ignoredFiles(suite)) notice(`${path}: ${IGNORED_ADVICE}`);
   for (const column of columns) {
     const { target, backend, agent, label, trials } = column;
     for (let trial = 1; trial <= repeat; trial++) {

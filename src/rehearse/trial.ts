@@ -29,10 +29,10 @@ export interface Trial {
 /** Rows first, then the folders that have no row yet. */
 function findScenarios(suite: Suite) {
   const state = parseState(readStateFile(suite), suite.layout.state);
-  const hasSpec = (slug: string) => Boolean(readSuiteFile(suite, suite.layout.spec(slug)));
+  const hasSpec = (slug: string) => isSlug(slug) && Boolean(readSuiteFile(suite, suite.layout.spec(slug)));
   const folders = listSuiteFolder(suite, suite.layout.scenarios, "folders").sort();
-  const unlisted = folders.filter((name) => isSlug(name) && !state.rows.has(name) && hasSpec(name));
-  return { state, unlisted, slugs: [...state.rows.keys(), ...unlisted], hasSpec };
+  const unlisted = folders.filter((name) => !state.rows.has(name));
+  return { state, unlisted: unlisted.filter(hasSpec), slugs: [...state.rows.keys(), ...unlisted], hasSpec };
 }
 
 /** Bridge, exec, push and verdict through a throwaway remote. The user's repository is only read. */
@@ -71,7 +71,9 @@ export async function runTrial(suite: Suite, request: TrialRequest): Promise<Tri
       slug,
       status: "pending",
       exitCode: EXIT.undecided,
-      message: `Not run: ${layout.spec(slug)} does not exist.`,
+      message: isSlug(slug)
+        ? `Not run: ${layout.spec(slug)} does not exist.`
+        : "Not run: name its folder with letters, digits, - and _ only.",
     };
   };
   return { results: chosen.map((slug) => verdicts.get(slug) ?? absent(slug)), judged, folder };

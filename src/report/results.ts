@@ -21,6 +21,7 @@ export function formatResults(results: RowResult[]): string {
   const lines = results.flatMap((row) => [
     `${paintStatus(markOfResult(row), 7)}  ${row.slug.padEnd(width)}  ${indented(briefly(row.message), 4).trimStart()}`,
     ...details(row),
+    ...(row.hints ?? []).map((hint) => indented(`Hint for ${hint}`, 2)),
   ]);
   return [...lines, ...(results.length > 1 ? ["", tally(results.map(markOfResult))] : [])].join("\n");
 }
@@ -55,7 +56,7 @@ export function formatMatrix(columns: { label: string; results: RowResult[] }[])
   ].join("\n");
 }
 
-export function formatWorksheet(slug: string, { criteria, evidence }: Worksheet, command: string): string {
+export function formatWorksheet(slug: string, { criteria, text, evidence }: Worksheet, command: string): string {
   const example = {
     id: criteria[0]?.id,
     status: "OK | FAIL | BLOCKED",
@@ -65,7 +66,12 @@ export function formatWorksheet(slug: string, { criteria, evidence }: Worksheet,
   return [
     `Worksheet for ${slug}. Rule on each ID from the evidence, not from the executor's claims.`,
     ...evidence.map((path) => `  Evidence: ${path}`),
-    ...criteria.flatMap(({ id, desc, text }) => ["", `  ${id}: ${printable(desc)}`, indented(text, 4)]),
+    "",
+    "To rule on:",
+    ...criteria.map(({ id, desc }) => `  ${id}: ${printable(desc)}`),
+    "",
+    "The criteria:",
+    indented(text, 4),
     "",
     "Answer with a JSON list, one ruling an ID:",
     `  [${JSON.stringify(example)}]`,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { isRecord } from "./json.ts";
 import { isPath } from "./json-path.ts";
-import { usesKnownKeywords } from "./json-schema.ts";
+import { isSoundSchema } from "./json-schema.ts";
 import { BACKENDS, TIERS } from "./settings.ts";
 import { ID_PATTERN } from "./spec.ts";
 import { patternSchema } from "./values.ts";
@@ -32,7 +32,15 @@ export const isReference = (operand: unknown): operand is Reference =>
 
 export const pathSchema = z.string().refine(isPath, "not an RFC 9535 JSONPath; start it with `$`");
 const reference = z.strictObject({ from: pathSchema, raw: z.string().optional() });
-const operand = z.unknown().refine((value) => !isReference(value) || isPath(value.from), "`from` is not a JSONPath");
+/** A misspelt reference would be taken for a literal, which nothing equals and everything lacks. */
+function hasSoundReferences(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  const { from, ...others } = value as { from?: unknown };
+  const meantAsOne = typeof from === "string" && (from.startsWith("$") || !Object.keys(others).length);
+  return meantAsOne ? reference.safeParse(value).success : Object.values(value).every(hasSoundReferences);
+}
+
+const operand = z.unknown().refine(hasSoundReferences, "a reference is `{ from: <JSONPath> }`, with `raw` at most");
 const hasKeys = (value: object) => Object.keys(value).length > 0;
 
 const valueTest: z.ZodType<ValueTest> = z.lazy(() => z.strictObject(valueTestShape).refine(hasKeys, "names no test"));
@@ -46,7 +54,10 @@ const valueTestShape = {
   lte: z.union([z.number(), reference]).optional(),
   schema: z
     .record(z.string(), z.unknown())
-    .refine((schema) => hasKeys(schema) && usesKnownKeywords(schema), "empty, or has an unknown JSON Schema keyword")
+    .refine(
+      (schema) => hasKeys(schema) && isSoundSchema(schema),
+      "empty, or has a JSON Schema keyword that is unknown or has the wrong kind of value",
+    )
     .optional(),
   not: valueTest.optional(),
 };

@@ -71,6 +71,21 @@ function refuseLoneAbsence({ id, line, checks }: Criterion, file: string): void 
   throw new FileError(file, line, problem, `Add a check of ${id} that shows the evidence is there.`);
 }
 
+const LOOKS_LIKE_A_CHECK = /(^[\s>*+-]*|[{,]\s*)["']?path["']?\s*:\s*["']?\$/;
+
+/** A check that is silently not run would let its ID pass on the others. */
+function refuseStrayChecks(text: string, file: string, fences: Fence[], accepted: Fence[]): void {
+  const lines = text.split("\n");
+  for (const { line, text } of accepted) lines.fill("", line - 1, line - 1 + text.split("\n").length);
+  const misnamed = fences.find((fence) => /\bchecks?\b/.test(fence.info) && !accepted.includes(fence));
+  const line = misnamed
+    ? misnamed.line - 1
+    : lines.findIndex((one) => one.includes("path") && LOOKS_LIKE_A_CHECK.test(one)) + 1;
+  if (!line) return;
+  const problem = "this looks like a check, but is not in a fence marked `yaml checks`, so it would not run";
+  throw new FileError(file, line, problem, "Put it between a line ```yaml checks and a line ```.");
+}
+
 /** The reader of `expected.md`. Only the doors listed in docs/architecture.md may import it. */
 export function parseCriteria(bytes: Buffer, file: string): Criteria {
   const text = readText(bytes, file);
@@ -88,13 +103,7 @@ export function parseCriteria(bytes: Buffer, file: string): Criteria {
     for (const known of ids.map((id) => criterion(id, line))) known.prose = `${known.prose}\n${text}`.trim();
   }
   const checkFences = yamlFences(fences, "checks");
-  const mislabelled = fences.find(
-    (fence) => !checkFences.includes(fence) && /^\s*- +(\{ *)?id: *[A-Z]+\d/m.test(fence.text),
-  );
-  if (mislabelled) {
-    const problem = "this fence holds checks but is not marked `yaml checks`, so they would not run";
-    throw new FileError(file, mislabelled.line - 1, problem, "Open it with ```yaml checks.");
-  }
+  refuseStrayChecks(text, file, fences, checkFences);
   for (const fence of checkFences) {
     for (const entry of readEntries(fence, file)) {
       const known = criterion(entry.id, fence.line);

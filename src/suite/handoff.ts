@@ -15,6 +15,8 @@ export interface Handoff {
   backend?: Backend | undefined;
   tier: Tier;
   rows: string[];
+  /** The git ids of what is frozen during the run, by path. */
+  frozen: Record<string, string | undefined>;
   /** Rows that `ft reclaim` took back. */
   void?: string[];
 }
@@ -34,6 +36,7 @@ export function parseHandoff(bytes: Buffer, file: string): Handoff {
     TIERS.includes(handoff.tier) &&
     BACKENDS.includes(handoff.backend ?? "anthropic") &&
     isTextList(handoff.rows) &&
+    isRecord(handoff.frozen) &&
     isTextList(handoff.void ?? []);
   if (!whole) throw new FileError(file, undefined, "is not a handoff record", nextStep);
   return handoff;

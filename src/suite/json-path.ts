@@ -1,13 +1,7 @@
 import { type FilterFunction, JSONPathEnvironment, type JSONPathQuery, jsonpath } from "json-p3";
-import { hasGap } from "../support/markers.ts";
 import { MAX_JSON_DEPTH } from "./json.ts";
 
 const environment = new JSONPathEnvironment({ maxRecursionDepth: MAX_JSON_DEPTH + 2 });
-
-let gapsSearched = 0;
-
-/** How often a filter has found nothing in a cut or redacted string. A query that raises it may have missed a node. */
-export const searchesInGaps = () => gapsSearched;
 
 // Left as they are, these match nothing on a pattern such as `\w`, and an absence check would pass.
 const patternOptions = { iRegexpCheck: false, throwErrors: true };
@@ -19,12 +13,7 @@ for (const [name, original] of Object.entries(patternFunctions)) {
   environment.functionRegister.set(name, {
     argTypes: original.argTypes,
     returnType: original.returnType,
-    call(text, pattern) {
-      if (typeof text !== "string") return false;
-      const found = original.call(text, pattern);
-      if (!found && hasGap(text)) gapsSearched++;
-      return found;
-    },
+    call: (text, pattern) => typeof text === "string" && original.call(text, pattern),
   });
 }
 

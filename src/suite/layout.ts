@@ -21,7 +21,7 @@ export function layoutOf(suiteName: string) {
     spec: (slug: string) => `${scenario(slug)}/spec.md`,
     criteria: (slug: string) => `${scenario(slug)}/expected.md`,
     sealedCriteria: (slug: string) => `${scenario(slug)}/expected.md.age`,
-    raw: (slug: string) => `${prefix}reports/${slug}.raw.json`,
+    raw: (slug: string, name = "") => `${prefix}reports/${slug}${name && `.${name}`}.raw.json`,
     report: (slug: string) => `${prefix}reports/${slug}.report.md`,
     verdict: (slug: string) => `${prefix}reports/${slug}.verdict.md`,
     sealedVerdict: (slug: string) => `${prefix}reports/${slug}.verdict.md.age`,

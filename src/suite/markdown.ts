@@ -78,3 +78,15 @@ export function fromInert(cell: string): string {
   const text = marks && inner && !inner.includes(marks) ? inner.trim() : cell;
   return text.replaceAll("\\|", "|");
 }
+
+/** The text without its `yaml checks` fences. */
+export function withoutChecks(text: string): string {
+  const lines = text.split("\n");
+  for (const fence of yamlFences(splitFences(text).fences, "checks").reverse()) {
+    lines.splice(fence.line - 2, fence.text.split("\n").length + 2);
+  }
+  return lines
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
+}

@@ -9,6 +9,7 @@ export interface Report {
   text: string;
   /** The executor's `pass` by ID: undefined where it made no claim. */
   claims: Map<string, boolean | undefined>;
+  scenario: string | undefined;
   /** The commit that the executor says it ran. */
   sha: string | undefined;
   /** The handoff that the executor says it answers. */
@@ -22,7 +23,7 @@ export function parseReport(bytes: Buffer, file: string, declaredIds: readonly s
   refuseConflictMarkers(text, file);
   const fence = splitFences(text).fences.findLast(isAssertionFence);
   if (!fence) throw new FileError(file, undefined, "has no assertion fence", nextStep);
-  let filled: { assertions?: unknown; sha?: unknown; handoff?: unknown } | null;
+  let filled: { assertions?: unknown; sha?: unknown; handoff?: unknown; scenario?: unknown } | null;
   try {
     filled = JSON.parse(fence.text);
   } catch (error) {
@@ -35,6 +36,8 @@ export function parseReport(bytes: Buffer, file: string, declaredIds: readonly s
   const missing = declaredIds.filter((id) => !claims.has(id));
   if (missing.length)
     throw new FileError(file, fence.line, `the assertion fence lacks ${missing.join(", ")}`, nextStep);
-  const sha = typeof filled?.sha === "string" && /^[0-9a-f]{7,64}$/.test(filled.sha) ? filled.sha : undefined;
-  return { text, claims, sha, handoff: typeof filled?.handoff === "string" ? filled.handoff : undefined };
+  const [sha, handoff, scenario] = [filled?.sha, filled?.handoff, filled?.scenario].map((value) =>
+    typeof value === "string" ? value : undefined,
+  );
+  return { text, claims, sha: /^[0-9a-f]{7,64}$/.exec(sha ?? "")?.[0], handoff, scenario };
 }

@@ -2,7 +2,7 @@ import { FileError } from "../support/errors.ts";
 import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import { isSlug } from "./layout.ts";
 import { withoutFences } from "./markdown.ts";
-import { type Cell, columnOf, findTables, plainCell, type Table } from "./table.ts";
+import { type Cell, columnOf, findTables, plainCell, splitCells, type Table } from "./table.ts";
 import { type Decoded, decode, refuseConflictMarkers } from "./text.ts";
 
 export type Holder = "leading" | "executor";
@@ -73,6 +73,23 @@ function readRows(table: Table, file: string, rows: Map<string, Row>, seen: Map<
   }
 }
 
+/** A row outside the table would be a scenario that is silently never run, or a FAIL that nobody sees. */
+function refuseStrayRows(lines: readonly string[], rows: Map<string, Row>, file: string): void {
+  const read = new Set([...rows.values()].map(({ line }) => line));
+  for (const [index, line] of lines.entries()) {
+    if (read.has(index + 1) || !line.includes("|")) continue;
+    const cells = splitCells(line).map(plainCell);
+    const slug = cells.find((text) => /^\d+[-_]\p{L}/u.test(text) && isSlug(text));
+    if (!slug || rows.has(slug) || !cells.some((text) => STATUSES.has(text.toLowerCase()))) continue;
+    throw new FileError(
+      file,
+      index + 1,
+      `the row ${slug} is outside the table of scenarios`,
+      "Move it under the other rows.",
+    );
+  }
+}
+
 function readKeys({ values, open }: FrontMatter, file: string): Pick<State, "holder" | "branch"> {
   const holder = String(values.get("holder") ?? "")
     .trim()
@@ -93,7 +110,8 @@ export function parseState(bytes: Buffer, file: string): State {
   const lines = decoded.text.split(decoded.text.includes("\r") ? /\r*\n|\r/ : "\n");
   const frontMatter = readFrontMatter(lines, file);
   const keys = readKeys(frontMatter, file);
-  const tables = findTables(withoutFences(lines)).filter(
+  const prose = withoutFences(lines);
+  const tables = findTables(prose).filter(
     (table) => columnOf(table, SLUG_COLUMN) >= 0 && columnOf(table, STATUS_COLUMN) >= 0,
   );
   const lastTable = tables.at(-1);
@@ -104,5 +122,6 @@ export function parseState(bytes: Buffer, file: string): State {
   const rows = new Map<string, Row>();
   const seen = new Map<string, number>();
   for (const table of tables) readRows(table, file, rows, seen);
+  refuseStrayRows(prose, rows, file);
   return { file, ...keys, rows, source: { decoded, lines, frontMatter, lastTable } };
 }

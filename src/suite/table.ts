@@ -46,7 +46,9 @@ export function findTables(lines: readonly string[]): Table[] {
     if (!line.includes("|")) {
       adjacent = false;
       if (line.startsWith("#")) table = undefined;
-    } else if (isRule(lines[index + 1] ?? "")) {
+    } else if (adjacent && isRule(line)) {
+      // A rule between rows only divides them.
+    } else if (!adjacent && isRule(lines[index + 1] ?? "")) {
       table = { header: { index, cells: splitCells(line) }, rows: [] };
       tables.push(table);
       adjacent = true;

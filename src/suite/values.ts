@@ -24,7 +24,11 @@ export const durationSchema = z
 /** A JavaScript regular expression. Leading flags go in a group, as in `(?i)error`. */
 export function compilePattern(pattern: string, extraFlags = ""): RegExp {
   const flags = /^\(\?([ims]+)\)/.exec(pattern);
-  return new RegExp(pattern.slice(flags?.[0].length ?? 0), [...new Set((flags?.[1] ?? "") + extraFlags)].join(""));
+  const unicode = /\\[pP]\{|\\u\{/.test(pattern) ? "u" : "";
+  return new RegExp(
+    pattern.slice(flags?.[0].length ?? 0),
+    [...new Set((flags?.[1] ?? "") + extraFlags + unicode)].join(""),
+  );
 }
 
 function compiles(pattern: string): boolean {
@@ -36,4 +40,12 @@ function compiles(pattern: string): boolean {
   }
 }
 
-export const patternSchema = z.string().min(1).refine(compiles, "not a valid regular expression");
+export const patternSchema = z
+  .string()
+  .min(1)
+  .refine(compiles, "not a valid regular expression")
+  // JavaScript takes these for plain text, so the pattern would never match.
+  .refine(
+    (pattern) => !/\\[AZzh]|\[:\w+:\]|^\/[^/]+\/(i|g|gi|ig)$/.test(pattern.replaceAll("\\\\", "")),
+    "not JavaScript's syntax: write ^ and $ for anchors, [0-9] for a class, and (?i) first for a flag",
+  );

@@ -16,6 +16,8 @@ export interface VerdictRecord {
   /** Null when it is unknown. */
   testedCommit: string | null;
   evidenceCommit: string | null;
+  /** By raw name: `""` for the plain file. */
+  raws?: Record<string, string | undefined> | undefined;
   spec: string | null;
   criteria: string | null;
   handoff?: string | undefined;

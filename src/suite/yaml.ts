@@ -25,7 +25,10 @@ export function readYaml(source: YamlSource, schema: Schema = "core"): unknown {
   const nextStep = "Mend the YAML. Quote a value that holds `: `, ` #`, a bracket or a brace.";
   if (error) throw new FileError(source.file, lineIn(source, error.pos[0]), `invalid YAML: ${error.message}`, nextStep);
   try {
-    return document.toJS();
+    const value = document.toJS();
+    // Throws on an alias inside its own anchor, which nothing could walk.
+    if (source.text.includes("&")) JSON.stringify(value);
+    return value;
   } catch (cause) {
     throw new FileError(source.file, source.line, `invalid YAML: ${messageOf(cause)}`, nextStep);
   }

@@ -25,6 +25,7 @@ const isEmpty = (value: unknown) =>
 
 function resolveOperands(operand: unknown, raws: Raws, ownRaw: string): unknown {
   if (isReference(operand)) {
+    if (!raws.has(operand.raw ?? ownRaw)) throw new Error(`no ${operand.raw || "plain"} raw file was delivered`);
     const { nodes } = select(operand.from, raws.get(operand.raw ?? ownRaw));
     const value = nodes[0]?.value;
     if (nodes.length === 1 && value !== undefined && !isEmpty(value) && !holdsGap(value)) return value;
@@ -55,7 +56,7 @@ function sameMembers(values: unknown[], wanted: unknown[]): boolean {
 
 /** What the evidence shows against the check, or undefined when it holds. */
 function findBreach(check: Check, selection: Selection): string | undefined {
-  const { nodes, lacking, incomplete } = selection;
+  const { nodes, lacking, incomplete, astray } = selection;
   const { every, some, none, count, set, sequence } = check;
   const testsOneValue = VALUE_TEST_KEYS.some((key) => key in check);
   const values = nodes.map(({ value }) => value);
@@ -63,6 +64,7 @@ function findBreach(check: Check, selection: Selection): string | undefined {
   if (!nodes.length && (count !== 0 || testsOneValue || every || some || none || set || sequence)) {
     return lacking[0] ? `nothing: the path ends at ${describeNode(lacking[0])}` : "nothing";
   }
+  if (!nodes.length && astray) return `that the path leads nowhere from ${describeNode(astray)}`;
   const onlyAsksAtLeast = isRecord(count) && Object.keys(count).join() === "gte";
   if (incomplete && (every || none || set || sequence || (count !== undefined && !onlyAsksAtLeast))) {
     return "evidence that was cut or redacted, so the selection may be incomplete";

@@ -1,5 +1,6 @@
 import { JSONPathNode, type JSONValue, jsonpath } from "json-p3";
-import { compilePath, searchesInGaps } from "../suite/json-path.ts";
+import { isRecord } from "../suite/json.ts";
+import { compilePath } from "../suite/json-path.ts";
 import { hasGap } from "../support/markers.ts";
 
 export interface Selection {
@@ -8,13 +9,18 @@ export interface Selection {
   lacking: JSONPathNode[];
   /** The query went through something cut or redacted, so it may have missed nodes. */
   incomplete: boolean;
+  /** Where the path lost its way: at a scalar, or more than one name short of its end or first wildcard. */
+  astray?: JSONPathNode | undefined;
 }
 
-const { NameSelector, IndexSelector } = jsonpath.selectors;
+type Segment = jsonpath.JSONPathSegment;
 
-const branches = (segment: jsonpath.JSONPathSegment) =>
-  segment.token.kind === jsonpath.TokenKind.DDOT ||
-  segment.selectors.some((selector) => !(selector instanceof NameSelector || selector instanceof IndexSelector));
+const { NameSelector, IndexSelector, FilterSelector } = jsonpath.selectors;
+
+const descends = (segment: Segment) => segment.token.kind === jsonpath.TokenKind.DDOT;
+const branches = (segment: Segment) =>
+  descends(segment) || segment.selectors.some((one) => !(one instanceof NameSelector || one instanceof IndexSelector));
+const isContainer = (value: unknown): value is object => typeof value === "object" && value !== null;
 
 function isCutList(value: unknown): boolean {
   const last = Array.isArray(value) ? value.at(-1) : undefined;
@@ -22,27 +28,43 @@ function isCutList(value: unknown): boolean {
 }
 
 const holdsCutList = (value: unknown): boolean =>
-  isCutList(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsCutList));
+  isCutList(value) || (isContainer(value) && Object.values(value).some(holdsCutList));
+
+/** Whether a filter may have turned this value down for a string that is not whole, under a key that it names. */
+function hasGapRead(value: unknown, filter: string, isRead: boolean): boolean {
+  if (!isContainer(value)) return isRead && typeof value === "string" && hasGap(value);
+  const reads = (key: string) => (isRecord(value) ? filter.includes(key) || filter.includes("*") : isRead);
+  return Object.entries(value).some(([key, inner]) => hasGapRead(inner, filter, reads(key)));
+}
+
+function mayHaveMissed(segment: Segment, { value }: JSONPathNode, children: JSONPathNode[]): boolean {
+  if (!isContainer(value)) return typeof value === "string" && hasGap(value);
+  if ((descends(segment) ? holdsCutList(value) : isCutList(value)) && (branches(segment) || !children.length))
+    return true;
+  if (!segment.selectors.some((one) => one instanceof FilterSelector)) return false;
+  const chosen = new Set<unknown>(children.map((child) => child.value));
+  const filter = segment.toString();
+  return Object.values(value).some((member) => !chosen.has(member) && hasGapRead(member, filter, true));
+}
 
 export function select(path: string, raw: unknown): Selection {
   const { segments } = compilePath(path);
   const lastBranch = segments.findLastIndex(branches);
-  const gapsBefore = searchesInGaps();
+  const lastPlainName = (lastBranch < 0 ? segments.length : segments.findIndex(branches)) - 1;
   const selection: Selection = {
     nodes: [new JSONPathNode(raw as JSONValue, [], raw as JSONValue)],
     lacking: [],
     incomplete: false,
   };
   for (const [index, segment] of segments.entries()) {
-    const hidesNodes = segment.token.kind === jsonpath.TokenKind.DDOT ? holdsCutList : isCutList;
     selection.nodes = selection.nodes.flatMap((node) => {
       const children = segment.resolve([node]);
-      const isGap = typeof node.value === "string" && hasGap(node.value);
-      if (isGap || (hidesNodes(node.value) && (branches(segment) || !children.length))) selection.incomplete = true;
+      selection.incomplete ||= mayHaveMissed(segment, node, children);
       if (index > lastBranch && children.length < segment.selectors.length) selection.lacking.push(node);
+      const lost = index < lastPlainName || (index <= lastPlainName + 1 && !isContainer(node.value));
+      if (lost && !children.length) selection.astray ??= node;
       return children;
     });
   }
-  if (searchesInGaps() > gapsBefore) selection.incomplete = true;
   return selection;
 }

@@ -1,7 +1,7 @@
 import { deepCompareStrict, Validator } from "@cfworker/json-schema";
 import { VALUE_TEST_KEYS, type ValueTest } from "../suite/check.ts";
 import { KEYWORDS_BY_TYPE } from "../suite/json-schema.ts";
-import { hasGap } from "../support/markers.ts";
+import { hasGap, piecesFor } from "../support/markers.ts";
 import { testPattern } from "./test-pattern.ts";
 
 /** True, false, or why the test says nothing of this value. `not` and `none` never turn that into a pass. */
@@ -26,13 +26,20 @@ function compare(value: unknown, bound: unknown, holds: (value: number, bound: n
 
 function equals(value: unknown, operand: unknown): Truth {
   if (operand !== null && typeOf(value) !== typeOf(operand)) return wrongType(value, typeOf(operand));
+  if (Number.isInteger(value) && !Number.isSafeInteger(value) && value === operand)
+    return "it is too large to compare exactly";
   return foundOrUnknown(deepCompareStrict(value, operand), value);
 }
 
 function contains(value: unknown, operand: unknown): Truth {
   if (!Array.isArray(value)) {
     if (typeof value === "string" && typeof operand !== "string") return wrongType(value, "array");
-    return onString(value, (text) => foundOrUnknown(text.includes(operand as string), text));
+    return onString(value, (text) =>
+      foundOrUnknown(
+        piecesFor(operand as string, text).some((piece) => piece.includes(operand as string)),
+        text,
+      ),
+    );
   }
   const truths = value.map((member) => equals(member, operand));
   const unknown = truths.find((truth) => typeof truth === "string");
@@ -42,11 +49,17 @@ function contains(value: unknown, operand: unknown): Truth {
 function matches(text: string, pattern: string): Truth {
   // These can state an absence by themselves: `^(?!.*error)`, `^[^x]*$`.
   if (hasGap(text) && /\(\?<?!|(?<!\\)\$/.test(pattern)) return GAP;
-  return foundOrUnknown(testPattern(pattern, text), text);
+  const pieces = piecesFor(pattern, text).slice(0, pattern.includes("^") ? 1 : undefined);
+  return foundOrUnknown(
+    pieces.some((piece) => testPattern(pattern, piece)),
+    text,
+  );
 }
 
 function fitsSchema(value: unknown, schema: Record<string, unknown>): Truth {
-  const implied = Object.keys(KEYWORDS_BY_TYPE).filter((type) => KEYWORDS_BY_TYPE[type]?.some((key) => key in schema));
+  const implied = Object.keys(KEYWORDS_BY_TYPE).filter((type) =>
+    Object.keys(KEYWORDS_BY_TYPE[type] ?? {}).some((key) => key in schema),
+  );
   if (!("type" in schema) && implied.length && !implied.includes(typeOf(value))) {
     return wrongType(value, implied.join(" or "));
   }

@@ -3,12 +3,18 @@ import { exportCommit } from "../../git/export-commit.ts";
 
 const CRITERIA = /(^|\/)scenarios\/[^/]+\/[.#]?expected\.md[^/]*$/i;
 
-/** Criteria, editors' copies of them, and reports: of every suite in the repository, since verdicts quote criteria. */
+/**
+ * Criteria, editors' copies of them, and whatever quotes them: verdicts, every suite's reports, and the folders that
+ * `ft run --out` kept.
+ */
 export function withheldPaths(paths: string[]): string[] {
-  const reportFolders = paths
-    .filter((path) => posix.basename(path) === "STATE.md")
-    .map((path) => path.replace(/STATE\.md$/, "reports/"));
-  return paths.filter((path) => CRITERIA.test(path) || reportFolders.some((folder) => path.startsWith(folder)));
+  const beside = (name: string) =>
+    paths.filter((path) => posix.basename(path) === name).map((path) => path.slice(0, -name.length));
+  const suites = beside("STATE.md").filter((folder) => paths.some((path) => path.startsWith(`${folder}scenarios/`)));
+  const folders = [...suites.map((folder) => `${folder}reports/`), ...beside("ft-run.json").filter(Boolean)];
+  return paths.filter(
+    (path) => CRITERIA.test(path) || /\.verdict\.md$/.test(path) || folders.some((folder) => path.startsWith(folder)),
+  );
 }
 
 export const exportBlind = (root: string, commit: string, folder: string) =>

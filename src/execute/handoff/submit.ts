@@ -1,25 +1,30 @@
 import { type History, loadChanges, loadRuns } from "../../exchange/load-runs.ts";
 import { publish } from "../../exchange/publish.ts";
 import { readFiles, requireSpec, type Side, type Snapshot } from "../../exchange/snapshot.ts";
+import { isReachable } from "../../git/history.ts";
+import { blobId, unmodifiedIds } from "../../git/objects.ts";
 import type { Changes } from "../../protocol/freeze.ts";
 import { whyForeign } from "../../protocol/provenance.ts";
-import { keyOf } from "../../protocol/runs.ts";
+import { keyOf, type Run } from "../../protocol/runs.ts";
 import { findSecrets } from "../../redact/find-secrets.ts";
 import { chooseSlugs, meansAll } from "../../suite/choose-slugs.ts";
 import { type Config, parseConfig } from "../../suite/config.ts";
+import { editState } from "../../suite/edit-state.ts";
 import { parseRaw } from "../../suite/evidence.ts";
 import { parseHandoff } from "../../suite/handoff.ts";
 import { groupReportFiles, type ReportFile } from "../../suite/layout.ts";
 import { listSuiteFolder, readSuiteFile } from "../../suite/locate.ts";
 import { parseReport } from "../../suite/report.ts";
 import { parseSpec } from "../../suite/spec.ts";
+import type { State } from "../../suite/state.ts";
 import { readText } from "../../suite/text.ts";
 import { FileError, invalid, refused } from "../../support/errors.ts";
 import { listed } from "../../support/words.ts";
 import { readDotenv } from "../environment.ts";
 import { isOnBranch, type Parcel, planDelivery, type Receipt, whyNotOut } from "./deliver.ts";
+import { rememberSuperseded, wasSuperseded } from "./refused-files.ts";
 
-const KEPT = "Your files are left where they are.";
+const RUN_AGAIN = "Your files are left where they are. Pull, and once the row is handed over, run the scenario again.";
 
 function refuseSecrets({ suite }: Side, files: Parcel["files"], config: Config): void {
   const variables = [process.env, readDotenv(suite.root)];
@@ -35,33 +40,60 @@ function refuseSecrets({ suite }: Side, files: Parcel["files"], config: Config):
   );
 }
 
-/** Artifacts made by hand may name no handoff. The record in the executor's checkout then says which one they answer. */
-function whySuperseded({ side, layout }: Snapshot, history: History, slug: string): string | undefined {
-  const bytes = readSuiteFile(side.suite, layout.handoff);
-  const pulled = bytes && parseHandoff(bytes, layout.handoff);
-  const current = history.bySlug.get(slug)?.handoff;
-  const outdated = current && pulled?.rows.includes(slug) && pulled.id !== current.id;
-  return outdated ? `this checkout is at handoff ${pulled?.id}, which ${current.id} has superseded` : undefined;
+/** Artifacts made by hand may name no handoff. What the executor's checkout holds then says which one they answer. */
+async function findOutdated(
+  { side }: Snapshot,
+  history: History,
+  slugs: string[],
+): Promise<(slug: string, hasOldFiles: boolean) => boolean> {
+  const runs = slugs.map((slug) => history.bySlug.get(slug));
+  const lacking = new Set<string | undefined>();
+  for (const commit of new Set(runs.flatMap((run) => [run?.opened ?? [], run?.handoff?.commit ?? []].flat()))) {
+    if (!(await isReachable(side.checkout.root, commit, "HEAD"))) lacking.add(commit);
+  }
+  const bytes = readSuiteFile(side.suite, side.suite.layout.handoff);
+  const pulled = bytes && parseHandoff(bytes, side.suite.layout.handoff);
+  return (slug, hasOldFiles) => {
+    const run = history.bySlug.get(slug);
+    // Without the handoff's own commit it may still be a fresh run of the right code, but only of that.
+    return (
+      lacking.has(run?.opened) &&
+      (hasOldFiles || !run?.handoff || lacking.has(run.handoff.commit) || Boolean(pulled?.rows.includes(slug)))
+    );
+  };
 }
 
-function check(
-  snapshot: Snapshot,
-  history: History,
+/** An old spec has the executor edit STATE.md itself. If that is all its edit holds, the pushed one replaces it. */
+function makesSameEdit({ side, state }: Snapshot, slugs: string[]): boolean {
+  const statuses = new Map(slugs.map((slug) => [slug, "FAIL" as const]));
+  const levelled = (one: State) =>
+    readText(editState(one, { holder: "leading", statuses }), one.file).replace(/[ \t]+/g, " ");
+  return levelled(side.local.state) === levelled(state);
+}
+
+function refuseLeftOvers(
+  { tree, tip }: Snapshot,
   changes: Changes,
-  parcel: Parcel,
-  found: ReportFile[],
-  specBytes: Buffer,
-) {
-  const { layout } = snapshot;
-  const { slug, files } = parcel;
-  const run = history.bySlug.get(slug) ?? {};
+  run: Run,
+  { slug, files }: Parcel,
+  unmodified: Map<string, string>,
+): void {
   const isLeftOver = ([path, bytes]: [string, Buffer]) =>
-    isOnBranch(snapshot, new Map([[path, bytes]])) && !changes.writtenIn(path, run);
+    tree.get(path)?.id === (unmodified.get(path) ?? blobId(bytes, tip)) && !changes.writtenIn(path, run);
   const leftOver = [...files].filter(isLeftOver).map(([path]) => path);
   if (leftOver.length) {
     const nextStep = `Remove what this run did not write. If it wrote the same bytes, have the leader run \`ft rerun ${slug}\`.`;
     throw refused(`${listed(leftOver)}: unchanged since before the handoff, so left from an earlier run`, nextStep);
   }
+}
+
+function check(
+  { layout, state }: Snapshot,
+  run: Run,
+  { slug, files }: Parcel,
+  found: ReportFile[],
+  specBytes: Buffer,
+): void {
   const rawFiles = found.filter(({ kind }) => kind === "raw");
   const reportBytes = files.get(layout.report(slug));
   if (!rawFiles.length || !reportBytes) {
@@ -70,8 +102,8 @@ function check(
   }
   const raws = new Map(rawFiles.map(({ rawName, path }) => [rawName, parseRaw(files.get(path) as Buffer, path)]));
   const ids = parseSpec(specBytes, layout.spec(slug)).assertions.map(({ id }) => id);
-  const foreign = whyForeign(slug, run, raws, parseReport(reportBytes, layout.report(slug), ids));
-  if (foreign) throw refused(`${slug}: ${foreign}`, `${KEPT} Pull, and run the scenario again.`);
+  const foreign = whyForeign(slug, run, raws, parseReport(reportBytes, layout.report(slug), ids), state.rows);
+  if (foreign) throw refused(`${slug}: ${foreign}`, RUN_AGAIN);
 }
 
 async function gather(snapshot: Snapshot, history: History, words: string[]): Promise<Parcel[]> {
@@ -83,21 +115,40 @@ async function gather(snapshot: Snapshot, history: History, words: string[]): Pr
     state.rows,
   );
   const isReady = (slug: string) => local.has(slug) && !whyNotOut(snapshot, history, slug);
-  const slugs = chooseSlugs(words, state.rows.keys()).filter((slug) => !meansAll(words) || isReady(slug));
+  // By a submit that was killed before it could update the checkout.
+  const isPushed = (slug: string) =>
+    local.has(slug) && state.rows.get(slug)?.status === "done" && side.local.state.rows.get(slug)?.status === "pending";
+  const slugs = chooseSlugs(words, state.rows.keys()).filter(
+    (slug) => !meansAll(words) || isReady(slug) || isPushed(slug),
+  );
   if (!slugs.length) throw refused(`no handed-over row has artifacts in ${layout.reports}`, "See `ft next`.");
   const remote = await readFiles(snapshot, [layout.config, ...slugs.map(layout.spec)]);
   const config = parseConfig(remote(layout.config), layout.config);
   const changes = await loadChanges(snapshot, history, slugs.filter(isReady));
+
+  const unmodified = await unmodifiedIds(side.checkout.root, layout.reports);
+  const isOutdated = await findOutdated(snapshot, history, slugs);
 
   return slugs.map((slug) => {
     const found = (local.get(slug) ?? []).filter(({ kind }) => kind !== "verdict");
     const files = new Map(found.map(({ path }) => [path, readSuiteFile(side.suite, path) as Buffer]));
     const parcel = { slug, runKey: keyOf(history.bySlug.get(slug)), files };
     if (state.rows.get(slug)?.status === "done" && isOnBranch(snapshot, files)) return parcel;
-    const refusal = whyNotOut(snapshot, history, slug) ?? whySuperseded(snapshot, history, slug);
-    if (refusal) throw refused(`${slug} cannot be submitted: ${refusal}`, `${KEPT} Pull, then see \`ft next\`.`);
+    const paths = [...files.keys()];
+    const hasOldFiles = paths.some((path) => unmodified.has(path));
+    const refusal =
+      whyNotOut(snapshot, history, slug) ??
+      (isOutdated(slug, hasOldFiles) && "this checkout is from before the handoff, so what it ran is superseded");
+    if (refusal) {
+      rememberSuperseded(side, paths);
+      throw refused(`${slug} cannot be submitted: ${refusal}`, RUN_AGAIN);
+    }
+    if (paths.some((path) => wasSuperseded(side, path)))
+      throw refused(`${slug}'s files are from a superseded handoff`, RUN_AGAIN);
     requireSpec(snapshot, slug);
-    check(snapshot, history, changes, parcel, found, remote(layout.spec(slug)) as Buffer);
+    const run = history.bySlug.get(slug) ?? {};
+    refuseLeftOvers(snapshot, changes, run, parcel, unmodified);
+    check(snapshot, run, parcel, found, remote(layout.spec(slug)) as Buffer);
     refuseSecrets(side, files, config);
     return parcel;
   });
@@ -112,8 +163,7 @@ export function submit(side: Side, words: string[]): Promise<Receipt> {
     parcels ??= await gather(snapshot, history, words);
     const move = planDelivery(snapshot, history, parcels);
     const [refusal] = move.result.refused;
-    if (refusal)
-      throw refused(`${refusal[0]} cannot be submitted: ${refusal[1]}`, `${KEPT} Pull, then see \`ft next\`.`);
-    return move;
+    if (refusal) throw refused(`${refusal[0]} cannot be submitted: ${refusal[1]}`, RUN_AGAIN);
+    return { ...move, absorbed: makesSameEdit(snapshot, move.result.delivered) ? [snapshot.layout.state] : [] };
   });
 }

@@ -1,4 +1,4 @@
-import { type History, loadRuns } from "../../exchange/load-runs.ts";
+import { type History, loadChanges, loadRuns } from "../../exchange/load-runs.ts";
 import { updateCheckout } from "../../exchange/publish.ts";
 import { hasSpec, requireSpec, type Snapshot } from "../../exchange/snapshot.ts";
 import { readObjects } from "../../git/objects.ts";
@@ -51,6 +51,24 @@ function refuseOtherSettings(request: AssignmentRequest, handoff: Handoff | unde
   }
 }
 
+/** With no record the tip is run. An edit that it holds could be undone before the verdict, and then go unseen. */
+async function refuseEdited(snapshot: Snapshot, history: History, slugs: string[]): Promise<void> {
+  const turns = slugs.flatMap((slug) =>
+    [history.bySlug.get(slug)?.turn].flatMap((turn) => (turn ? [{ slug, turn }] : [])),
+  );
+  const changes = await loadChanges(
+    snapshot,
+    history,
+    turns.map(({ slug }) => slug),
+  );
+  const [edited] = turns.flatMap(({ slug, turn }) => changes.editedSince(turn, slug, []));
+  if (edited)
+    throw refused(
+      `${edited} was edited after the turn was given`,
+      "Have the leader run `ft reclaim`, then `ft bridge`.",
+    );
+}
+
 export async function takeAssignment(
   snapshot: Snapshot,
   request: AssignmentRequest,
@@ -81,6 +99,7 @@ export async function takeAssignment(
   if (!assignment.rows.size) return assignment;
 
   refuseOtherSettings(request, handoff);
+  if (!handoff) await refuseEdited(snapshot, history, [...assignment.rows.keys()]);
   if (!(await readObjects(side.checkout.root, [assignment.commit])).size) {
     const cause = `the handed-over commit ${assignment.commit} is not on the branch any more: its history was rewritten`;
     throw refused(cause, "Have the leader run `ft reclaim`, then hand over again.");

@@ -33,6 +33,7 @@ it("takes over from a dead process, and completes its half-written checkout", as
   leader.write({
     ".git/ft/lock": `${dead} 1\n${Date.now()}`,
     ".git/index.lock": "",
+    ".git/ft/fast-forwarding": "",
     [raw]: executor.read(raw).slice(0, 20),
     [`${SUITE}/STATE.md`]: null,
   });

@@ -120,7 +120,7 @@ describe("invalid criteria", () => {
       withChecks("- { id: A1, path: $.zebra, count: 0 }\n- { id: A1, path: $.b, count: 1, tiers: [live] }"),
       "stands alone",
     ],
-    [withChecks("- id: A1\n  path: $.a\n  equals: zebra", "yaml"), "not marked `yaml checks`"],
+    [withChecks("- id: A1\n  path: $.a\n  equals: zebra", "yaml"), "not in a fence marked `yaml checks`"],
   ])("are refused by place, without their text (%#)", (text, message) => {
     expect(() => criteriaOf(text)).toThrow(message);
     expect(() => criteriaOf(text)).not.toThrow(/zebra/);
