@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { writeLicences } from "./licences.js";
+import { precompile } from "./precompile.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -20,30 +21,34 @@ const withoutDefaultEngine = {
   },
 };
 
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  minifyWhitespace: true,
+  minifySyntax: true,
+  metafile: true,
+  plugins: [withoutDefaultEngine],
+  external: ["@lydell/node-pty", "react-devtools-core"],
+  define: { "process.env.NODE_ENV": '"production"' },
+  logLevel: "warning",
+};
+
 const bundle = ([name, entry]) =>
   build({
-    absWorkingDir: root,
+    ...common,
     entryPoints: { main: entry },
     outdir: `dist/${name}`,
-    bundle: true,
     splitting: true,
     format: "esm",
-    platform: "node",
-    target: "node20",
-    minifyWhitespace: true,
-    minifySyntax: true,
-    metafile: true,
-    plugins: [withoutDefaultEngine],
-    external: ["@lydell/node-pty", "react-devtools-core"],
-    define: { "process.env.NODE_ENV": '"production"' },
     banner: {
       js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
     },
-    logLevel: "warning",
   });
 
 rmSync(`${root}dist`, { recursive: true, force: true });
-const results = await Promise.all(Object.entries(programs).map(bundle));
+const [results] = await Promise.all([Promise.all(Object.entries(programs).map(bundle)), precompile(common)]);
 writeLicences(
   results.map(({ metafile }) => metafile),
   `${root}dist/THIRD-PARTY-LICENCES.txt`,

@@ -12,7 +12,7 @@ const SCRATCH_REF = "refs/ft/outgoing";
 const data = (content: string | Buffer) => [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
 const quoted = (path: string) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
-async function identity(root: string, role: "AUTHOR" | "COMMITTER"): Promise<string> {
+async function identity(root: string, role: string): Promise<string> {
   try {
     return await gitText(root, ["var", `GIT_${role}_IDENT`]);
   } catch (error) {
@@ -27,7 +27,11 @@ async function identity(root: string, role: "AUTHOR" | "COMMITTER"): Promise<str
  * No ref, index or working file is touched, so the user's own work cannot get in, and a kill loses nothing.
  */
 export async function createCommit({ root, config }: Checkout, parent: string, change: Change): Promise<string> {
-  const [author, committer] = await Promise.all([identity(root, "AUTHOR"), identity(root, "COMMITTER")]);
+  const differ = [...Object.keys(process.env), ...config.keys()].some((name) =>
+    /^(GIT_)?(author|committer)[._]/i.test(name),
+  );
+  const roles = differ ? ["AUTHOR", "COMMITTER"] : ["AUTHOR"];
+  const [author, committer = author] = await Promise.all(roles.map((role) => identity(root, role)));
   const parts = [
     `commit ${SCRATCH_REF}\nmark :1\nauthor ${author}\ncommitter ${committer}\n`,
     ...data(`${change.message}\n`),

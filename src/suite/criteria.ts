@@ -29,13 +29,17 @@ export interface Criteria {
 const NEXT_STEP = "Correct that entry; the keys are listed in ft's docs/checks.md.";
 const KNOWN_KEYS = new Set<PropertyKey>(["id", "path", "raw", "tiers", "backends", "hint", "from", ...TEST_KEYS]);
 
-/** js-yaml reads the same YAML 1.2 three times as fast. What it refuses, aliases included, is left to `readYaml`. */
+// Anchors, and the spellings of numbers that js-yaml does not read as YAML 1.2 does.
+const UNUSUAL_YAML = /(?<!&)&[^&\s]|\b0[box]|[-+]\.\d/;
+
+/** js-yaml is six times as fast. Whatever it refuses or might read otherwise is left to `readYaml`. */
 function readQuickly(source: YamlSource): unknown {
   try {
-    return load(source.text, { schema: CORE_SCHEMA, maxAliases: 0 });
+    if (!UNUSUAL_YAML.test(source.text)) return load(source.text, { schema: CORE_SCHEMA });
   } catch {
-    return readYaml(source);
+    // `readYaml` says where and why.
   }
+  return readYaml(source);
 }
 
 function readList(source: YamlSource): unknown[] {

@@ -19,11 +19,13 @@ export interface Blocks {
 
 const OPENING = /^([ \t]*)(?:(`{3,})([^`]*)|(~{3,})(.*))$/;
 
+const mayOpen = (line: string) => line.includes("```") || line.includes("~~~");
+
 export function splitFences(text: string): Blocks {
   const prose = text.split("\n");
   const fences: Fence[] = [];
   for (let index = 0; index < prose.length; index++) {
-    const opening = OPENING.exec(prose[index] as string);
+    const opening = mayOpen(prose[index] as string) && OPENING.exec(prose[index] as string);
     if (!opening) continue;
     const indent = (opening[1] as string).length;
     const marks = (opening[2] ?? opening[4]) as string;
@@ -33,8 +35,8 @@ export function splitFences(text: string): Blocks {
     prose[index] = "";
     while (!fence.closed && ++index < prose.length) {
       const line = prose[index] as string;
-      const depth = line.length - line.trimStart().length;
       prose[index] = "";
+      const depth = indent || mayOpen(line) ? line.length - line.trimStart().length : 0;
       // Marks indented four deeper than the opening are content, as in a YAML block that holds Markdown.
       fence.closed = depth < indent + 4 && line.startsWith(marks, depth) && /^(`+|~+)$/.test(line.trim());
       if (!fence.closed) body.push(line.slice(Math.min(depth, indent)));
@@ -60,7 +62,7 @@ export function fenced(info: string, text: string): string {
 
 /** The lines with those of fences left empty. */
 export const withoutFences = (lines: readonly string[]): readonly string[] =>
-  lines.some((line) => OPENING.test(line)) ? splitFences(lines.join("\n")).prose : lines;
+  lines.some(mayOpen) ? splitFences(lines.join("\n")).prose : lines;
 
 /** Text for one line or table cell, in a code span if it holds anything that Markdown or HTML would act on. */
 export function inert(text: string): string {
