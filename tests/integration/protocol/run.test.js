@@ -20,6 +20,23 @@ describe("ft run", () => {
     expect(run.exitCode).toBe(0);
   });
 
+  it("passes over no misnamed folder and no ignored fixture in silence", async () => {
+    const ignored = `${SUITE}/scenarios/01-answer/fixture/app.log`;
+    const place = project({
+      ...suiteFiles(),
+      ...scenarioFiles("02 spaced"),
+      [`${SUITE}/scenarios/03-no-spec/expected.md`]: "- **A1.** Words.\n",
+      [`${SUITE}/scenarios/01-answer/fixture/kept.txt`]: "",
+      [ignored]: "",
+      ".gitignore": "*.log\n",
+    });
+    place.git("init");
+    const run = await place.ft("run", "--json");
+    expect([run.exitCode, statuses(run)]).toEqual([4, ["01-answer OK", "02 spaced pending", "03-no-spec pending"]]);
+    expect(run.stderr).toContain(`${ignored}: git ignores it`);
+    expect((await place.ft("lint")).stdout).toContain(`${ignored}: git ignores it`);
+  });
+
   it("grades every scenario from the working tree, and leaves it as it was", async () => {
     const place = project({
       ...suiteFiles({ "01-wrong": { steps: "- id: ask\n  run: echo 41" }, "02-built": {} }),

@@ -64,6 +64,7 @@ describe("a check that proves something raises no alarm", () => {
     { path: `${ASK}.requests.main[0].tools[*]`, count: { gte: 1 } },
     { path: `${ASK}.requests.main[0].tools[*]`, count: { lte: 9 } },
     { path: `${ASK}.requests.selector[*]`, count: 0 },
+    { path: "$.steps.disk.error", count: 0 },
     { path: `${ASK}.results[?@.isError == true]`, count: 0 },
     { path: `${ASK}.results[?@.tool == 'write']`, count: 0 },
     { path: `${API}.balance`, gte: 0 },
@@ -93,14 +94,14 @@ describe("a weak check is found", () => {
     ["cannot-fail", { path: `${API}.items[?@.ok == true].ok`, every: { equals: true } }],
     ["cannot-fail", { path: `${API}.items[?@.code == 200].code`, none: { gte: 500 } }],
     ["cannot-fail", { path: `${API}.items[0]`, schema: { type: "object", properties: { cod: { const: 200 } } } }],
-    ["cannot-fail", { path: "$.steps.aks.error", count: 0 }],
-    ["cannot-fail", { path: `${ASK}.output[*]`, count: 0 }],
+    ["cannot-fail", { path: "$.steps.aks..error", count: 0 }],
+    ["cannot-fail", { path: `${API}.items[*].name.error`, count: 0 }],
     ["cannot-fail", { path: `${ASK}.resutls[*]`, count: 0 }],
     ["cannot-fail", { path: `${API}.items.isError`, count: 0 }],
     ["cannot-fail", { path: `${API}.items[?@.is_error == true]`, count: 0 }],
     ["cannot-fail", { path: `${API}.items[?@.code == '500']`, count: 0 }],
     ["cannot-fail", { path: `${API}.items[0][?@.isError == true]`, count: 0 }],
-    ["empty-evidence", { path: "$.steps.disk.error", count: 0 }],
+    ["empty-evidence", { path: "$.steps.disk..error", count: 0 }],
     ["empty-evidence", { path: "$.steps.disk.stdout", not: { contains: "secret" } }],
     ["empty-evidence", { path: `${API}.items`, schema: { items: { required: ["name"] } } }],
     ["scripted", { path: `${ASK}.scripted[0].text`, contains: "42" }],
@@ -114,13 +115,27 @@ describe("a weak check is found", () => {
   });
 });
 
+test.each(["$.steps.aks.error", `${ASK}.output[*]`])("an absence at %s fails at grading, so is not tried", (path) => {
+  expect(prove([...presence, { path, count: 0 }])).toEqual({
+    proved: 2,
+    findings: [],
+    unproved: [{ id: "A1", check: 3, reason: "failing-evidence" }],
+  });
+});
+
 test("evidence made by hand is held to script.yaml, and to the place of an absence", () => {
   const raw = { answer: "It is 42.", result: { name: "x", errors: [] }, other: { size: 1 } };
   const kinds = (checks) => prove(checks, { raw, scriptTexts: ["It is 42."] }).findings.map(({ kind }) => kind);
-  const absence = { path: "$.result.errors[*]", count: 0 };
+  const absence = { path: "$.result..code", count: 0 };
   expect(kinds([{ path: "$.answer", contains: "42" }])).toEqual(["echo"]);
   expect(kinds([absence, { path: "$.result.name", equals: "x" }])).toEqual([]);
   expect(kinds([absence, { path: "$.other.size", equals: 1 }])).toEqual(["empty-evidence"]);
+  expect(
+    kinds([
+      { path: "$.result.errors[*]", count: 0 },
+      { path: "$.other.size", equals: 1 },
+    ]),
+  ).toEqual([]);
 });
 
 test("a check that could not be tried is named with the reason, and is not counted as proved", () => {

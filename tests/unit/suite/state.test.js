@@ -56,6 +56,8 @@ describe("STATE.md", () => {
     ["other columns", CLEAN.replace(/^\|(.*?)\|(.*?)\|(.*?)\|$/gm, (_, a, b, c) => `|${c}|${b}| --- |${a}|`)],
     ["no outer pipes", CLEAN.replace(/^\| (.*) \|$/gm, "$1")],
     ["a blank line between rows", CLEAN.replace("| 02", "\n| 02")],
+    ["a rule between rows", CLEAN.replace("| 02", "| --- | --- | --- |\n| 02")],
+    ["a legend", `${CLEAN}\n## Legend\n\n| Status | Meaning |\n| - | - |\n| OK | fine |\n`],
     ["an example in a fence", CLEAN.replace("# Runs", "```\n| Scenario | Status |\n| - | - |\n| 09-x | OK |\n```")],
   ])("with %s reads and edits the same", (_, text) => {
     expect(meaning(parse(text))).toEqual(MEANING);
@@ -71,6 +73,7 @@ describe("STATE.md", () => {
     [CLEAN.replace("pending", "pendng"), /STATE.md:14: 02-cart has the unknown status "pendng"/],
     [CLEAN.replace("OK ", "~~OK~~"), /unknown status/],
     [CLEAN.replace("02-cart", "01-LOGIN"), /:14: 01-LOGIN has a duplicate row, on line 13/],
+    [`${CLEAN}\n## More\n\n| 03-pay | FAIL | - |\n`, /:18: the row 03-pay is outside the table/],
     [CLEAN.replace("02-cart", "../../etc"), /not a scenario name/],
     [CLEAN.replace("02-cart", "--force"), /not a scenario name/],
     [CLEAN.replace("feature/cart", "--upload-pack=x"), /not a branch name/],

@@ -15,6 +15,8 @@ const raw = {
   empty: [],
   blank: "",
   killed: null,
+  huge: 2 ** 53,
+  secrets: [{ id: 1, text: redactedMarker("secret") }],
   token: "t0k3n",
   out: "saw t0k3n here",
   cut: `all is well${cutMarker("1 MiB")}`,
@@ -43,6 +45,10 @@ describe("a check", () => {
     { path: "$.empty[*]", count: 0 },
     { path: "$.name", raw: "guest", equals: "drop" },
     { path: "$.cut", contains: "well" },
+    { path: "$.hidden", contains: "[ft:redacted" },
+    { path: "$.tools[0].error", count: 0 },
+    { path: "$.tools[0].errors[*]", count: 0 },
+    { path: "$.secrets[?@.id == 2]", count: 0 },
     { path: "$.calls[*].name", some: { equals: "read" } },
   ])("holds: %j", (check) => expect(evaluate(check).status).toBe("OK"));
 
@@ -75,6 +81,14 @@ describe("a check", () => {
     ["absence in a cut list", { path: "$.calls[?@.name == 'write']", count: 0 }],
     ["absence below a cut list", { path: "$..written", count: 0 }],
     ["absence by a filter on cut text", { path: "$.logs[?search(@.text, 'error')]", count: 0 }],
+    ["absence by a comparison with redacted text", { path: "$.secrets[?@.text == 'sk-1']", count: 0 }],
+    ["absence among the members of a string", { path: "$.out[*]", count: 0 }],
+    ["absence among the members of null", { path: "$.killed[*]", count: 0 }],
+    ["absence on a path that leads nowhere", { path: "$.steps.ask.errors[*]", count: 0 }],
+    ["a word of a marker", { path: "$.hidden", contains: "API" }],
+    ["a pattern that only a marker matches", { path: "$.secrets[0].text", matches: "\\w+" }],
+    ["the absence of a Unicode class that is there", { path: "$.out", not: { matches: "\\p{L}" } }],
+    ["an integer too large to compare", { path: "$.huge", equals: 2 ** 53 }],
     ["a number that a pattern would match as text", { path: "$[?match(@, '3')]", count: 2 }],
   ])("fails on %s", (_, check) => expect(evaluate(check).status).toBe("FAIL"));
 
@@ -86,6 +100,7 @@ describe("a check", () => {
 
   it("is blocked by a raw file that was not delivered, and by a filter that cannot run", () => {
     expect(evaluate({ path: "$.x", raw: "admin", count: 0 }).status).toBe("BLOCKED");
+    expect(evaluate({ path: "$.out", equals: { from: "$.x", raw: "admin" } }).status).toBe("BLOCKED");
     expect(evaluate({ path: "$.tools[?search(@.name, '(')]", count: 0 }).status).toBe("BLOCKED");
   });
 
@@ -104,6 +119,13 @@ describe("a check", () => {
     { path: "$.a", set: [] },
     { path: "$.a", matches: "(" },
     { path: "$.a", schema: {} },
+    ...["/error/i", "\\Aerror", "[[:digit:]]"].map((matches) => ({ path: "$.a", not: { matches } })),
+    { path: "$.a", schema: { type: "string", format: "e-mail" } },
+    { path: "$.a", schema: { minLength: "ten" } },
+    { path: "$.a", schema: { properties: { a: { required: true } } } },
+    { path: "$.a", not: { schema: { type: "strng" } } },
+    { path: "$.a", not: { contains: { from: "tokens.x" } } },
+    { path: "$.a", not: { equals: { from: "$.b", rwa: "guest" } } },
     { path: "$.a", schema: { properties: { a: { requierd: ["b"] } } } },
   ])("is refused when it is malformed or could not fail: %j", (check) => {
     expect(checkSchema.safeParse(check).success).toBe(false);

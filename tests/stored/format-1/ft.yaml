@@ -1,0 +1,3 @@
+targets:
+  reader:
+    command: [node, "${project}/agent.mjs"]
