@@ -8,7 +8,7 @@ import { createTempFolder, type TempFolder } from "../support/cleanup.ts";
 import { messageOf } from "../support/errors.ts";
 import { PACKAGE_ROOT } from "../support/package.ts";
 import { CLEAN_UP_MS, withinDeadline } from "./deadlines.ts";
-import { readDotenv } from "./environment.ts";
+import { type Environment, readDotenv } from "./environment.ts";
 import type { Job } from "./job.ts";
 import { markProcesses } from "./process-group.ts";
 import { type Scenario, type StepEvidence, StepFailure } from "./steps/step-kind.ts";
@@ -68,6 +68,11 @@ function removeFolder(folder: TempFolder): void {
   }
 }
 
+function passedValue(name: string, { config }: Job, env: Environment): string | undefined {
+  if (config.env.includes(name)) return env[name];
+  throw new StepFailure("blocked", `a step uses the variable ${name}. Add it to \`env:\` in ft.yaml.`);
+}
+
 /** Makes a scenario's throwaway world. `close` runs what was deferred, kills what is left and removes the folders. */
 export function openScenario(job: Job, slug: string, baseEnv: Record<string, string>, findings: Findings) {
   const root = createTempFolder("scenario");
@@ -82,6 +87,7 @@ export function openScenario(job: Job, slug: string, baseEnv: Record<string, str
 
   const lookup: Lookup = (name) => {
     if (name.startsWith("steps.")) return stepValue(name, findings.steps);
+    if (name.startsWith("env.")) return passedValue(name.slice("env.".length), job, scenario.env);
     if (!name.startsWith("tokens.")) return paths[name];
     const token = name.slice("tokens.".length);
     findings.tokens[token] ??= createToken();

@@ -4,7 +4,7 @@ import { mapStrings, mapText } from "../redact/json.ts";
 export type Lookup = (name: string) => unknown;
 
 /** Only ft's own names match, so `${HOME}` and a script's template strings pass through. `$${…}` is the escape. */
-export const VARIABLE = /\$(\$?)\{(project|suite|ft|workspace|home|port|tokens\.[\w-]+|steps\.[^\s{}]+)\}/g;
+export const VARIABLE = /\$(\$?)\{(project|suite|ft|workspace|home|port|tokens\.[\w-]+|env\.\w+|steps\.[^\s{}]+)\}/g;
 
 export const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 

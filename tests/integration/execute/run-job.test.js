@@ -70,6 +70,14 @@ describe("a job", () => {
     expect(Object.keys(json).filter((name) => /UNLISTED|FT_NOT|VITEST/.test(name))).toEqual([]);
   });
 
+  test("gives a step a listed variable, and is blocked by any other", async () => {
+    vi.stubEnv("FT_LISTED", "yes");
+    const steps = [{ run: ["echo", "${env.FT_LISTED}"] }, { run: ["echo", "${env.PATH}"] }];
+    const raw = await runSteps(steps, { config: { env: ["FT_LISTED"] } });
+    expect(raw.steps.run.stdout).toBe("yes\n");
+    expect(raw.run).toMatchObject({ status: "blocked", problems: [{ message: expect.stringContaining("PATH") }] });
+  });
+
   test("redacts a secret in every file, a failed set-up's output too", async () => {
     vi.stubEnv("SHOP_API_KEY", "s3cr3t-value-42");
     const config = { env: ["SHOP_API_KEY"], setup: ["echo $SHOP_API_KEY; false"] };
