@@ -85,7 +85,8 @@ export async function fastForward(
     return obstacle;
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
-    if (!interrupted && /\.lock': File exists/.test(error.detail)) rmSync(underWay);
+    // Git stops at these before it writes a file.
+    if (!interrupted && /\.lock': File exists|GPG signature/.test(error.detail)) rmSync(underWay);
     return error.detail;
   }
 }

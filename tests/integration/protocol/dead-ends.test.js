@@ -76,6 +76,10 @@ describe("the fast-forward after a move", () => {
   it("loses no uncommitted work, even where it looks like a half-written file", async () => {
     const { leader, executor } = createPlayers({ ...suiteFiles(), "code.js": "one\ntwo\n" });
     leader.push({ "code.js": "one\ntwo\nthree\n" });
+    // A fast-forward that git turned down was not interrupted.
+    executor.git("config", "merge.verifySignatures", "true");
+    await executor.verdict();
+    executor.git("config", "merge.verifySignatures", "false");
     const edits = [
       () => executor.write({ "code.js": "one\n" }),
       () => executor.git("rm", "code.js"),

@@ -37,7 +37,8 @@ it("takes over from a dead process, and completes its half-written checkout", as
     [raw]: executor.read(raw).slice(0, 20),
     [`${SUITE}/STATE.md`]: null,
   });
-  expect((await leader.ft("verdict", "01")).exitCode).toBe(0);
+  const verdict = await leader.ft("verdict", "01");
+  expect(verdict.exitCode, verdict.all).toBe(0);
   expect([leader.git("status", "--porcelain"), leader.read(raw)]).toEqual(["", executor.read(raw)]);
 });
 

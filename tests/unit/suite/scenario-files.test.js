@@ -121,6 +121,16 @@ describe("invalid criteria", () => {
       "stands alone",
     ],
     [withChecks("- id: A1\n  path: $.a\n  equals: zebra", "yaml"), "not in a fence marked `yaml checks`"],
+    ...[
+      '```yaml\n- path: $.a\n  id: "A1"\n  equals: zebra\n```',
+      "> ```yaml checks\n> - { id: A1, path: $.a, equals: zebra }\n> ```",
+      "- ```yaml checks\n  - { id: A1, path: $.a, equals: zebra }\n  ```",
+      "    - id: A1\n      path: $.a\n      equals: zebra",
+      '```json checks\n[{"id": "A1", "path": "$.a", "equals": "zebra"}]\n```',
+      "- id: A1\n  path: $.a\n  equals: zebra\n```",
+    ].map((stray) => [`${withChecks("- { id: A1, path: $.b, equals: 1 }")}\n${stray}\n`, "would not run"]),
+    [withChecks("- id: A1\n  path: $.zebra\n  equals: &a [*a]"), "invalid YAML"],
+    [withChecks("- id: A1\n  path: $.zebra\n  not: &a { not: *a }"), "invalid YAML"],
   ])("are refused by place, without their text (%#)", (text, message) => {
     expect(() => criteriaOf(text)).toThrow(message);
     expect(() => criteriaOf(text)).not.toThrow(/zebra/);
