@@ -30,8 +30,18 @@ export interface Snapshot {
 /** Files read from a snapshot. Asking for one that is too large throws, as it would have on reading. */
 export type Files = (path: string) => Buffer | undefined;
 
+/** A fast-forward that was killed may have removed or emptied STATE.md. The next one writes it again. */
+async function readLocalState(suite: Suite): Promise<Buffer> {
+  const bytes = readSuiteFile(suite, suite.layout.state);
+  if (bytes?.length) return bytes;
+  const [committed] = (
+    await readObjects(suite.root, suite.inRepository ? [`HEAD:${suite.layout.state}`] : [])
+  ).values();
+  return committed ?? readStateFile(suite);
+}
+
 export async function openSide(suite: Suite, { anyBranch = false } = {}): Promise<Side> {
-  const bytes = readStateFile(suite);
+  const bytes = await readLocalState(suite);
   const state = parseState(bytes, suite.layout.state);
   if (!suite.inRepository) {
     throw environmentFailed(

@@ -63,7 +63,7 @@ function fitsSchema(value: unknown, schema: Record<string, unknown>): Truth {
   if (!("type" in schema) && implied.length && !implied.includes(typeOf(value))) {
     return wrongType(value, implied.join(" or "));
   }
-  const onlyAsksPresence = !/"(not|max\w+|pattern|oneOf|if|items|uniqueItems)":/.test(JSON.stringify(schema));
+  const onlyAsksPresence = !/"(not|max\w+|minLength|pattern|oneOf|if|items|uniqueItems)":/.test(JSON.stringify(schema));
   if (!onlyAsksPresence && holdsGap(value)) return GAP;
   return foundOrUnknown(new Validator(structuredClone(schema), "2020-12").validate(value).valid, value);
 }

@@ -51,7 +51,7 @@ const EXPECTED = `# For the leader
 
 ## Failure diagnostics
 
-| If FAIL on | Likely cause | Where to look |
+| If FAIL on | Suspect | File |
 | --- | --- | --- |
 | A1, A3-A9 | rounding | cart.ts |
 

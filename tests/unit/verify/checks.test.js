@@ -77,6 +77,7 @@ describe("a check", () => {
     ["absence in a cut value", { path: "$.cut", not: { contains: "error" } }],
     ["absence stated by a pattern", { path: "$.cut", matches: "^(?!.*error)" }],
     ["absence stated by a schema", { path: "$.cut", schema: { not: { pattern: "error" } } }],
+    ["a length that counts the marker", { path: "$.cut", schema: { minLength: 20 } }],
     ["absence in a redacted value", { path: "$.hidden", not: { contains: "sk-" } }],
     ["absence in a cut list", { path: "$.calls[?@.name == 'write']", count: 0 }],
     ["absence below a cut list", { path: "$..written", count: 0 }],
