@@ -1,6 +1,8 @@
 import { type Checkout, openCheckout } from "../git/checkout.ts";
+import { wasInterrupted } from "../git/fast-forward.ts";
 import { listTree, readObjects, type Tree } from "../git/objects.ts";
 import { fetchTip } from "../git/remote.ts";
+import { gitText } from "../git/run.ts";
 import { groupReportFiles, type Layout, type ReportFile } from "../suite/layout.ts";
 import { DEFAULT_SUITE, readStateFile, readSuiteFile, type Suite } from "../suite/locate.ts";
 import { parseState, type State } from "../suite/state.ts";
@@ -34,9 +36,10 @@ export type Files = (path: string) => Buffer | undefined;
 async function readLocalState(suite: Suite): Promise<Buffer> {
   const bytes = readSuiteFile(suite, suite.layout.state);
   if (bytes?.length) return bytes;
-  const [committed] = (
-    await readObjects(suite.root, suite.inRepository ? [`HEAD:${suite.layout.state}`] : [])
-  ).values();
+  if (!suite.inRepository || !wasInterrupted(await gitText(suite.root, ["rev-parse", "--absolute-git-dir"]))) {
+    return readStateFile(suite);
+  }
+  const [committed] = (await readObjects(suite.root, [`HEAD:${suite.layout.state}`])).values();
   return committed ?? readStateFile(suite);
 }
 

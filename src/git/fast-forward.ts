@@ -14,6 +14,10 @@ interface Leeway {
   absorbed: readonly string[];
 }
 
+const markerIn = (gitDir: string) => join(gitDir, "ft", "fast-forwarding");
+
+export const wasInterrupted = (gitDir: string) => existsSync(markerIn(gitDir));
+
 // Background maintenance would outlive ft, and an autostash would move the user's work.
 const merge = (root: string, tip: string) =>
   git(root, ["-c", "maintenance.auto=false", "merge", "--ff-only", "--no-squash", "--no-autostash", "--quiet", tip]);
@@ -72,8 +76,8 @@ export async function fastForward(
   tip: string,
   absorbed: string[] = [],
 ): Promise<string | undefined> {
-  const underWay = join(gitDir, "ft", "fast-forwarding");
-  const interrupted = existsSync(underWay);
+  const underWay = markerIn(gitDir);
+  const interrupted = wasInterrupted(gitDir);
   writeFileSync(underWay, "");
   try {
     const obstacle = await merge(root, tip).then(
