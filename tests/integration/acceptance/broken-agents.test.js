@@ -38,7 +38,11 @@ async function runSuite(script, deadlines) {
 test.each([
   ["exits at once", "exit 0", { startTimeout: 120_000 }],
   ["hangs", "trap '' HUP INT TERM; exec sleep 600", { startTimeout: 1000 }],
-  ["only prints the model's text", `exec node "${project}/tests/support/toy-repl.js" "$@"`, { startTimeout: 120_000 }],
+  [
+    "only prints the model's text",
+    `exec node "${project}/tests/support/toy-repl.js" "$@"`,
+    { startTimeout: 120_000, patience: 2000 },
+  ],
 ])("an agent that %s fails all 22 scenarios and leaves no process", async (_, script, deadlines) => {
   const { results, pids } = await runSuite(script, deadlines);
   expect(results).toHaveLength(22);
