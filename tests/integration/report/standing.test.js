@@ -30,6 +30,8 @@ describe("what a view may call OK, and which criteria it may show", () => {
     await leader.ft("verdict", "1", "2", "3", "4", "6", "--keep-going");
     leader.write({ [criteriaOf("03-stale")]: expecting("prose-of-the-next-run") });
     leader.edit(`${SUITE}/reports/06-altered.raw.json`, '"json": 42', '"json": 7');
+    // Without the ids of its raw files, only running the checks again can show the change.
+    leader.edit(`${SUITE}/reports/06-altered.verdict.md`, /"raws": \{[^}]*\},/, "");
     editStateByHand(leader, { "05-unsupported": "OK" });
 
     const { html, junit, markdown } = await allReports(leader);
