@@ -36,9 +36,11 @@ function observe(place) {
 
 async function measureSuite(count, rounds) {
   const freshLeader = await deliveredSuite(count);
-  const observed = observe(freshLeader());
+  const leader = freshLeader();
+  const unjudged = besideBaseline(9, () => leader, [FT, "status"]);
+  const observed = observe(leader);
   const status = besideBaseline(9, () => observed.judged, [FT, "status"]);
-  return { ...observed, status, verdict: besideBaseline(rounds, freshLeader, VERDICT) };
+  return { ...observed, unjudged, status, verdict: besideBaseline(rounds, freshLeader, VERDICT) };
 }
 
 console.log(
@@ -53,7 +55,7 @@ ratioRow(
 );
 
 const small = await measureSuite(22, 9);
-ratioRow("`ft status`, 22 rows", small.status, 5);
+ratioRow("`ft status`, 22 judged rows", small.status, 5);
 ratioRow("`ft verdict all`, 22 scenarios", small.verdict, 12);
 
 const large = await measureSuite(1000, 5);
@@ -68,6 +70,7 @@ row(
   "12 times",
   growth <= 12,
 );
-ratioRow("`ft status`, 10,000 rows", huge.status, 10);
+ratioRow("`ft status`, 10,000 pending rows", huge.unjudged, 10);
+ratioRow("`ft status`, 10,000 judged rows", huge.status, 10);
 const counts = [small, large, huge].map(({ processes }) => processes);
 row("Git processes for 22, 1,000 and 10,000", counts.join(", "), "no growth", Math.max(...counts) === counts[0]);

@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import "../dist/mock-cli/main.js";
+import("../dist/mock-cli/main.js");

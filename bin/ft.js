@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import "../dist/ft/main.js";
+require("../dist/ft/main.cjs");

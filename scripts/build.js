@@ -8,7 +8,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 
 // One folder per program, so that they share no chunk: `ft` never loads the agent's SDKs.
 const programs = {
-  ft: "src/cli/main.ts",
+  ft: "src/cli/program.ts",
   agent: "src/agent/main.ts",
   "mock-cli": "src/claude/mock/main.ts",
 };
@@ -47,8 +47,30 @@ const bundle = ([name, entry]) =>
     },
   });
 
+// CommonJS, since starting Node's module loader alone would make `ft --version` half as slow again.
+const bundleStart = () =>
+  build({
+    ...common,
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/ft/main.cjs",
+    format: "cjs",
+    define: { "import.meta.url": "moduleUrl" },
+    banner: { js: '"use strict";const moduleUrl=require("node:url").pathToFileURL(__filename).href;' },
+    plugins: [
+      {
+        name: "program-apart",
+        setup: (bundler) =>
+          bundler.onResolve({ filter: /program\.ts$/ }, () => ({ path: "./main.js", external: true })),
+      },
+    ],
+  });
+
 rmSync(`${root}dist`, { recursive: true, force: true });
-const [results] = await Promise.all([Promise.all(Object.entries(programs).map(bundle)), precompile(common)]);
+const [results] = await Promise.all([
+  Promise.all(Object.entries(programs).map(bundle)),
+  bundleStart(),
+  precompile(common),
+]);
 writeLicences(
   results.map(({ metafile }) => metafile),
   `${root}dist/THIRD-PARTY-LICENCES.txt`,

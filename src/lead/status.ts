@@ -72,6 +72,7 @@ export async function readStatus(suite: Suite, { withAssertions = false } = {}):
   const asking =
     suite.inRepository &&
     stateBytes.length > LARGE_TABLE_BYTES &&
+    existsSync(`${suite.root}/${layout.reports}`) &&
     unmodifiedIds(suite.root, suite.name).catch(() => undefined);
   // Lets git start, so that it looks at the scenarios on another core while the verdicts are read on this one.
   await setImmediate();

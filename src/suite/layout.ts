@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 
 /** A letter or digit first, so that a slug is never a path or a flag. */
-export const isSlug = (text: string) => /^[\p{L}\p{N}](?!.*\.\.)[\p{L}\p{M}\p{N}._-]{0,127}$/u.test(text);
+export const isSlug = (text: string) =>
+  // The plain case first: the Unicode classes take milliseconds to compile.
+  /^[a-z\d][\w-]{0,127}$/i.test(text) || /^[\p{L}\p{N}](?!.*\.\.)[\p{L}\p{M}\p{N}._-]{0,127}$/u.test(text);
 
 /** The paths of a suite's files, from the repository root and with forward slashes. */
 export function layoutOf(suiteName: string) {

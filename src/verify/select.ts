@@ -57,14 +57,16 @@ export function select(path: string, raw: unknown): Selection {
     incomplete: false,
   };
   for (const [index, segment] of segments.entries()) {
-    selection.nodes = selection.nodes.flatMap((node) => {
+    const parents = selection.nodes;
+    selection.nodes = [];
+    for (const node of parents) {
       const children = segment.resolve([node]);
       selection.incomplete ||= mayHaveMissed(segment, node, children);
       if (index > lastBranch && children.length < segment.selectors.length) selection.lacking.push(node);
       const lost = index < lastPlainName || (index <= lastPlainName + 1 && !isContainer(node.value));
       if (lost && !children.length) selection.astray ??= node;
-      return children;
-    });
+      for (const child of children) selection.nodes.push(child);
+    }
   }
   return selection;
 }

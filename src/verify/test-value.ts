@@ -1,5 +1,5 @@
 import { deepCompareStrict, Validator } from "@cfworker/json-schema";
-import { VALUE_TEST_KEYS, type ValueTest } from "../suite/check.ts";
+import type { ValueTest } from "../suite/check.ts";
 import { KEYWORDS_BY_TYPE } from "../suite/json-schema.ts";
 import { hasGap, piecesFor } from "../support/markers.ts";
 import { testPattern } from "./test-pattern.ts";
@@ -87,6 +87,11 @@ const TESTS: Record<keyof ValueTest, (value: unknown, operand: never) => Truth> 
 
 /** `test` has its `{from}` operands resolved. */
 export function testValue(test: ValueTest, value: unknown): Truth {
-  const truths = VALUE_TEST_KEYS.filter((key) => key in test).map((key) => TESTS[key](value, test[key] as never));
-  return truths.find((truth) => typeof truth === "string") ?? !truths.includes(false);
+  let holds = true;
+  for (const key of Object.keys(test) as (keyof ValueTest)[]) {
+    const truth = Object.hasOwn(TESTS, key) ? TESTS[key](value, test[key] as never) : true;
+    if (typeof truth === "string") return truth;
+    holds &&= truth;
+  }
+  return holds;
 }

@@ -9,7 +9,7 @@ steps:
               content: |
                 ---
                 name: API migration
-                description: Moving from REST to GraphQL
+                description: Replacing REST with GraphQL
                 type: project
                 ---
                 The move to GraphQL is due by the end of Q2 2025 (${tokens.deadline}).
