@@ -1,9 +1,7 @@
 import { type History, loadChanges, loadRuns } from "../../exchange/load-runs.ts";
 import { publish } from "../../exchange/publish.ts";
 import { readFiles, requireSpec, type Side, type Snapshot } from "../../exchange/snapshot.ts";
-import { isReachable } from "../../git/history.ts";
-import { blobId, unmodifiedIds } from "../../git/objects.ts";
-import type { Changes } from "../../protocol/freeze.ts";
+import { unmodifiedIds } from "../../git/objects.ts";
 import { whyForeign } from "../../protocol/provenance.ts";
 import { keyOf, type Run } from "../../protocol/runs.ts";
 import { findSecrets } from "../../redact/find-secrets.ts";
@@ -11,7 +9,6 @@ import { chooseSlugs, meansAll } from "../../suite/choose-slugs.ts";
 import { type Config, parseConfig } from "../../suite/config.ts";
 import { editState } from "../../suite/edit-state.ts";
 import { parseRaw } from "../../suite/evidence.ts";
-import { parseHandoff } from "../../suite/handoff.ts";
 import { groupReportFiles, type ReportFile } from "../../suite/layout.ts";
 import { listSuiteFolder, readSuiteFile } from "../../suite/locate.ts";
 import { parseReport } from "../../suite/report.ts";
@@ -22,7 +19,7 @@ import { FileError, invalid, refused } from "../../support/errors.ts";
 import { listed } from "../../support/words.ts";
 import { readDotenv } from "../environment.ts";
 import { isOnBranch, type Parcel, planDelivery, type Receipt, whyNotOut } from "./deliver.ts";
-import { rememberSuperseded, wasSuperseded } from "./refused-files.ts";
+import { findOutdated, refuseLeftOvers, rememberSuperseded, wasSuperseded } from "./old-artifacts.ts";
 
 const RUN_AGAIN = "Your files are left where they are. Pull, and once the row is handed over, run the scenario again.";
 
@@ -40,51 +37,12 @@ function refuseSecrets({ suite }: Side, files: Parcel["files"], config: Config):
   );
 }
 
-/** Artifacts made by hand may name no handoff. What the executor's checkout holds then says which one they answer. */
-async function findOutdated(
-  { side }: Snapshot,
-  history: History,
-  slugs: string[],
-): Promise<(slug: string, hasOldFiles: boolean) => boolean> {
-  const runs = slugs.map((slug) => history.bySlug.get(slug));
-  const lacking = new Set<string | undefined>();
-  for (const commit of new Set(runs.flatMap((run) => [run?.opened ?? [], run?.handoff?.commit ?? []].flat()))) {
-    if (!(await isReachable(side.checkout.root, commit, "HEAD"))) lacking.add(commit);
-  }
-  const bytes = readSuiteFile(side.suite, side.suite.layout.handoff);
-  const pulled = bytes && parseHandoff(bytes, side.suite.layout.handoff);
-  return (slug, hasOldFiles) => {
-    const run = history.bySlug.get(slug);
-    // Without the handoff's own commit it may still be a fresh run of the right code, but only of that.
-    return (
-      lacking.has(run?.opened) &&
-      (hasOldFiles || !run?.handoff || lacking.has(run.handoff.commit) || Boolean(pulled?.rows.includes(slug)))
-    );
-  };
-}
-
 /** An old spec has the executor edit STATE.md itself. If that is all its edit holds, the pushed one replaces it. */
 function makesSameEdit({ side, state }: Snapshot, slugs: string[]): boolean {
   const statuses = new Map(slugs.map((slug) => [slug, "FAIL" as const]));
   const levelled = (one: State) =>
     readText(editState(one, { holder: "leading", statuses }), one.file).replace(/[ \t]+/g, " ");
   return levelled(side.local.state) === levelled(state);
-}
-
-function refuseLeftOvers(
-  { tree, tip }: Snapshot,
-  changes: Changes,
-  run: Run,
-  { slug, files }: Parcel,
-  unmodified: Map<string, string>,
-): void {
-  const isLeftOver = ([path, bytes]: [string, Buffer]) =>
-    tree.get(path)?.id === (unmodified.get(path) ?? blobId(bytes, tip)) && !changes.writtenIn(path, run);
-  const leftOver = [...files].filter(isLeftOver).map(([path]) => path);
-  if (leftOver.length) {
-    const nextStep = `Remove what this run did not write. If it wrote the same bytes, have the leader run \`ft rerun ${slug}\`.`;
-    throw refused(`${listed(leftOver)}: unchanged since before the handoff, so left from an earlier run`, nextStep);
-  }
 }
 
 function check(
