@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { loadRuns } from "../../exchange/load-runs.ts";
 import { inspect, publish } from "../../exchange/publish.ts";
 import type { Side } from "../../exchange/snapshot.ts";
+import { wasInterrupted } from "../../git/fast-forward.ts";
 import { chooseTarget, parseConfig } from "../../suite/config.ts";
 import { readSuiteFile, type Suite, suiteAt } from "../../suite/locate.ts";
 import { parseSpec } from "../../suite/spec.ts";
@@ -121,7 +122,8 @@ export async function serveHandoff(side: Side, request: ExecRequest): Promise<Ex
   const kept = new Map<string, string>();
   for (const parcel of parcels) {
     if (receipt.refused.has(parcel.slug)) kept.set(parcel.slug, spool.folderOf(parcel.runKey, parcel.slug));
-    else spool.discard(parcel);
+    // While the checkout is half updated the job is not finished, and the same command must still know it as its own.
+    else if (!wasInterrupted(side.checkout.gitDir)) spool.discard(parcel);
   }
   return { ...receipt, needHands: ran.needHands, kept };
 }
