@@ -75,3 +75,21 @@ export async function loadChanges(
   const range = oldest ? [tip, "--not", `${oldest}^@`] : [tip];
   return new Changes(await logChanges(side.checkout.root, range, [side.suite.name]), layout);
 }
+
+/** A frozen file of these rows that changed since they were given out, if one did. */
+export async function findEditSinceTurn(
+  snapshot: Snapshot,
+  history: History,
+  slugs: string[],
+): Promise<string | undefined> {
+  const turns = slugs.flatMap((slug) => {
+    const turn = history.bySlug.get(slug)?.turn;
+    return turn ? [{ slug, turn }] : [];
+  });
+  const changes = await loadChanges(
+    snapshot,
+    history,
+    turns.map(({ slug }) => slug),
+  );
+  return turns.flatMap(({ slug, turn }) => changes.editedSince(turn, slug, []))[0];
+}

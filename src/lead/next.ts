@@ -1,4 +1,4 @@
-import { loadChanges, loadRuns } from "../exchange/load-runs.ts";
+import { findEditSinceTurn, loadRuns } from "../exchange/load-runs.ts";
 import { inspect } from "../exchange/publish.ts";
 import { ftCommand, hasSpec, readFiles, type Side, type Snapshot } from "../exchange/snapshot.ts";
 import { countCommits } from "../git/history.ts";
@@ -35,11 +35,9 @@ async function advise(snapshot: Snapshot, words: string[]): Promise<Advice> {
   const history = await loadRuns(snapshot);
   const passages = await approachGate(snapshot, history, chosen);
   // `ft exec` refuses these, so waiting for them would never end.
-  const byHand = state.holder === "executor" && !history.current ? [...history.bySlug.keys()] : [];
-  const changes = await loadChanges(snapshot, history, byHand);
-  const isEdited = (slug: string, turn = history.bySlug.get(slug)?.turn) =>
-    turn && changes.editedSince(turn, slug, []).length > 0;
-  const stuck = byHand.some((slug) => state.rows.get(slug)?.status === "pending" && isEdited(slug));
+  const givenByHand = state.holder === "executor" && !history.current;
+  const pending = [...history.bySlug.keys()].filter((slug) => state.rows.get(slug)?.status === "pending");
+  const stuck = givenByHand && (await findEditSinceTurn(snapshot, history, pending));
   const table = [...state.rows.values()].map(({ slug, status }): RowFacts => {
     const out = status === "pending" && isOut(history, slug) && !stuck;
     return { slug, status, out, hasSpec: hasSpec(snapshot, slug), deadEnd: deadEndOf(passages.get(slug)) };

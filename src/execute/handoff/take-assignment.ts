@@ -1,4 +1,4 @@
-import { type History, loadChanges, loadRuns } from "../../exchange/load-runs.ts";
+import { findEditSinceTurn, type History, loadRuns } from "../../exchange/load-runs.ts";
 import { updateCheckout } from "../../exchange/publish.ts";
 import { hasSpec, requireSpec, type Snapshot } from "../../exchange/snapshot.ts";
 import { readObjects } from "../../git/objects.ts";
@@ -53,15 +53,7 @@ function refuseOtherSettings(request: AssignmentRequest, handoff: Handoff | unde
 
 /** With no record the tip is run. An edit that it holds could be undone before the verdict, and then go unseen. */
 async function refuseEdited(snapshot: Snapshot, history: History, slugs: string[]): Promise<void> {
-  const turns = slugs.flatMap((slug) =>
-    [history.bySlug.get(slug)?.turn].flatMap((turn) => (turn ? [{ slug, turn }] : [])),
-  );
-  const changes = await loadChanges(
-    snapshot,
-    history,
-    turns.map(({ slug }) => slug),
-  );
-  const [edited] = turns.flatMap(({ slug, turn }) => changes.editedSince(turn, slug, []));
+  const edited = await findEditSinceTurn(snapshot, history, slugs);
   if (edited)
     throw refused(
       `${edited} was edited after the turn was given`,
