@@ -9,8 +9,8 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 // One folder per program, so that they share no chunk: `ft` never loads the agent's SDKs.
 const programs = {
   ft: "src/cli/program.ts",
-  agent: "src/agent/main.ts",
-  "mock-cli": "src/claude/mock/main.ts",
+  agent: "src/ft-agent/main.ts",
+  "mock-cli": "src/mock-cli/main.ts",
 };
 
 // ft gives gray-matter its own YAML engine, so the built-in one would only slow every start.

@@ -1,4 +1,5 @@
 // Builds ft when npm installs it from a clone or a git URL.
+
 import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";

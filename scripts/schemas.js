@@ -1,4 +1,5 @@
 // Rewrites schemas/ from the zod schemas that ft itself reads its files with.
+
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -7,7 +8,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const outfile = `${root}dist/schemas.js`;
 
 await build({
-  entryPoints: [`${root}src/setup/json-schemas.ts`],
+  entryPoints: [`${root}src/commands/setup/json-schemas.ts`],
   outfile,
   bundle: true,
   packages: "external",

@@ -1,4 +1,4 @@
-import type { CommandModule } from "./command.ts";
+import type { CommandModule } from "./common/command.ts";
 
 /** Each command, as `ft --help` lists it. Its code is the file of that name in `commands/`. */
 export const COMMANDS: Record<string, Record<string, string>> = {

@@ -1,4 +1,4 @@
-import { VERSION } from "../support/package.ts";
+import { VERSION } from "../util/package.ts";
 import { loadPrecompiled } from "./precompiled.ts";
 
 async function run(words: string[]): Promise<void> {

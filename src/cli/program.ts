@@ -1,9 +1,9 @@
 import { Command, CommanderError } from "commander";
-import { codeOf, EXIT, environmentFailed, FtError, invalid, messageOf } from "../support/errors.ts";
-import { notice } from "../support/notice.ts";
-import { VERSION } from "../support/package.ts";
-import type { Reply } from "./command.ts";
+import { notice } from "../util/context.ts";
+import { codeOf, EXIT, environmentFailed, FtError, invalid, messageOf } from "../util/errors.ts";
+import { VERSION } from "../util/package.ts";
 import { COMMANDS, loadCommand } from "./command-table.ts";
+import type { Reply } from "./common/command.ts";
 
 const EXIT_CODES = `
 Exit codes: 0 done, all OK; 1 a FAIL or a finding; 2 bad usage or an invalid file;

@@ -1,6 +1,6 @@
-import { isBranchName } from "../suite/state.ts";
-import { environmentFailed, refused } from "../support/errors.ts";
-import { gitAnswer, gitFields, gitText } from "./run.ts";
+import { isBranchName } from "../core/formats/state.ts";
+import { environmentFailed, refused } from "../util/errors.ts";
+import { GitFailure, git, gitAnswer, gitFields, gitText } from "./run.ts";
 
 /** A clone with a branch checked out and a remote to share it through. */
 export interface Checkout {
@@ -58,3 +58,33 @@ export const remoteAddress = ({ config, remote }: Checkout) =>
   (config.get(`remote.${remote}.url`) ?? remote)
     .replace(/^(https?:\/\/)[^/]*@/, "$1")
     .replace(/^(\w+:\/\/[^/:@]*):[^/]*@/, "$1@");
+
+export const trackingRef = ({ remote, branch }: Checkout) => `refs/remotes/${remote}/${branch}`;
+
+/** The remote branch's tip, or undefined if the remote answers that it has no such branch. */
+export async function fetchTip(checkout: Checkout, { unshallow = false } = {}): Promise<string | undefined> {
+  const { root, remote, branch } = checkout;
+  const quietly = ["--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules"];
+  const refspec = `+refs/heads/${branch}:${trackingRef(checkout)}`;
+  try {
+    await git(root, ["fetch", ...quietly, ...(unshallow ? ["--unshallow"] : []), remote, refspec]);
+  } catch (error) {
+    if (!(error instanceof GitFailure)) throw error;
+    if (/couldn't find remote ref/.test(error.detail)) return undefined;
+    const cause = `could not fetch ${branch} from the remote ${remote}: ${error.detail}`;
+    throw environmentFailed(cause, `Get \`git fetch ${remote}\` to work, then run the same command again.`);
+  }
+  if (unshallow) checkout.shallow = false;
+  return gitText(root, ["rev-parse", "--verify", trackingRef(checkout)]);
+}
+
+/** Pushes one commit, never by force. Returns git's objection, if it had one. */
+export async function pushCommit({ root, remote, branch }: Checkout, commit: string): Promise<string | undefined> {
+  try {
+    await git(root, ["push", "--no-follow-tags", "--recurse-submodules=no", remote, `${commit}:refs/heads/${branch}`]);
+    return undefined;
+  } catch (error) {
+    if (error instanceof GitFailure) return error.detail;
+    throw error;
+  }
+}

@@ -1,13 +1,14 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent } from "../support/files.ts";
-import { listed } from "../support/words.ts";
+import { blobId } from "../core/formats/blob.ts";
+import { readIfPresent } from "../util/files.ts";
+import { listed } from "../util/text.ts";
 import type { Checkout } from "./checkout.ts";
 import { countCommits, diffCommits, type FileChange, logChanges, stagedChanges, uncommittedPaths } from "./history.ts";
-import { blobId, readObjects } from "./objects.ts";
+import { readObjects } from "./objects.ts";
 import { GitFailure, git } from "./run.ts";
 
-interface Leeway {
+interface Overwritable {
   /** An earlier fast-forward stopped half-way, so a missing or half-written file is git's doing, not the user's. */
   interrupted: boolean;
   /** Edited files whose edits the tip is known to hold. */
@@ -35,7 +36,7 @@ async function takeFromTip(root: string, changes: FileChange[], tip: string): Pr
 }
 
 /** The uncommitted files that the fast-forward would replace, and those among them that hold something to lose. */
-async function findOverlap(root: string, tip: string, { interrupted, absorbed }: Leeway) {
+async function findOverlap(root: string, tip: string, { interrupted, absorbed }: Overwritable) {
   const uncommitted = new Set(await uncommittedPaths(root, "."));
   const overlapping = (await diffCommits(root, "HEAD", tip)).filter(({ path }) => uncommitted.has(path));
   const commits = await logChanges(root, [`HEAD..${tip}`], ["."]);
@@ -61,9 +62,9 @@ async function findOverlap(root: string, tip: string, { interrupted, absorbed }:
 }
 
 /** Git refuses to overwrite a changed file even with the same bytes, as those of artifacts just submitted are. */
-async function mergeOverKnownFiles(root: string, tip: string, leeway: Leeway): Promise<string | undefined> {
+async function mergeOverKnownFiles(root: string, tip: string, overwritable: Overwritable): Promise<string | undefined> {
   if ((await countCommits(root, tip, "HEAD")) > 0) return "it has commits of its own";
-  const { overlapping, precious } = await findOverlap(root, tip, leeway);
+  const { overlapping, precious } = await findOverlap(root, tip, overwritable);
   if (precious.length) return `it has uncommitted edits to ${listed(precious.map(({ path }) => path))}`;
   if (overlapping.length) await takeFromTip(root, overlapping, tip);
   await merge(root, tip);

@@ -1,11 +1,10 @@
 import { linkSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { onExit } from "../support/cleanup.ts";
-import { codeOf, environmentFailed } from "../support/errors.ts";
-import { readIfPresent } from "../support/files.ts";
-import type { Checkout } from "./checkout.ts";
-import { trackingRef } from "./remote.ts";
+import { onExit } from "../util/context.ts";
+import { codeOf, environmentFailed } from "../util/errors.ts";
+import { readIfPresent } from "../util/files.ts";
+import { type Checkout, trackingRef } from "./checkout.ts";
 
 const PATIENCE_MS = 60_000;
 const HEARTBEAT_MS = 1000;

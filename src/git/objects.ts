@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
 import { git, gitFields, literal } from "./run.ts";
 
 export interface TreeEntry {
@@ -54,9 +54,25 @@ export async function readObjects(root: string, names: Iterable<string>): Promis
   return objects;
 }
 
-/** The id that git gives these bytes, in the same hash as the id `like`. */
-export const blobId = (bytes: Uint8Array, like: string) =>
-  createHash(like.length > 40 ? "sha256" : "sha1")
-    .update(`blob ${bytes.length}\0`)
-    .update(bytes)
-    .digest("hex");
+/**
+ * Writes a commit's files into `folder`, but for those that `withhold` picks, which never reach the disk.
+ * `git archive` would not do: it obeys `export-ignore`, which often covers the tests.
+ */
+export async function exportCommit(
+  root: string,
+  commit: string,
+  folder: string,
+  withhold: (paths: string[]) => string[],
+) {
+  const env = { GIT_INDEX_FILE: `${folder}.index` };
+  mkdirSync(folder, { recursive: true });
+  await git(root, ["-c", "core.sparseCheckout=false", "read-tree", commit], { env });
+  const paths = await gitFields(root, ["ls-files", "-z"], { env });
+  const withheld = new Set(withhold(paths));
+  const input = paths
+    .filter((path) => !withheld.has(path))
+    .map((path) => `${path}\0`)
+    .join("");
+  if (input) await git(root, ["checkout-index", `--prefix=${folder}/`, "-z", "--stdin"], { env, input });
+  rmSync(env.GIT_INDEX_FILE);
+}

@@ -1,5 +1,5 @@
 import { simpleGit } from "simple-git";
-import { EXIT, FtError, messageOf } from "../support/errors.ts";
+import { EXIT, FtError, messageOf } from "../util/errors.ts";
 
 export interface GitOptions {
   input?: string | Buffer;

@@ -1,13 +1,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { text as readBody } from "node:stream/consumers";
 import * as z from "zod";
-import type { Backend } from "../suite/settings.ts";
-import type { Kinds } from "../suite/target.ts";
-import { messageOf } from "../support/errors.ts";
-import { type Exchange, type ModelRequest, NO_USAGE, type Reply, type Responder } from "./exchange.ts";
-import { type Loopback, listenOnLoopback } from "./loopback.ts";
-import { DIALECTS, readRequest } from "./request.ts";
-import type { Timeline } from "./timeline.ts";
+import type { Kinds } from "../core/formats/config.ts";
+import type { Backend } from "../core/formats/settings.ts";
+import { messageOf } from "../util/errors.ts";
+import { type Loopback, listenOnLoopback } from "../util/loopback.ts";
+import { PROTOCOLS, readRequest } from "./protocols/registry.ts";
+import { type Exchange, type ModelRequest, NO_USAGE, type Reply, type Responder } from "./traffic/exchange.ts";
+import type { Timeline } from "./traffic/timeline.ts";
 
 export interface ServerOptions {
   responder: Responder;
@@ -31,14 +31,14 @@ function sendJson(response: ServerResponse, status: number, body: unknown): void
 }
 
 async function sendReply(response: ServerResponse, request: ModelRequest, reply: Reply, serial: number) {
-  const dialect = DIALECTS[request.backend];
+  const protocol = PROTOCOLS[request.backend];
   const { verbatim, error } = reply;
   if (verbatim)
     return void response.writeHead(verbatim.status, { "content-type": verbatim.contentType }).end(verbatim.body);
-  if (error) return sendJson(response, error.status, dialect.error(error.status, error.message));
+  if (error) return sendJson(response, error.status, protocol.error(error.status, error.message));
   const { content, ending } = request.stream
-    ? dialect.stream(reply, request.model, serial, JSON.parse(request.raw.body))
-    : { content: [], ending: [JSON.stringify(dialect.whole(reply, request.model, serial))] };
+    ? protocol.stream(reply, request.model, serial, JSON.parse(request.raw.body))
+    : { content: [], ending: [JSON.stringify(protocol.whole(reply, request.model, serial))] };
   response.writeHead(200, { "content-type": request.stream ? "text/event-stream" : "application/json" });
   response.write(content.join(""));
   await reply.ending;
@@ -72,7 +72,7 @@ export async function startModelServer({ responder, timeline, kinds, report }: S
     const path = incoming.url ?? "";
     const endpoint = incoming.method === "POST" ? (path.split("?")[0] as string) : "";
     const backend: Backend = endpoint.endsWith("/chat/completions") ? "openai" : "anthropic";
-    const refuse = (status: number, why: string) => sendJson(response, status, DIALECTS[backend].error(status, why));
+    const refuse = (status: number, why: string) => sendJson(response, status, PROTOCOLS[backend].error(status, why));
     const body = await readBody(incoming);
     if (endpoint.endsWith("/messages/count_tokens")) {
       return sendJson(response, 200, { input_tokens: Math.ceil(body.length / 4) });

@@ -1,13 +1,11 @@
 import type { PhrasingContent, RootContent, TableCell } from "mdast";
 import { remark } from "remark";
 import remarkGfm from "remark-gfm";
-import { plural } from "../support/words.ts";
-import type { Dossier } from "./gather/dossier.ts";
+import { type Mark, tally } from "../core/rules/mark.ts";
+import { clip, oneLine, plural, storable } from "../util/text.ts";
 import { failuresFirst, headlineOf, type Results } from "./gather/results.ts";
-import type { Mark } from "./mark.ts";
-import { tally } from "./paint.ts";
-import { describeTrouble } from "./plain-findings.ts";
-import { clip, oneLine, storable } from "./text.ts";
+import type { RunView } from "./gather/run-view.ts";
+import { describeTrouble } from "./plain-text.ts";
 
 // GitHub refuses a comment of more than 65,536 characters.
 const BUDGETS = { details: 36_000, table: 24_000, oneResult: 4000 };
@@ -40,7 +38,7 @@ function fitting<T>(items: T[], budget: number, sizeOf: (item: T) => number): T[
 }
 
 function table({ columns, rows }: Results): string[] {
-  const result = ({ mark, repeat }: Dossier) => badge(mark) + (repeat ? ` (${repeat.passes}/${repeat.trials})` : "");
+  const result = ({ mark, repeat }: RunView) => badge(mark) + (repeat ? ` (${repeat.passes}/${repeat.trials})` : "");
   const shown = fitting(
     rows,
     BUDGETS.table,
@@ -48,15 +46,15 @@ function table({ columns, rows }: Results): string[] {
   );
   const lines = [
     [text("Scenario"), ...columns.map((column) => (column ? code(column) : text("Result")))],
-    ...shown.map((row) => [code(row[0]?.slug ?? ""), ...row.map((dossier) => text(result(dossier)))]),
+    ...shown.map((row) => [code(row[0]?.slug ?? ""), ...row.map((view) => text(result(view)))]),
   ];
   const children = lines.map((line) => ({ type: "tableRow" as const, children: line.map(cell) }));
   return [write({ type: "table", children }), ...leftOut(rows.length - shown.length, "row")];
 }
 
-function section(dossier: Dossier): string {
-  const { mark, slug, column, actions } = dossier;
-  const body = [headlineOf(dossier), describeTrouble(dossier), actions && `Proposed actions:\n${actions}`];
+function section(view: RunView): string {
+  const { mark, slug, column, actions } = view;
+  const body = [headlineOf(view), describeTrouble(view), actions && `Proposed actions:\n${actions}`];
   const heading = [text(`${badge(mark)} `), code(slug), ...(column ? [text(" on "), code(column)] : [])];
   return write(
     { type: "heading", depth: 3, children: heading },
@@ -66,11 +64,11 @@ function section(dossier: Dossier): string {
 
 /** For a pull request comment or a job summary. All that comes from a suite or its evidence stands in code. */
 export function formatMarkdown(results: Results): string {
-  const { name, dossiers, rows } = results;
-  const ordered = failuresFirst(dossiers);
+  const { name, runs, rows } = results;
+  const ordered = failuresFirst(runs);
   const marks = ordered.map(({ mark }) => mark);
-  const title = [text(`${ICONS[marks[0] as Mark] ?? "⚠️"} `), code(name), text(`: ${tally(marks, String)}`)];
-  const isTelling = ({ mark, repeat }: Dossier) =>
+  const title = [text(`${ICONS[marks[0] as Mark] ?? "⚠️"} `), code(name), text(`: ${tally(marks)}`)];
+  const isTelling = ({ mark, repeat }: RunView) =>
     repeat ? repeat.passes < repeat.trials || mark !== "OK" : !["OK", "pending", "done"].includes(mark);
   const sections = ordered.filter(isTelling).map(section);
   const shown = fitting(sections, BUDGETS.details, ({ length }) => length + 1);

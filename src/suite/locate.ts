@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { FileError } from "../support/errors.ts";
-import { readIfPresent } from "../support/files.ts";
-import { type Layout, layoutOf } from "./layout.ts";
-import { readText } from "./text.ts";
+import { type Layout, layoutOf } from "../core/formats/layout.ts";
+import { readText } from "../core/formats/text.ts";
+import { FileError } from "../util/errors.ts";
+import { readIfPresent } from "../util/files.ts";
+import { shellWord } from "../util/text.ts";
 
 export const DEFAULT_SUITE = "tests/functional";
 
@@ -64,3 +65,7 @@ export function readStateFile(suite: Suite): Buffer {
   if (bytes) return bytes;
   throw new FileError(suite.layout.state, undefined, "not found", "Run `ft init`, or name the suite with --dir.");
 }
+
+/** An `ft` command for this suite, ready to paste at the repository's root. */
+export const ftCommand = ({ name }: Suite, ...words: string[]) =>
+  ["ft", ...words, ...(name === DEFAULT_SUITE ? [] : ["--dir", name])].map(shellWord).join(" ");

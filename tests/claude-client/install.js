@@ -1,4 +1,5 @@
 // Installs the pinned Claude Code client for the tests. It does nothing when that version is already in place.
+
 import { execFileSync, execSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";

@@ -5,13 +5,13 @@ import { parse as splitShell } from "shell-quote";
 import { globSync } from "tinyglobby";
 import { describe, expect, it } from "vitest";
 import { COMMANDS } from "../../src/cli/command-table.ts";
-import { parseSteps } from "../../src/execute/steps/parse-steps.ts";
-import { parseConfig } from "../../src/suite/config.ts";
-import { parseCriteria } from "../../src/suite/criteria.ts";
-import { fenced, splitFences } from "../../src/suite/markdown.ts";
-import { parseScript } from "../../src/suite/script.ts";
-import { grade } from "../../src/verify/grade.ts";
-import { reviewRuling } from "../../src/verify/rulings.ts";
+import { parseConfig } from "../../src/core/formats/config.ts";
+import { fenced, splitFences } from "../../src/core/formats/markdown.ts";
+import { parseScript } from "../../src/core/formats/script.ts";
+import { parseCriteria } from "../../src/core/grading/criteria.ts";
+import { grade } from "../../src/core/grading/grade.ts";
+import { reviewRuling } from "../../src/core/grading/rulings.ts";
+import { parseSteps } from "../../src/runner/steps/parse-steps.ts";
 import { createRepos, SUITE, suiteFiles } from "../support/repos.js";
 
 const pages = new Map(

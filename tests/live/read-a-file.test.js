@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { hostEnvironment } from "../../src/execute/environment.ts";
-import { PACKAGE_ROOT } from "../../src/support/package.ts";
+import { hostEnvironment } from "../../src/runner/process/environment.ts";
+import { PACKAGE_ROOT } from "../../src/util/package.ts";
 import { runReading, withRecording } from "../support/reading-scenario.js";
 
 const host = hostEnvironment(PACKAGE_ROOT);

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { HEADLESS_FLAGS, QUIET_ENV } from "../../src/claude/client.ts";
-import { createStreamReader } from "../../src/claude/stream.ts";
-import { foldEvents } from "../../src/claude/transcript.ts";
-import { PACKAGE_ROOT } from "../../src/support/package.ts";
+import { HEADLESS_FLAGS, QUIET_ENV } from "../../src/runner/claude/client.ts";
+import { createStreamReader } from "../../src/runner/claude/stream.ts";
+import { foldEvents } from "../../src/runner/claude/transcript.ts";
+import { PACKAGE_ROOT } from "../../src/util/package.ts";
 import { scratchFolder } from "./run-job.js";
 
 /** The project's own pinned copy: the only Claude Code that a test may start. */

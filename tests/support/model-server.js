@@ -1,11 +1,11 @@
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
 import { onTestFinished } from "vitest";
-import { Journal } from "../../src/model/journal.ts";
-import { createScriptedResponder } from "../../src/model/scripted.ts";
+import { parseScript } from "../../src/core/formats/script.ts";
+import { createScriptedResponder } from "../../src/model/responders/scripted.ts";
 import { startModelServer } from "../../src/model/server.ts";
-import { Timeline } from "../../src/model/timeline.ts";
-import { parseScript } from "../../src/suite/script.ts";
+import { Journal } from "../../src/model/traffic/journal.ts";
+import { Timeline } from "../../src/model/traffic/timeline.ts";
 
 /** A model server that follows the text of a script.yaml until the test ends. */
 export async function serveScript(yaml, kinds = {}) {

@@ -1,11 +1,10 @@
 import { expect, vi } from "vitest";
-import { openSide } from "../../src/exchange/snapshot.ts";
-import { serveHandoff } from "../../src/execute/handoff/serve-handoff.ts";
-import { submit } from "../../src/execute/handoff/submit.ts";
-import { handOver } from "../../src/lead/hand-over.ts";
-import { adviseNext } from "../../src/lead/next.ts";
-import { reclaim } from "../../src/lead/reclaim.ts";
-import { giveVerdicts } from "../../src/lead/verdict.ts";
+import { serveHandoff } from "../../src/commands/executor/exec.ts";
+import { submit } from "../../src/commands/executor/submit.ts";
+import { handOver, reclaim } from "../../src/commands/leader/hand-over.ts";
+import { findNextMove } from "../../src/commands/leader/next.ts";
+import { giveVerdicts } from "../../src/commands/leader/verdict.ts";
+import { openSide } from "../../src/remote/snapshot.ts";
 import { suiteAt } from "../../src/suite/locate.ts";
 import { createRepos, SUITE } from "./repos.js";
 
@@ -23,7 +22,7 @@ export function movesAt(place, sideOptions) {
     rerun: move((at, request) => handOver(at, { rerun: true, lang: "en", ...request })),
     reclaim: move(reclaim),
     verdict: move(giveVerdicts),
-    next: move((at, { words }) => adviseNext(at, words)),
+    next: move((at, { words }) => findNextMove(at, words)),
     exec: move((at, request) => serveHandoff(at, { showProgress, ...request })),
     submit: move((at, { words }) => submit(at, words)),
   };

@@ -1,4 +1,4 @@
-import { auditSuite } from "../../src/audit/audit-suite.ts";
+import { auditSuite } from "../../src/commands/audit/audit-suite.ts";
 import { suiteAt } from "../../src/suite/locate.ts";
 import { editStateByHand, handMadeArtifacts, SUITE } from "./repos.js";
 

@@ -1,4 +1,4 @@
-import { runJob } from "../../src/execute/run-job.ts";
+import { runJob } from "../../src/runner/run-job.ts";
 import { createJob, rawOf } from "./run-job.js";
 
 const STEPS = [

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { runJob } from "../../src/execute/run-job.ts";
-import { parseConfig } from "../../src/suite/config.ts";
+import { parseConfig } from "../../src/core/formats/config.ts";
+import { runJob } from "../../src/runner/run-job.ts";
 
 export function scratchFolder(files = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "ft-test-")));

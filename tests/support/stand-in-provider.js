@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import { startModelServer } from "../../src/model/server.ts";
-import { Timeline } from "../../src/model/timeline.ts";
+import { Timeline } from "../../src/model/traffic/timeline.ts";
 
 const usage = { input: 30, output: 7, cacheRead: 5 };
 

@@ -1,4 +1,5 @@
 // An MCP server that speaks only the revision with no `initialize`: over HTTP if PORT is set, else over stdio.
+
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";

@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { loadConfig } from "../../src/agent/cli/config.ts";
-import { submit } from "../../src/agent/commands/index.ts";
-import { Chat } from "../../src/agent/core/chat.ts";
-import { Session } from "../../src/agent/core/session.ts";
-import { Paths } from "../../src/agent/project/paths.ts";
+import { loadConfig } from "../../src/ft-agent/cli/config.ts";
+import { submit } from "../../src/ft-agent/commands/index.ts";
+import { Chat } from "../../src/ft-agent/core/chat.ts";
+import { Session } from "../../src/ft-agent/core/session.ts";
+import { Paths } from "../../src/ft-agent/project/paths.ts";
 
 /** What tells ft-agent's kinds of request apart. */
 export const MARKERS = {

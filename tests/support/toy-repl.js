@@ -1,5 +1,6 @@
 // A small program for the terminal driver to drive. A line that is not one of its commands goes to the model, whose
 // text it prints. With words as arguments it sends them once and exits.
+
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";

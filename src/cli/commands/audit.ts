@@ -1,11 +1,10 @@
 import type { Command } from "commander";
-import { type AuditRequest, auditSuite } from "../../audit/audit-suite.ts";
-import type { Finding } from "../../audit/finding.ts";
-import { ftCommand } from "../../exchange/snapshot.ts";
-import { locateSuite } from "../../suite/locate.ts";
-import { EXIT } from "../../support/errors.ts";
-import { plural, printable } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
+import { type AuditRequest, auditSuite } from "../../commands/audit/audit-suite.ts";
+import type { Finding } from "../../commands/audit/finding.ts";
+import { ftCommand, locateSuite } from "../../suite/locate.ts";
+import { EXIT } from "../../util/errors.ts";
+import { plural, printable } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
 
 export const define = (command: Command) =>
   command

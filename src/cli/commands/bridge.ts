@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addHandOverOptions, type HandOverOptions, replyWithPrompt } from "../hand-over.ts";
+import { addHandOverOptions, type HandOverOptions, replyWithPrompt } from "../common/replies.ts";
 
 export const define = (command: Command) =>
   addHandOverOptions(command.argument("<scenario...>", "slugs, numbers, or all"));

@@ -1,9 +1,8 @@
-import { widest } from "../../report/paint.ts";
-import { diagnose } from "../../setup/doctor/doctor.ts";
+import { diagnose } from "../../commands/doctor/doctor.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import { EXIT } from "../../support/errors.ts";
-import { plural, printable } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
+import { EXIT } from "../../util/errors.ts";
+import { plural, printable, widest } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
 
 export function define(): void {}
 

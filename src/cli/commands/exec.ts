@@ -1,16 +1,15 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { ftCommand, openSide, type Side } from "../../exchange/snapshot.ts";
-import { type ExecRequest, type ExecResult, serveHandoff } from "../../execute/handoff/serve-handoff.ts";
-import type { Shard } from "../../execute/handoff/take-assignment.ts";
-import { watchHandoffs } from "../../execute/handoff/watch.ts";
-import { showProgress } from "../../report/progress.ts";
-import { locateSuite } from "../../suite/locate.ts";
-import { invalid, refused } from "../../support/errors.ts";
-import { notice } from "../../support/notice.ts";
-import { listed } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { addRunning, addSettings, wholeNumber } from "../options.ts";
-import { replyWithReceipt } from "../receipt.ts";
+import { type ExecRequest, type ExecResult, serveHandoff, watchHandoffs } from "../../commands/executor/exec.ts";
+import type { Shard } from "../../commands/executor/take-assignment.ts";
+import { openSide, type Side } from "../../remote/snapshot.ts";
+import { ftCommand, locateSuite } from "../../suite/locate.ts";
+import { notice } from "../../util/context.ts";
+import { invalid, refused } from "../../util/errors.ts";
+import { listed } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { addRunning, addSettings, wholeNumber } from "../common/options.ts";
+import { replyWithDelivery } from "../common/replies.ts";
+import { showProgress } from "../terminal/progress.ts";
 
 interface Options extends CommonOptions, Omit<ExecRequest, "words" | "showProgress"> {
   watch?: boolean;
@@ -46,7 +45,7 @@ export async function run(words: string[], options: Options): Promise<Reply> {
     notice(`Serving handoffs on ${side.checkout.branch}. Stop with Ctrl+C.`);
     await watchHandoffs(side, request, options.interval * 1000, (result) => {
       tellWhatIsLeft(side, result);
-      if (result.delivered.length) notice(replyWithReceipt(result).text);
+      if (result.delivered.length) notice(replyWithDelivery(result).text);
     });
   }
   const result = await serveHandoff(side, request);
@@ -56,5 +55,5 @@ export async function run(words: string[], options: Options): Promise<Reply> {
     if (!options.shard) throw refused("no scenario is handed over", `See \`${ftCommand(side.suite, "next")}\`.`);
   }
   tellWhatIsLeft(side, result);
-  return replyWithReceipt(result);
+  return replyWithDelivery(result);
 }

@@ -1,12 +1,11 @@
 import { realpathSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { widest } from "../../report/paint.ts";
-import { describeSaved } from "../../setup/describe-saved.ts";
-import { initialise } from "../../setup/init.ts";
+import { describeSaved } from "../../commands/setup/files/draft.ts";
+import { initialise } from "../../commands/setup/init.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import { invalid } from "../../support/errors.ts";
-import { printable } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
+import { invalid } from "../../util/errors.ts";
+import { printable, widest } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
 
 interface Options extends CommonOptions {
   suite?: "agent";

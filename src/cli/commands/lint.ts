@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import type { Finding } from "../../lint/finding.ts";
-import { lintSuite } from "../../lint/lint-suite.ts";
-import { describeUnproved, hasGaps } from "../../lint/prove/format-proof.ts";
-import type { EvidenceRequest } from "../../lint/prove/gather-evidence.ts";
+import type { Finding } from "../../commands/lint/lint-scenario.ts";
+import { lintSuite } from "../../commands/lint/lint-suite.ts";
+import type { EvidenceRequest } from "../../commands/lint/prove/gather-evidence.ts";
+import { describeUnproved, hasGaps } from "../../commands/lint/prove/prove-suite.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import { EXIT, invalid } from "../../support/errors.ts";
-import { plural, printable } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { addSettings } from "../options.ts";
+import { EXIT, invalid } from "../../util/errors.ts";
+import { plural, printable } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { addSettings } from "../common/options.ts";
 
 interface Options extends CommonOptions, EvidenceRequest {
   prove?: boolean;
@@ -31,7 +31,7 @@ export async function run(words: string[], options: Options): Promise<Reply> {
   const linted = await lintSuite(suite, words);
   const { scenarios } = linted;
   const proof = options.prove
-    ? await (await import("../../lint/prove/prove-suite.ts")).proveSuite(suite, scenarios, options)
+    ? await (await import("../../commands/lint/prove/prove-suite.ts")).proveSuite(suite, scenarios, options)
     : undefined;
 
   const findings = [...linted.findings, ...(proof?.findings ?? [])];

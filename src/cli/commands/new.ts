@@ -1,11 +1,9 @@
 import { type Command, Option } from "commander";
-import { ftCommand } from "../../exchange/snapshot.ts";
-import { describeSaved } from "../../setup/describe-saved.ts";
-import { Draft } from "../../setup/draft.ts";
-import { addNewScenario, KINDS, type Kind } from "../../setup/new-scenario.ts";
-import { locateSuite } from "../../suite/locate.ts";
-import { printable } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
+import { Draft, describeSaved } from "../../commands/setup/files/draft.ts";
+import { addNewScenario, KINDS, type Kind } from "../../commands/setup/new-scenario.ts";
+import { ftCommand, locateSuite } from "../../suite/locate.ts";
+import { printable } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
 
 export const define = (command: Command) =>
   command

@@ -6,10 +6,10 @@ import {
   placeOf,
   type SourceOptions,
 } from "../../report/gather/open-source.ts";
-import { explainSelection, formatSelection, queryEvidence } from "../../report/query.ts";
-import { notice } from "../../support/notice.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { addRunChoice } from "../source-options.ts";
+import { notice } from "../../util/context.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { addRunChoice } from "../common/options.ts";
+import { explainSelection, formatSelection, queryEvidence } from "../terminal/query.ts";
 
 type Options = CommonOptions & SourceOptions & CellOptions & { raw?: string };
 

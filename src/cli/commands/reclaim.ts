@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { openSide } from "../../exchange/snapshot.ts";
-import { reclaim } from "../../lead/reclaim.ts";
+import { reclaim } from "../../commands/leader/hand-over.ts";
+import { openSide } from "../../remote/snapshot.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import { listed } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
+import { listed } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
 
 export const define = (command: Command) => command.option("--here", "move the suite to the current branch");
 

@@ -4,12 +4,12 @@ import { type Command, Option } from "commander";
 import { FORMAT_NAMES, FORMATS, type FormatName, formatReport } from "../../report/formats.ts";
 import { openSource, type SourceOptions } from "../../report/gather/open-source.ts";
 import { gatherResults } from "../../report/gather/results.ts";
-import { tally } from "../../report/paint.ts";
-import { invalid } from "../../support/errors.ts";
-import { writeAtomically } from "../../support/files.ts";
-import { printable } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { addSource } from "../source-options.ts";
+import { invalid } from "../../util/errors.ts";
+import { writeAtomically } from "../../util/files.ts";
+import { printable } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { addSource } from "../common/options.ts";
+import { paintTally } from "../terminal/paint.ts";
 
 type Options = CommonOptions & SourceOptions & { format?: FormatName; out?: string };
 
@@ -36,6 +36,6 @@ export async function run(words: string[], options: Options): Promise<Reply> {
   save(out, content);
   return {
     json: { format, file: out },
-    text: `Wrote ${printable(out)}: ${tally(results.dossiers.map(({ mark }) => mark))}.`,
+    text: `Wrote ${printable(out)}: ${paintTally(results.runs.map(({ mark }) => mark))}.`,
   };
 }

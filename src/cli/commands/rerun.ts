@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { invalid } from "../../support/errors.ts";
-import { addHandOverOptions, type HandOverOptions, replyWithPrompt } from "../hand-over.ts";
+import { invalid } from "../../util/errors.ts";
+import { addHandOverOptions, type HandOverOptions, replyWithPrompt } from "../common/replies.ts";
 
 export const define = (command: Command) =>
   addHandOverOptions(command.argument("[scenario...]", "slugs, numbers, or all")).option(

@@ -1,24 +1,22 @@
 import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { modelRuler } from "../../lead/rulers.ts";
-import { batchExit } from "../../protocol/batch-exit.ts";
-import { type Column, type RehearsalRequest, rehearse } from "../../rehearse/rehearse.ts";
+import { rulingsFromJudge } from "../../commands/leader/rulings.ts";
+import { type Column, type MatrixRequest, runMatrix } from "../../commands/local-run/matrix.ts";
+import { BACKENDS, type Backend, type LlmName } from "../../core/formats/settings.ts";
 import { FORMAT_NAMES, type FormatName } from "../../report/formats.ts";
-import { showProgress } from "../../report/progress.ts";
-import { formatMatrix, formatResults, formatWorksheet } from "../../report/results.ts";
-import type { LlmName } from "../../suite/llm-config.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import { BACKENDS, type Backend } from "../../suite/settings.ts";
-import { invalid } from "../../support/errors.ts";
-import { notice } from "../../support/notice.ts";
-import { shellWord } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { addRunning, judgeOption, tierOption, wholeNumber } from "../options.ts";
+import { notice } from "../../util/context.ts";
+import { batchExit, invalid } from "../../util/errors.ts";
+import { shellWord } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { addRunning, judgeOption, tierOption, wholeNumber } from "../common/options.ts";
+import { showProgress } from "../terminal/progress.ts";
+import { formatMatrix, formatResults, formatWorksheet } from "../terminal/results.ts";
 
 interface Options
   extends CommonOptions,
-    Pick<RehearsalRequest, "tier" | "repeat" | "threshold" | "jobs" | "inPlace" | "with" | "record"> {
+    Pick<MatrixRequest, "tier" | "repeat" | "threshold" | "jobs" | "inPlace" | "with" | "record"> {
   target?: string[];
   backend?: Backend[];
   agent?: string[];
@@ -71,11 +69,11 @@ export async function run(words: string[], options: Options): Promise<Reply> {
   const suite = locateSuite(options.dir);
   const { target: targets = [], backend: backends = [], agent: agents = [], judge, out, report = [] } = options;
   if (out) prepareFolder(out);
-  const ruler = judge && modelRuler(judge, suite.root);
-  const columns = await rehearse(suite, { ...options, words, targets, backends, agents, ruler, showProgress });
+  const askForRulings = judge && rulingsFromJudge(judge, suite.root);
+  const columns = await runMatrix(suite, { ...options, words, targets, backends, agents, askForRulings, showProgress });
   const kept =
     out || report.length
-      ? await (await import("../../report/save-run.ts")).saveRun(columns, suite, out, report)
+      ? await (await import("../../commands/local-run/save-run.ts")).saveRun(columns, suite, out, report)
       : undefined;
   if (kept) notice([`The reports are in ${kept.out}.`, ...Object.values(kept.reports)].join("\n  "));
   const unfinished = openWorksheets(columns);

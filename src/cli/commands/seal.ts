@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { ownPublicKeys } from "../../seal/leaders.ts";
-import { sealSuite } from "../../seal/seal-suite.ts";
+import { ownPublicKeys } from "../../commands/seal/leaders.ts";
+import { sealSuite } from "../../commands/seal/seal-suite.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { replyWithSealing } from "../sealing-reply.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { replyWithSealing } from "../common/replies.ts";
 
 interface Options extends CommonOptions {
   recipient?: string[];

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { compileDossier } from "../../report/gather/dossier.ts";
 import { type CellOptions, chooseCell, openSource, type SourceOptions } from "../../report/gather/open-source.ts";
-import { formatDossier } from "../../report/show.ts";
-import { notice } from "../../support/notice.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { addRunChoice } from "../source-options.ts";
+import { viewRun } from "../../report/gather/run-view.ts";
+import { notice } from "../../util/context.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { addRunChoice } from "../common/options.ts";
+import { formatRun } from "../terminal/show.ts";
 
 type Options = CommonOptions & SourceOptions & CellOptions & { full?: boolean };
 
@@ -13,14 +13,14 @@ export const define = (command: Command) =>
 
 export async function run(words: string[], options: Options): Promise<Reply> {
   const source = openSource(words, options);
-  const dossier = await compileDossier(source, chooseCell(source, options), { unseal: true });
-  const { slug, column, mark, message, remarks, facts, repeat, findings, actions, transcript, evidence } = dossier;
+  const view = await viewRun(source, chooseCell(source, options), { unseal: true });
+  const { slug, column, mark, message, remarks, facts, repeat, assertions, actions, transcript, evidence } = view;
   if (mark === "pending" && !evidence.length && !options.from) {
     notice(`To see a run made here, keep it with \`ft run ${slug} --out DIR\`, then add --from DIR.`);
   }
   const files = evidence.map(({ file }) => file);
   return {
-    json: { slug, column, mark, message, remarks, facts, repeat, assertions: findings, actions, transcript, files },
-    text: options.json ? "" : formatDossier(dossier, options),
+    json: { slug, column, mark, message, remarks, facts, repeat, assertions, actions, transcript, files },
+    text: options.json ? "" : formatRun(view, options),
   };
 }

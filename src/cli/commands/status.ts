@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { readStatus } from "../../lead/status.ts";
-import { formatStatus } from "../../report/status.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import { invalid } from "../../support/errors.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { wholeNumber } from "../options.ts";
+import { readStatus } from "../../suite/status.ts";
+import { invalid } from "../../util/errors.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { wholeNumber } from "../common/options.ts";
+import { formatStatus } from "../terminal/status.ts";
 
 interface Options extends CommonOptions {
   watch?: boolean;
@@ -19,7 +19,7 @@ export const define = (command: Command) =>
 export async function run(_: string[], { dir, json, watch, interval }: Options): Promise<Reply> {
   const suite = locateSuite(dir);
   if (watch && json) throw invalid("--watch never ends, so it gives no JSON document", "Leave one of the two out.");
-  if (watch) await (await import("../../report/live/watch.ts")).watchStatus(suite, interval * 1000);
+  if (watch) await (await import("../terminal/watch.ts")).watchStatus(suite, interval * 1000);
   const status = await readStatus(suite, { withAssertions: json ?? false });
   return { json: status, text: json ? "" : formatStatus(status) };
 }

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { openSide } from "../../exchange/snapshot.ts";
-import { submit } from "../../execute/handoff/submit.ts";
+import { submit } from "../../commands/executor/submit.ts";
+import { openSide } from "../../remote/snapshot.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { replyWithReceipt } from "../receipt.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { replyWithDelivery } from "../common/replies.ts";
 
 export const define = (command: Command) => command.argument("<scenario...>", "slugs, numbers, or all");
 
 export const run = async (words: string[], { dir }: CommonOptions): Promise<Reply> =>
-  replyWithReceipt(await submit(await openSide(locateSuite(dir)), words));
+  replyWithDelivery(await submit(await openSide(locateSuite(dir)), words));

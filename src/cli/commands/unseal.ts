@@ -1,15 +1,13 @@
 import { type Command, Option } from "commander";
-import { ftCommand } from "../../exchange/snapshot.ts";
-import { openDraft } from "../../seal/drafts.ts";
-import { editFiles } from "../../seal/editor.ts";
-import { sealSuite } from "../../seal/seal-suite.ts";
-import { openSealed, unsealPermanently } from "../../seal/unseal.ts";
-import { locateSuite } from "../../suite/locate.ts";
-import { readText } from "../../suite/text.ts";
-import { notice } from "../../support/notice.ts";
-import { listed, printable } from "../../support/words.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { askToCommit, replyWithSealing } from "../sealing-reply.ts";
+import { editFiles, openDraft } from "../../commands/seal/drafts.ts";
+import { sealSuite } from "../../commands/seal/seal-suite.ts";
+import { openSealed, unsealPermanently } from "../../commands/seal/unseal.ts";
+import { readText } from "../../core/formats/text.ts";
+import { ftCommand, locateSuite } from "../../suite/locate.ts";
+import { notice } from "../../util/context.ts";
+import { listed, printable } from "../../util/text.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { askToCommit, replyWithSealing } from "../common/replies.ts";
 
 interface Options extends CommonOptions {
   edit?: boolean;
@@ -26,7 +24,7 @@ export const define = (command: Command) =>
 
 export async function run(words: string[], { dir, edit, print, permanently }: Options): Promise<Reply> {
   const suite = locateSuite(dir);
-  const { desk, opened } = await openSealed(suite, words);
+  const { sealState, opened } = await openSealed(suite, words);
   const slugs = opened.map(({ slug }) => slug);
   if (print) {
     const scenarios = opened.map(({ slug, text }) => ({ slug, text: readText(text, suite.layout.criteria(slug)) }));
@@ -34,14 +32,14 @@ export async function run(words: string[], { dir, edit, print, permanently }: Op
     return { json: { scenarios }, text: printable(texts.join("\n")) };
   }
   if (permanently) {
-    const changed = await unsealPermanently(desk, opened);
+    const changed = await unsealPermanently(sealState, opened);
     return {
       json: { scenarios: slugs.map((slug) => ({ slug, action: "unsealed" })), changed },
       text: `In clear again: ${listed(slugs)}. Once that is pushed, any executor can read it.\n${askToCommit(suite)}`,
     };
   }
   const scenarios = [];
-  for (const { slug, text } of opened) scenarios.push({ slug, draft: await openDraft(desk, slug, text) });
+  for (const { slug, text } of opened) scenarios.push({ slug, draft: await openDraft(sealState, slug, text) });
   const drafts = scenarios.map(({ draft }) => draft);
   if (edit) {
     editFiles(drafts);

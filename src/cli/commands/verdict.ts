@@ -1,20 +1,17 @@
 import type { Command } from "commander";
-import { ftCommand, openSide } from "../../exchange/snapshot.ts";
-import { addDiagnosis } from "../../lead/add-diagnosis.ts";
-import { leaderRuler, modelRuler, type Ruler } from "../../lead/rulers.ts";
-import { giveVerdicts } from "../../lead/verdict.ts";
-import { batchExit } from "../../protocol/batch-exit.ts";
-import { formatResults, formatWorksheet } from "../../report/results.ts";
-import { meansAll } from "../../suite/choose-slugs.ts";
-import { parseJson } from "../../suite/json.ts";
-import type { LlmName } from "../../suite/llm-config.ts";
-import { locateSuite } from "../../suite/locate.ts";
-import { readText } from "../../suite/text.ts";
-import { FileError, invalid } from "../../support/errors.ts";
-import { notice } from "../../support/notice.ts";
-import type { CommonOptions, Reply } from "../command.ts";
-import { judgeOption } from "../options.ts";
-import { readInput } from "../read-input.ts";
+import { type AskForRulings, rulingsFromFile, rulingsFromJudge } from "../../commands/leader/rulings.ts";
+import { addDiagnosis, giveVerdicts } from "../../commands/leader/verdict.ts";
+import { parseJson } from "../../core/formats/json.ts";
+import type { LlmName } from "../../core/formats/settings.ts";
+import { readText } from "../../core/formats/text.ts";
+import { meansAll } from "../../core/rules/choose-slugs.ts";
+import { openSide } from "../../remote/snapshot.ts";
+import { ftCommand, locateSuite } from "../../suite/locate.ts";
+import { notice } from "../../util/context.ts";
+import { batchExit, FileError, invalid } from "../../util/errors.ts";
+import type { CommonOptions, Reply } from "../common/command.ts";
+import { judgeOption, readInput } from "../common/options.ts";
+import { formatResults, formatWorksheet } from "../terminal/results.ts";
 
 interface Options extends CommonOptions {
   keepGoing?: boolean;
@@ -31,13 +28,13 @@ export const define = (command: Command) =>
     .addOption(judgeOption().conflicts("rulings"))
     .option("--actions <file>", "add a diagnosis to one verdict's proposed actions (- for stdin)");
 
-async function readRulings(path: string): Promise<Ruler> {
+async function readRulings(path: string): Promise<AskForRulings> {
   const { bytes, file } = await readInput(path);
   const nextStep =
     'Write a list: [{"id": "A1", "status": "OK", "note": "…", "evidence": [{"path": "$.…", "quote": "…"}]}].';
   const rulings = parseJson(bytes, file, nextStep);
   if (!Array.isArray(rulings)) throw new FileError(file, undefined, "is not a list of rulings", nextStep);
-  return leaderRuler(rulings, file);
+  return rulingsFromFile(rulings, file);
 }
 
 async function readDiagnosis(path: string): Promise<string> {
@@ -55,10 +52,10 @@ export async function run(words: string[], options: Options): Promise<Reply> {
   if (rulings === "-" && actions === "-")
     throw invalid("only one of --rulings and --actions can read stdin", "Put the other in a file.");
   const suite = locateSuite(options.dir);
-  const ruler = rulings ? await readRulings(rulings) : judge && modelRuler(judge, suite.root);
+  const askForRulings = rulings ? await readRulings(rulings) : judge && rulingsFromJudge(judge, suite.root);
   const diagnosis = actions && (await readDiagnosis(actions));
   const side = await openSide(suite);
-  const results = await giveVerdicts(side, { words, keepGoing, ruler });
+  const results = await giveVerdicts(side, { words, keepGoing, askForRulings });
   const [first] = results;
   if (diagnosis && first?.assertions && !first.worksheet) {
     await addDiagnosis(side, first.slug, diagnosis);

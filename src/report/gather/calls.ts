@@ -1,5 +1,5 @@
-import { isRecord } from "../../suite/json.ts";
-import { asText } from "../text.ts";
+import { isRecord } from "../../util/json.ts";
+import { displayText } from "../../util/text.ts";
 
 // Evidence may be made or edited by hand, so nothing here relies on its shape.
 
@@ -29,11 +29,11 @@ export const repliesOf = (step: Fields) => recordsIn(step.scripted ?? step.repli
 /** A result may reach the model only during a later step. */
 function findResult(id: unknown, steps: Fields[]): Partial<ToolCall> {
   for (const step of steps) {
-    const { text, isError } = fieldsOf(fieldsOf(step.results)[asText(id)]);
+    const { text, isError } = fieldsOf(fieldsOf(step.results)[displayText(id)]);
     if (text === undefined) continue;
     const requests = Object.values(fieldsOf(step.requests)).flatMap(recordsIn);
     const carrier = requests.find(({ results }) => Array.isArray(results) && results.includes(id));
-    return { result: asText(text), trouble: isError ? "error" : undefined, toMs: numberOf(carrier?.atMs) };
+    return { result: displayText(text), trouble: isError ? "error" : undefined, toMs: numberOf(carrier?.atMs) };
   }
   return {};
 }
@@ -43,13 +43,20 @@ export function modelCalls(steps: Fields[]): ToolCall[] {
   const step = steps[0] as Fields;
   const answered = new Map<string, number>();
   return repliesOf(step).flatMap(({ kind, calls }) => {
-    const by = asText(kind);
+    const by = displayText(kind);
     const position = answered.get(by) ?? 0;
     answered.set(by, position + 1);
     const fromMs = numberOf(recordsIn(fieldsOf(step.requests)[by])[position]?.atMs);
     return recordsIn(calls).map(({ id, tool, input }) => {
       const denied = recordsIn(step.toolCalls).some((call) => call.id === id && call.denied);
-      return { tool: asText(tool), input, by, fromMs, ...findResult(id, steps), ...(denied && { trouble: "denied" }) };
+      return {
+        tool: displayText(tool),
+        input,
+        by,
+        fromMs,
+        ...findResult(id, steps),
+        ...(denied && { trouble: "denied" }),
+      };
     });
   });
 }
@@ -57,9 +64,9 @@ export function modelCalls(steps: Fields[]): ToolCall[] {
 /** The calls that a headless client told of. */
 export const clientCalls = (toolCalls: unknown): ToolCall[] =>
   recordsIn(toolCalls).map(({ name, input, result, isError, denied }) => ({
-    tool: asText(name),
+    tool: displayText(name),
     input,
-    result: result === undefined ? undefined : asText(result),
+    result: result === undefined ? undefined : displayText(result),
     trouble: denied ? "denied" : isError ? "error" : undefined,
   }));
 
@@ -71,7 +78,7 @@ export function mcpCall(request: { name: string; input: unknown }, { result, err
   return {
     tool: request.name,
     input: request.input,
-    result: answer === undefined ? undefined : asText(answer),
+    result: answer === undefined ? undefined : displayText(answer),
     trouble: error || isError ? "error" : undefined,
   };
 }

@@ -1,9 +1,9 @@
-import type { Standing } from "../../lead/standing.ts";
-import { readStatus } from "../../lead/status.ts";
-import { groupReportFiles } from "../../suite/layout.ts";
+import { groupReportFiles } from "../../core/formats/layout.ts";
+import { parseState } from "../../core/formats/state.ts";
+import { explainStanding, markOfStanding } from "../../core/rules/mark.ts";
+import type { Standing } from "../../core/rules/standing.ts";
 import { listSuiteFolder, readStateFile, type Suite } from "../../suite/locate.ts";
-import { parseState } from "../../suite/state.ts";
-import { explainStanding, markOfStanding } from "../mark.ts";
+import { readStatus } from "../../suite/status.ts";
 import type { Assessment, Source } from "./source.ts";
 
 const WAITING: Record<string, string> = {

@@ -1,18 +1,23 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { blobId } from "../../git/objects.ts";
-import { markStaleByRecord, readStanding } from "../../lead/standing.ts";
+import { blobId } from "../../core/formats/blob.ts";
+import { parseSeals } from "../../core/formats/seals.ts";
+import type { Row } from "../../core/formats/state.ts";
+import { isDecided } from "../../core/rules/mark.ts";
+import { markStaleByRecord, readStanding } from "../../core/rules/standing.ts";
 import { locateSuite, readSuiteFile, type Suite } from "../../suite/locate.ts";
-import { parseSeals } from "../../suite/seals.ts";
-import type { Row } from "../../suite/state.ts";
-import { isDecided } from "../mark.ts";
 import { assessStanding } from "./checkout-source.ts";
 import { readRunText } from "./run-files.ts";
 import { type KeptTrial, readRunIndex } from "./run-index.ts";
-import type { Assessment, Cell, Run, Source } from "./source.ts";
+import type { Assessment, Cell, Source, StoredRun } from "./source.ts";
 
 /** Compares the kept verdict with today's spec and criteria. Away from the suite, nothing shows that they changed. */
-function assessTrial({ mark, message, assertions }: KeptTrial, run: Run, suite: Suite, atHand: boolean): Assessment {
+function assessTrial(
+  { mark, message, assertions }: KeptTrial,
+  run: StoredRun,
+  suite: Suite,
+  atHand: boolean,
+): Assessment {
   if (!isDecided(mark)) return { mark, message, assertions: assertions.map((one) => ({ ...one, note: "" })) };
   const { layout } = suite;
   const shelf = { layout, hasFolder: () => true, readVerdict: () => readRunText(run, ".verdict.md") };
@@ -33,10 +38,10 @@ export function openKeptSource(folder: string, given: Suite | undefined): Source
   const cells = index.scenarios.map(({ slug, column, mark, message, repeat, trials }): Cell => {
     const opened = trials.map((trial) => {
       const assess = async () => assessTrial(trial, run, suite, atHand);
-      const run: Run = { slug, root: folder, files: trial.files, assess };
+      const run: StoredRun = { slug, root: folder, files: trial.files, assess };
       return { mark: trial.mark, message: trial.message, run };
     });
-    const { run } = opened.find((trial) => trial.mark === mark) as { run: Run };
+    const { run } = opened.find((trial) => trial.mark === mark) as { run: StoredRun };
     return { slug, column, run, keptMark: mark, repeat: repeat && { rate: repeat, summary: message, trials: opened } };
   });
   return { name: index.suite, suite: atHand ? suite : undefined, cells };

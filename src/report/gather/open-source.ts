@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { chooseSlugs } from "../../suite/choose-slugs.ts";
+import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
+import { urgencyOf } from "../../core/rules/mark.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import { invalid } from "../../support/errors.ts";
-import { listed } from "../../support/words.ts";
-import { urgencyOf } from "../mark.ts";
+import { invalid } from "../../util/errors.ts";
+import { listed } from "../../util/text.ts";
 import { openCheckoutSource } from "./checkout-source.ts";
 import { openKeptSource } from "./kept-source.ts";
 import { RUN_INDEX } from "./run-index.ts";

@@ -1,5 +1,5 @@
-import { urgencyOf } from "../mark.ts";
-import { compileDossier, type Dossier } from "./dossier.ts";
+import { urgencyOf } from "../../core/rules/mark.ts";
+import { type RunView, viewRun } from "./run-view.ts";
 import type { Source } from "./source.ts";
 
 /** What every report is written from. */
@@ -7,32 +7,31 @@ export interface Results {
   name: string;
   /** One empty label where there is no matrix. */
   columns: string[];
-  /** A row a scenario and a dossier a column, the most urgent rows first. */
-  rows: Dossier[][];
+  /** A row a scenario and a view a column, the most urgent rows first. */
+  rows: RunView[][];
   /** In the suite's order, column by column. */
-  dossiers: Dossier[];
+  runs: RunView[];
 }
 
 export async function gatherResults(source: Source): Promise<Results> {
-  const dossiers: Dossier[] = [];
-  const bySlug = new Map<string, Dossier[]>();
+  const runs: RunView[] = [];
+  const bySlug = new Map<string, RunView[]>();
   for (const cell of source.cells) {
-    const dossier = await compileDossier(source, cell);
-    dossiers.push(dossier);
-    bySlug.set(cell.slug, [...(bySlug.get(cell.slug) ?? []), dossier]);
+    const view = await viewRun(source, cell);
+    runs.push(view);
+    bySlug.set(cell.slug, [...(bySlug.get(cell.slug) ?? []), view]);
   }
-  const urgency = (row: Dossier[]) => Math.min(...row.map(({ mark }) => urgencyOf(mark)));
+  const urgency = (row: RunView[]) => Math.min(...row.map(({ mark }) => urgencyOf(mark)));
   return {
     name: source.name,
-    columns: [...new Set(dossiers.map(({ column }) => column))],
+    columns: [...new Set(runs.map(({ column }) => column))],
     rows: [...bySlug.values()].sort((a, b) => urgency(a) - urgency(b)),
-    dossiers,
+    runs,
   };
 }
 
-export const failuresFirst = (dossiers: Dossier[]) =>
-  dossiers.toSorted((a, b) => urgencyOf(a.mark) - urgencyOf(b.mark));
+export const failuresFirst = (runs: RunView[]) => runs.toSorted((a, b) => urgencyOf(a.mark) - urgencyOf(b.mark));
 
 /** The line that sums a result up: the pass rate under `--repeat`, as long as the verdicts stand. */
-export const headlineOf = ({ mark, message, repeat }: Dossier) =>
+export const headlineOf = ({ mark, message, repeat }: RunView) =>
   repeat && mark !== "stale" && mark !== "unsupported" ? repeat.summary : message;

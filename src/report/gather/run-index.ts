@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { ASSERTION_STATUSES } from "../../suite/assertion.ts";
-import { isRecord, parseJson } from "../../suite/json.ts";
-import { isSlug } from "../../suite/layout.ts";
-import { FileError } from "../../support/errors.ts";
-import { readIfPresent } from "../../support/files.ts";
-import { MARKS } from "../mark.ts";
+import { parseJson } from "../../core/formats/json.ts";
+import { isSlug } from "../../core/formats/layout.ts";
+import { ASSERTION_STATUSES } from "../../core/formats/verdict.ts";
+import { MARKS } from "../../core/rules/mark.ts";
+import { FileError } from "../../util/errors.ts";
+import { readIfPresent } from "../../util/files.ts";
+import { isRecord } from "../../util/json.ts";
 
 export const RUN_INDEX = "ft-run.json";
 export const RUN_INDEX_FORMAT = 1;

@@ -1,8 +1,8 @@
-import type { PassRate } from "../../rehearse/pass-rate.ts";
-import type { Assertion } from "../../suite/assertion.ts";
-import type { ReportFile } from "../../suite/layout.ts";
+import type { ReportFile } from "../../core/formats/layout.ts";
+import type { Assertion } from "../../core/formats/verdict.ts";
+import type { Mark } from "../../core/rules/mark.ts";
+import type { PassRate } from "../../core/rules/pass-rate.ts";
 import type { Suite } from "../../suite/locate.ts";
-import type { Mark } from "../mark.ts";
 
 export interface Assessment {
   mark: Mark;
@@ -13,7 +13,7 @@ export interface Assessment {
 }
 
 /** One execution of a scenario. */
-export interface Run {
+export interface StoredRun {
   slug: string;
   /** The folder that the files' paths start from. */
   root: string;
@@ -28,11 +28,11 @@ export interface Cell {
   /** The column's label: empty when there is only one. */
   column: string;
   /** The run that stands for the cell. */
-  run: Run;
+  run: StoredRun;
   /** The cell's mark when it was kept by `ft run`. */
   keptMark?: Mark;
   /** Under `--repeat`. */
-  repeat?: { rate: PassRate; summary: string; trials: { mark: Mark; message: string; run: Run }[] } | undefined;
+  repeat?: { rate: PassRate; summary: string; trials: { mark: Mark; message: string; run: StoredRun }[] } | undefined;
 }
 
 /** Where results are read from: the checkout's suite, or a folder kept by `ft run --out`. */

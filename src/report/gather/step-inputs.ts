@@ -1,7 +1,6 @@
-import type { Step } from "../../execute/steps/parse-steps.ts";
-import { isRecord } from "../../suite/json.ts";
-import { shellWord } from "../../support/words.ts";
-import { asText } from "../text.ts";
+import type { Step } from "../../runner/steps/parse-steps.ts";
+import { isRecord } from "../../util/json.ts";
+import { displayText, shellWord } from "../../util/text.ts";
 
 /** What a step was told to do. The evidence holds only what came of it, so this is read from the spec. */
 export interface StepInput {
@@ -24,7 +23,7 @@ function mainValue(options: unknown): unknown {
 export function describeInput({ name: kind, options }: Step, tokens: unknown): StepInput {
   const fill = (_: string, value: unknown) =>
     typeof value === "string" && isRecord(tokens)
-      ? value.replace(/\$\{tokens\.([\w-]+)\}/g, (variable, name) => asText(tokens[name] ?? variable))
+      ? value.replace(/\$\{tokens\.([\w-]+)\}/g, (variable, name) => displayText(tokens[name] ?? variable))
       : value;
   const filled: unknown = JSON.parse(JSON.stringify(options ?? "", fill));
   // The keys of these two are paths, whatever they are called.

@@ -1,5 +1,5 @@
-import type { Envelope } from "../../suite/envelope.ts";
-import { asText } from "../text.ts";
+import type { Envelope } from "../../core/formats/evidence.ts";
+import { displayText } from "../../util/text.ts";
 import {
   clientCalls,
   type Fields,
@@ -42,13 +42,15 @@ function passagesOf(step: Fields, answerIsShown: boolean): Passage[] {
     ...[...RECORDED, ...(answerIsShown ? [] : ["result", "error"])].map((key) => [key, step[key]] as const),
     ...Object.entries(fieldsOf(step.content)),
     ...repliesOf(step).map(
-      ({ kind, text }) => [kind === "main" ? speaker : `${speaker} (${asText(kind)})`, text] as const,
+      ({ kind, text }) => [kind === "main" ? speaker : `${speaker} (${displayText(kind)})`, text] as const,
     ),
   ];
   return [
     ...PRINTED.map((label) => ({ label, value: step[label], printed: true })),
     ...recorded.map(([label, value]) => ({ label, value, printed: false })),
-  ].flatMap(({ label, value, printed }) => (isBlank(value) ? [] : [{ label, text: asText(value).trimEnd(), printed }]));
+  ].flatMap(({ label, value, printed }) =>
+    isBlank(value) ? [] : [{ label, text: displayText(value).trimEnd(), printed }],
+  );
 }
 
 function describeStep(id: string, steps: Fields[], input: StepInput | undefined): TranscriptStep {
@@ -61,7 +63,7 @@ function describeStep(id: string, steps: Fields[], input: StepInput | undefined)
     id,
     kind: input?.kind,
     input: input?.text,
-    ending: ending.filter(Boolean).map(asText).join(", "),
+    ending: ending.filter(Boolean).map(displayText).join(", "),
     troubled,
     passages: passagesOf(step, Boolean(input?.request)),
     calls: asked.length ? asked : clientCalls(step.toolCalls),
@@ -72,9 +74,9 @@ function describeStep(id: string, steps: Fields[], input: StepInput | undefined)
 function executorStep({ llm, toolCalls }: Envelope): TranscriptStep[] {
   if (!llm && !recordsIn(toolCalls).length) return [];
   const { name, said } = fieldsOf(llm);
-  const passages = isBlank(said) ? [] : [{ label: "executor's word", text: asText(said), printed: false }];
+  const passages = isBlank(said) ? [] : [{ label: "executor's word", text: displayText(said), printed: false }];
   return [
-    { id: "executor", input: asText(name), ending: "", troubled: false, passages, calls: clientCalls(toolCalls) },
+    { id: "executor", input: displayText(name), ending: "", troubled: false, passages, calls: clientCalls(toolCalls) },
   ];
 }
 

@@ -1,10 +1,8 @@
-import { plural, shorten } from "../../support/words.ts";
+import { displayText, plural, seconds, shorten } from "../../util/text.ts";
 import type { ToolCall } from "../gather/calls.ts";
-import type { Dossier } from "../gather/dossier.ts";
+import type { RunView } from "../gather/run-view.ts";
 import type { TranscriptStep } from "../gather/transcript.ts";
-import { type Content, markup } from "../markup.ts";
-import { asText, seconds } from "../text.ts";
-import { block, fold } from "./parts.ts";
+import { block, type Content, fold, markup } from "./markup.ts";
 
 const LONGEST = { passage: 12_000, call: 3000, file: 100_000 };
 const MOST_CALLS = 300;
@@ -44,12 +42,13 @@ function callRow(stepId: string, call: ToolCall, timing: Content): Content {
     timing,
   ];
   const texts = Object.entries({ Input: input, Result: result }).map(
-    ([label, value]) => value !== undefined && markup`<small>${label}</small>${block(asText(value), LONGEST.call)}`,
+    ([label, value]) =>
+      value !== undefined && markup`<small>${label}</small>${block(displayText(value), LONGEST.call)}`,
   );
   return markup`<details class="call"><summary>${summary}</summary>${texts}</details>`;
 }
 
-function timeline({ transcript, mark }: Dossier): Content {
+function timeline({ transcript, mark }: RunView): Content {
   const all = transcript.flatMap(({ id, calls }) => calls.map((call) => ({ id, call })));
   if (!all.length) return undefined;
   const shown = all.slice(0, MOST_CALLS);
@@ -62,11 +61,11 @@ function timeline({ transcript, mark }: Dossier): Content {
   return fold("Tool calls", aside, [rows, more(all.length - shown.length)], mark === "FAIL" && all.length <= 12);
 }
 
-export function evidenceSections(dossier: Dossier): Content {
-  const { transcript, narrative, evidence } = dossier;
+export function evidenceSections(view: RunView): Content {
+  const { transcript, narrative, evidence } = view;
   const terminal = markup`<div class="terminal">${transcript.map(step)}</div>`;
   return [
-    timeline(dossier),
+    timeline(view),
     transcript.length > 0 && fold("Transcript", plural(transcript.length, "step"), terminal),
     narrative && fold("The executor's report", "it decides nothing", block(narrative, LONGEST.passage)),
     evidence.map(({ file, value }) => fold("Evidence", file, block(JSON.stringify(value, null, 2), LONGEST.file))),

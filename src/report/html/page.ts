@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { VERSION } from "../../support/package.ts";
-import type { Dossier } from "../gather/dossier.ts";
+import { tally } from "../../core/rules/mark.ts";
+import { VERSION } from "../../util/package.ts";
 import { failuresFirst, type Results } from "../gather/results.ts";
-import { Markup, markup } from "../markup.ts";
-import { tally } from "../paint.ts";
+import type { RunView } from "../gather/run-view.ts";
+import { Markup, markup } from "./markup.ts";
 import { header, matrix } from "./overview.ts";
 import { resultCard } from "./result.ts";
 import { SCRIPT } from "./script.ts";
@@ -19,12 +19,12 @@ const POLICY = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${has
 
 /** One file that loads nothing. It reads the same with scripts off, but for the filter. */
 export function formatHtml(results: Results): string {
-  const { name, columns, dossiers } = results;
-  const anchorOf = ({ slug, column }: Dossier) => (column ? `${slug}~${columns.indexOf(column) + 1}` : slug);
+  const { name, columns, runs } = results;
+  const anchorOf = ({ slug, column }: RunView) => (column ? `${slug}~${columns.indexOf(column) + 1}` : slug);
   let length = 0;
-  const cards = failuresFirst(dossiers).map((dossier, index) => {
-    const open = dossiers.length === 1 || (index < MOST_OPEN && ["FAIL", "BLOCKED"].includes(dossier.mark));
-    const card = resultCard(dossier, { anchor: anchorOf(dossier), open, inFull: length < FULL_DETAIL_CHARACTERS });
+  const cards = failuresFirst(runs).map((view, index) => {
+    const open = runs.length === 1 || (index < MOST_OPEN && ["FAIL", "BLOCKED"].includes(view.mark));
+    const card = resultCard(view, { anchor: anchorOf(view), open, inFull: length < FULL_DETAIL_CHARACTERS });
     length += card.source.length;
     return card;
   });
@@ -32,10 +32,7 @@ export function formatHtml(results: Results): string {
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${tally(
-    dossiers.map(({ mark }) => mark),
-    String,
-  )} · ${name}</title>
+<title>${tally(runs.map(({ mark }) => mark))} · ${name}</title>
 <style>${new Markup(STYLE)}</style></head>
 <body>${header(results)}
 <main>${matrix(results, anchorOf)}<h2>Results</h2><div class="results">

@@ -1,8 +1,8 @@
 import type { Nodes } from "mdast";
 import { remark } from "remark";
 import remarkGfm from "remark-gfm";
-import { type Content, markup } from "../markup.ts";
-import { clip } from "../text.ts";
+import { clip } from "../../util/text.ts";
+import { type Content, markup } from "./markup.ts";
 
 /** Parsing is slower than linear on some input, and nests as deep as the text is long. */
 const LONGEST_PARSED = 3000;

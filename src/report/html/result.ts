@@ -1,12 +1,11 @@
-import type { Dossier } from "../gather/dossier.ts";
+import { seconds } from "../../util/text.ts";
 import { headlineOf } from "../gather/results.ts";
-import { type Content, type Markup, markup } from "../markup.ts";
-import { seconds } from "../text.ts";
+import type { RunView } from "../gather/run-view.ts";
+import { assertionsSection } from "./assertions.ts";
 import { evidenceSections } from "./evidence.ts";
-import { findingsSection } from "./findings.ts";
-import { badge, fold, toneOf } from "./parts.ts";
+import { badge, type Content, fold, type Markup, markup, toneOf } from "./markup.ts";
 
-function trials({ repeat, place, message }: Dossier): Content {
+function trials({ repeat, place, message }: RunView): Content {
   if (!repeat) return undefined;
   const items = repeat.results.map(({ mark, message }) => markup`<li>${badge(mark)} ${message}</li>`);
   return [
@@ -22,33 +21,33 @@ export interface Presentation {
   inFull: boolean;
 }
 
-function body(dossier: Dossier, inFull: boolean): Content {
-  const { slug, title, remarks, facts } = dossier;
+function body(view: RunView, inFull: boolean): Content {
+  const { slug, title, remarks, facts } = view;
   const about = Object.entries(facts).map(([label, value]) => markup`<div><dt>${label}</dt><dd>${value}</dd></div>`);
-  const isBare = !dossier.findings.length && !dossier.evidence.length;
+  const isBare = !view.assertions.length && !view.evidence.length;
   return [
     title && title !== slug && markup`<p class="title">${title}</p>`,
     remarks.map((remark) => markup`<p class="remark">${remark}</p>`),
     isBare && markup`<p class="note">There are no assertions or evidence to show.</p>`,
-    trials(dossier),
-    findingsSection(dossier, inFull),
+    trials(view),
+    assertionsSection(view, inFull),
     inFull
-      ? evidenceSections(dossier)
+      ? evidenceSections(view)
       : markup`<p class="note">To keep this page quick, the rest is left to <code>ft show ${slug}</code>.</p>`,
     about.length > 0 && markup`<dl class="facts">${about}</dl>`,
   ];
 }
 
 /** One scenario in one column: a line that unfolds to its assertions and evidence. */
-export function resultCard(dossier: Dossier, { anchor, open, inFull }: Presentation): Markup {
-  const { slug, column, title, mark, durationMs } = dossier;
+export function resultCard(view: RunView, { anchor, open, inFull }: Presentation): Markup {
+  const { slug, column, title, mark, durationMs } = view;
   const summary = [
     badge(mark),
     markup`<h3>${slug}${column && markup` <small>${column}</small>`}</h3>`,
-    markup`<span class="headline">${headlineOf(dossier)}</span>`,
+    markup`<span class="headline">${headlineOf(view)}</span>`,
     markup`<time>${durationMs !== undefined && seconds(durationMs)}</time>`,
   ];
   const keys = markup`id="${anchor}" data-name="${slug} ${title}" data-marks="${mark}"`;
   return markup`<details class="result ${toneOf(mark)}" ${keys}${open && " open"}>
-<summary>${summary}</summary><div class="body">${body(dossier, inFull)}</div></details>\n`;
+<summary>${summary}</summary><div class="body">${body(view, inFull)}</div></details>\n`;
 }

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { generateIdentity, identityToRecipient } from "age-encryption";
 import { describe, expect, test } from "vitest";
-import { encrypt } from "../../../src/seal/cipher.ts";
+import { encrypt } from "../../../src/core/formats/cipher.ts";
 import { createRepos, editStateByHand, SUITE, scenarioFiles, suiteFiles } from "../../support/repos.js";
 import { junitOutcomes, parseXml } from "../../support/results.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseScript } from "../../../src/suite/script.ts";
+import { parseScript } from "../../../src/core/formats/script.ts";
 import { serveScript } from "../../support/model-server.js";
 
 const user = (content) => ({ role: "user", content });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compare } from "../../../src/report/gather/compare.ts";
+import { compare } from "../../../src/report/gather/assertions.ts";
 
 test("a comparison spells out a token, and names a value's place only where the path does not", () => {
   const raws = new Map([["", { tokens: { word: "okapi" }, said: ["okapi", "zebra"] }]]);

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseSteps } from "../../../src/execute/steps/parse-steps.ts";
-import { Journal } from "../../../src/model/journal.ts";
+import { Journal } from "../../../src/model/traffic/journal.ts";
 import { describeInput } from "../../../src/report/gather/step-inputs.ts";
 import { transcribe } from "../../../src/report/gather/transcript.ts";
-import { markup } from "../../../src/report/markup.ts";
+import { markup } from "../../../src/report/html/markup.ts";
+import { parseSteps } from "../../../src/runner/steps/parse-steps.ts";
 import { parseXml } from "../../support/results.js";
 
 const inputsOf = (text, tokens) =>

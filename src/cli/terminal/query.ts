@@ -1,0 +1,68 @@
+import type { JSONPathNode } from "json-p3";
+import { describePlace } from "../../core/grading/describe.ts";
+import { compilePath } from "../../core/grading/json-path.ts";
+import { type Selection, select } from "../../core/grading/select.ts";
+import { CHECK_DEADLINE_MS } from "../../core/grading/test-value.ts";
+import { rawFilesOf, readRaw } from "../../report/gather/run-files.ts";
+import type { StoredRun } from "../../report/gather/source.ts";
+import { withDeadline } from "../../util/deadline.ts";
+import { EXIT, FtError, invalid, messageOf } from "../../util/errors.ts";
+import { isRecord } from "../../util/json.ts";
+import { listed, plural, printable } from "../../util/text.ts";
+import { paint } from "./paint.ts";
+
+function readNamedRaw(run: StoredRun, rawName: string): unknown {
+  const files = rawFilesOf(run);
+  const file = files.find((file) => file.rawName === rawName);
+  if (file) return readRaw(run, file);
+  if (!files.length) {
+    const nextStep = `Keep a run with \`ft run ${run.slug} --out DIR\`, then add --from DIR.`;
+    throw new FtError(EXIT.undecided, `there is no evidence for ${run.slug}`, nextStep);
+  }
+  const choices = files.map((file) => (file.rawName ? `--raw ${file.rawName}` : "no --raw"));
+  throw invalid(`${run.slug} has no ${rawName || "plain"} raw file`, `Use ${choices.join(", or ")}.`);
+}
+
+/** Selects exactly as a check does, under the same deadline. It reads evidence and nothing else. */
+export function queryEvidence(run: StoredRun, path: string, rawName: string): Selection {
+  try {
+    compilePath(path);
+  } catch (error) {
+    const nextStep = "Start it with $, and put it in single quotes so that the shell leaves it alone: '$.steps.*'.";
+    throw invalid(`${JSON.stringify(path)} is not an RFC 9535 JSONPath: ${messageOf(error)}`, nextStep);
+  }
+  const raw = readNamedRaw(run, rawName);
+  try {
+    return withDeadline(() => select(path, raw), CHECK_DEADLINE_MS);
+  } catch (error) {
+    const cause = `${describePlace({ raw: rawName, path })} could not be evaluated: ${messageOf(error)}`;
+    throw invalid(cause, "Correct or simplify its pattern.");
+  }
+}
+
+export const formatSelection = ({ nodes }: Selection) =>
+  nodes
+    .map(
+      (node) => `${paint("dim", `${printable(node.getPath())} =`)} ${printable(JSON.stringify(node.value, null, 2))}`,
+    )
+    .join("\n");
+
+function describeDeadEnd(node: JSONPathNode): string {
+  const { value } = node;
+  if (Array.isArray(value)) return `${node.getPath()}, a list of ${plural(value.length, "item")}`;
+  if (isRecord(value)) return `${node.getPath()}, whose keys are: ${listed(Object.keys(value), 20) || "none"}`;
+  return `${node.getPath()}, which is ${value === null ? "null" : `a ${typeof value}`}`;
+}
+
+/** How much was selected, and what would make a check on this path fail. */
+export function explainSelection({ nodes, lacking, incomplete }: Selection): string {
+  const deadEnd = lacking[0] && describeDeadEnd(lacking[0]);
+  const lacks = `The rest of the path is missing in ${plural(lacking.length, "place")}, which fails \`every\` and \`none\``;
+  return [
+    nodes.length ? `${plural(nodes.length, "value")}.` : "Nothing is selected.",
+    deadEnd && (nodes.length ? `${lacks}. The first is ${deadEnd}.` : `The path ends at ${deadEnd}.`),
+    incomplete && "It passed through evidence that was cut or redacted, so it may have missed values.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,54 @@
+import { tmpdir } from "node:os";
+import { gitText } from "../../git/run.ts";
+import { findClaude } from "../../runner/claude/client.ts";
+import { stepEnvironment } from "../../runner/process/environment.ts";
+import { createTempFolder } from "../../util/context.ts";
+import { environmentFailed, messageOf } from "../../util/errors.ts";
+
+/** For `ls-files --deduplicate` and `rev-parse --path-format`. */
+const OLDEST_GIT = [2, 31] as const;
+const PTY_DEADLINE_MS = 60_000;
+
+export async function checkGit(): Promise<string> {
+  const install = `Install git ${OLDEST_GIT.join(".")} or later.`;
+  const said = await gitText(tmpdir(), ["version"]).catch((error) => {
+    throw environmentFailed(messageOf(error), install);
+  });
+  const [version = said, major, minor] = /(\d+)\.(\d+)\S*/.exec(said) ?? [];
+  if ((Number(major) - OLDEST_GIT[0] || Number(minor) - OLDEST_GIT[1]) >= 0) return version;
+  throw environmentFailed(`git ${version} is too old`, install);
+}
+
+async function runOnTerminal(): Promise<number | undefined> {
+  const { Terminal } = await import("../../runner/drivers/terminal.ts");
+  let finish = () => {};
+  const finished = new Promise<void>((resolve) => {
+    finish = resolve;
+  });
+  const argv = ["/bin/sh", "-c", "test -t 0 && test -t 1"];
+  const terminal = new Terminal({ argv, cwd: tmpdir(), env: {} }, () => terminal.exitCode !== undefined && finish());
+  const deadline = setTimeout(finish, PTY_DEADLINE_MS);
+  await finished;
+  clearTimeout(deadline);
+  const { exitCode } = terminal;
+  await terminal.close();
+  return exitCode;
+}
+
+export async function checkPty(): Promise<string> {
+  const problem = await runOnTerminal().then(
+    (exitCode) => (exitCode === 0 ? undefined : "a program started on it found no terminal"),
+    (error) => messageOf(error).split("\n")[0],
+  );
+  if (!problem) return "a program runs on a pseudo-terminal";
+  throw environmentFailed(
+    `no pseudo-terminal: ${problem}`,
+    "Only agent steps need one. Install ft again without --omit=optional; in a container, mount /dev/pts.",
+  );
+}
+
+export async function checkClaude(): Promise<string> {
+  const home = createTempFolder("doctor");
+  const { version } = await findClaude({ ...stepEnvironment(process.env, []), HOME: home.path });
+  return version;
+}

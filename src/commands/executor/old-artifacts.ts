@@ -1,0 +1,70 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { blobId } from "../../core/formats/blob.ts";
+import { parseHandoff } from "../../core/formats/handoff.ts";
+import type { Changes } from "../../core/rules/freeze.ts";
+import type { Run } from "../../core/rules/runs.ts";
+import { isReachable } from "../../git/history.ts";
+import type { History } from "../../remote/history.ts";
+import type { Side, Snapshot } from "../../remote/snapshot.ts";
+import { readSuiteFile } from "../../suite/locate.ts";
+import { refused } from "../../util/errors.ts";
+import { readIfPresent, writeAtomically } from "../../util/files.ts";
+import { listed } from "../../util/text.ts";
+import type { Submission } from "./deliver.ts";
+
+/** Artifacts made by hand may name no handoff. What the executor's checkout holds then says which one they answer. */
+export async function findOutdated(
+  { side }: Snapshot,
+  history: History,
+  slugs: string[],
+): Promise<(slug: string, hasOldFiles: boolean) => boolean> {
+  const runs = slugs.map((slug) => history.bySlug.get(slug));
+  const lacking = new Set<string | undefined>();
+  for (const commit of new Set(runs.flatMap((run) => [run?.opened ?? [], run?.handoff?.commit ?? []].flat()))) {
+    if (!(await isReachable(side.checkout.root, commit, "HEAD"))) lacking.add(commit);
+  }
+  const bytes = readSuiteFile(side.suite, side.suite.layout.handoff);
+  const pulled = bytes && parseHandoff(bytes, side.suite.layout.handoff);
+  return (slug, hasOldFiles) => {
+    const run = history.bySlug.get(slug);
+    // Without the handoff's own commit it may still be a fresh run of the right code, but only of that.
+    return (
+      lacking.has(run?.opened) &&
+      (hasOldFiles || !run?.handoff || lacking.has(run.handoff.commit) || Boolean(pulled?.rows.includes(slug)))
+    );
+  };
+}
+
+export function refuseLeftOvers(
+  { tree, tip }: Snapshot,
+  changes: Changes,
+  run: Run,
+  { slug, files }: Submission,
+  unmodified: Map<string, string>,
+): void {
+  const isLeftOver = ([path, bytes]: [string, Buffer]) =>
+    tree.get(path)?.id === (unmodified.get(path) ?? blobId(bytes, tip)) && !changes.writtenIn(path, run);
+  const leftOver = [...files].filter(isLeftOver).map(([path]) => path);
+  if (leftOver.length) {
+    const nextStep = `Remove what this run did not write. If it wrote the same bytes, have the leader run \`ft rerun ${slug}\`.`;
+    throw refused(`${listed(leftOver)}: unchanged since before the handoff, so left from an earlier run`, nextStep);
+  }
+}
+
+const listOf = ({ checkout }: Side) => join(checkout.gitDir, "ft", "superseded");
+
+/** By time, not by content: a new run may well write the same bytes. */
+const stampOf = ({ suite }: Side, path: string) => `${statSync(join(suite.root, path)).mtimeMs} ${path}`;
+
+const readList = (side: Side) => readIfPresent(listOf(side))?.toString().split("\n") ?? [];
+
+/** A pull would otherwise make the artifacts of a superseded handoff look like the new one's. */
+export function rememberSuperseded(side: Side, paths: string[]): void {
+  writeAtomically(
+    listOf(side),
+    [...new Set([...readList(side), ...paths.map((path) => stampOf(side, path))])].join("\n"),
+  );
+}
+
+export const wasSuperseded = (side: Side, path: string) => readList(side).includes(stampOf(side, path));

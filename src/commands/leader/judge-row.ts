@@ -1,0 +1,187 @@
+import { formatVerdict, type VerdictContent } from "../../core/formats/format-verdict.ts";
+import { withoutChecks } from "../../core/formats/markdown.ts";
+import {
+  type Assertion,
+  outcomeOf,
+  RECORD_FENCE,
+  VERDICT_FORMAT,
+  type VerdictRecord,
+} from "../../core/formats/verdict.ts";
+import type { Criterion } from "../../core/grading/criteria.ts";
+import { grade } from "../../core/grading/grade.ts";
+import type { Question, Worksheet } from "../../core/rules/mark.ts";
+import type { Change } from "../../git/commit.ts";
+import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
+import { ftCommand } from "../../suite/locate.ts";
+import { FileError } from "../../util/errors.ts";
+import {
+  type Delivery,
+  type GateResult,
+  isOlderCode,
+  isSealed,
+  openCriteria,
+  readDelivery,
+  type Unusable,
+} from "./gate.ts";
+import type { AskForRulings, Rulings } from "./rulings.ts";
+
+export interface RowVerdict {
+  content: VerdictContent;
+  /** Whether the notes tell of the criteria. */
+  opened: boolean;
+  hints?: string[];
+  /** Blocked by an error in the criteria. */
+  invalid?: boolean;
+  worksheet?: Worksheet | undefined;
+}
+
+function recordOf(
+  snapshot: Snapshot,
+  { slug, run, result, evidenceCommit }: GateResult,
+  delivery?: Delivery,
+): VerdictRecord {
+  const { tree, layout } = snapshot;
+  const ft = delivery?.provenance;
+  return {
+    format: VERDICT_FORMAT,
+    outcome: "BLOCKED",
+    testedCommit: (ft ? ft.commit : delivery?.report.sha) ?? null,
+    evidenceCommit: evidenceCommit ?? null,
+    raws:
+      result.kind === "open"
+        ? Object.fromEntries(result.proof.raws.map(({ rawName, path }) => [rawName, tree.get(path)?.id]))
+        : undefined,
+    spec: tree.get(layout.spec(slug))?.id ?? null,
+    criteria: tree.get(criteriaPathOf(snapshot, slug) ?? "")?.id ?? null,
+    handoff: run.handoff?.id,
+    openedAt: run.opened,
+    target: run.handoff?.target ?? ft?.target,
+    agent: ft?.agent,
+    backend: run.handoff?.backend ?? ft?.backend,
+    tier: run.handoff?.tier ?? ft?.tier ?? "scripted",
+    freeze: run.turn ? "verified" : "not verified",
+  };
+}
+
+const hintsFor = (assertions: Assertion[], criteria: Map<string, Criterion>) =>
+  assertions
+    .filter(({ status }) => status === "FAIL" || status === "BLOCKED")
+    .flatMap(({ id }) => [...new Set(criteria.get(id)?.hints)].map((hint) => `${id}: ${hint}`));
+
+function blocked(snapshot: Snapshot, gate: GateResult, { ids, unusable }: Unusable): RowVerdict {
+  const { slug } = gate;
+  const note = `No verdict: ${unusable.replace(/\.$/, "")}.`;
+  const assertions = ids.map((id): Assertion => ({ id, status: "BLOCKED", note }));
+  const actions = [`Mend that and push, then run: ${ftCommand(snapshot.side.suite, "rerun", slug)}`];
+  return {
+    content: { slug, assertions, record: recordOf(snapshot, gate), remarks: [note], actions },
+    opened: false,
+  };
+}
+
+export async function judgeRow(
+  snapshot: Snapshot,
+  gate: GateResult,
+  files: Files,
+  askForRulings?: AskForRulings,
+): Promise<RowVerdict> {
+  const { layout, side } = snapshot;
+  const { slug, run, evidenceCommit } = gate;
+  const delivery = readDelivery(snapshot, gate, files);
+  if ("unusable" in delivery) return blocked(snapshot, gate, delivery);
+  const { ids, raws, report, spec, proof } = delivery;
+  if (run.handoff && report.sha && (await isOlderCode(snapshot, report.sha, run.handoff.commit))) {
+    return blocked(snapshot, gate, {
+      ids,
+      unusable: `the report is of commit ${report.sha}, which has older code than was handed over`,
+    });
+  }
+  const criteria = await openCriteria(proof, files);
+  if (criteria instanceof FileError) {
+    return {
+      ...blocked(snapshot, gate, { ids, unusable: `${criteria.message}. ${criteria.nextStep}` }),
+      invalid: true,
+    };
+  }
+
+  const record = recordOf(snapshot, gate, delivery);
+  const gradeWith = ({ rulings, judge }: Rulings) =>
+    grade({ ids, criteria, raws, claims: report.claims, setting: record, rulings, judge });
+  const questionsIn = (graded: Assertion[]): Question[] =>
+    spec.assertions
+      .filter(({ id }) => graded.some((assertion) => assertion.id === id && assertion.status === "UNRULED"))
+      .map(({ id, desc }) => ({ id, desc, text: criteria.byId.get(id)?.prose ?? "" }));
+
+  let assertions = gradeWith({ rulings: [] });
+  if (askForRulings) {
+    const readConfig = async () =>
+      (await import("../../core/formats/config.ts")).parseConfig(files(layout.config), layout.config);
+    const input = { criteria, raws, reportText: report.text, setting: record };
+    const answer = await askForRulings({
+      slug,
+      evidenceCommit,
+      delivery,
+      input,
+      questions: questionsIn(assertions),
+      readConfig,
+    });
+    assertions = gradeWith(answer).map((assertion) => {
+      const problem = assertion.status === "UNRULED" && answer.problems?.[assertion.id];
+      return problem ? { ...assertion, note: `The judge gave no usable ruling: ${problem}` } : assertion;
+    });
+    if (answer.rulings.length) Object.assign(record, { judge: answer.judge, rulings: answer.rulings });
+  }
+  record.outcome = outcomeOf(assertions);
+
+  const remarks = delivery.provenance
+    ? []
+    : ["The evidence was made without ft, so the tested commit is the executor's word."];
+  const hints = hintsFor(assertions, criteria.byId);
+  const rerun = `Mend the cause in a commit of its own, push it, then run: ${ftCommand(side.suite, "rerun", slug)}`;
+  const actions = record.outcome === "OK" ? [] : [...hints, rerun];
+  const verdict = { content: { slug, assertions, record, remarks, actions }, opened: true, hints };
+  if (record.outcome !== "UNRULED") return verdict;
+  const evidence = [...proof.raws.map(({ path }) => path), layout.report(slug)];
+  return {
+    ...verdict,
+    worksheet: { criteria: questionsIn(assertions), text: withoutChecks(criteria.text), evidence },
+  };
+}
+
+/** IDs and statuses only: a note, hint or citation would tell the next run's executor what is expected. */
+function publicPart({ slug, assertions, record }: VerdictContent): VerdictContent {
+  return {
+    slug,
+    assertions: assertions.map((assertion) => ({ ...assertion, note: "" })),
+    record: { ...record, rulings: undefined, sealed: true },
+    remarks: [],
+    actions: [`Notes and actions are sealed. With a leader's key, run: ft show ${slug}`],
+  };
+}
+
+/** The files that store a verdict. None if the branch already holds it. */
+export async function verdictFiles(
+  snapshot: Snapshot,
+  { content, opened }: RowVerdict,
+  files: Files,
+): Promise<Change["files"]> {
+  const { layout, tree } = snapshot;
+  const { slug } = content;
+  const sealed = opened && isSealed(criteriaPathOf(snapshot, slug) ?? "");
+  const shown = formatVerdict(sealed ? publicPart(content) : content);
+  // Compared by record, since the leader may have added a diagnosis to the stored one.
+  const stored = files(layout.verdict(slug))?.toString();
+  if (stored?.endsWith(shown.slice(shown.lastIndexOf(RECORD_FENCE)))) return new Map();
+
+  const written: Change["files"] = new Map([[layout.verdict(slug), shown]]);
+  if (sealed) {
+    const { encrypt } = await import("../../core/formats/cipher.ts");
+    written.set(
+      layout.sealedVerdict(slug),
+      await encrypt(formatVerdict(content), files(layout.recipients), layout.recipients),
+    );
+  } else if (tree.has(layout.sealedVerdict(slug))) {
+    written.set(layout.sealedVerdict(slug), null);
+  }
+  return written;
+}

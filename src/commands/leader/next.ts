@@ -1,0 +1,73 @@
+import { parseSpec } from "../../core/formats/spec.ts";
+import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
+import { type NextMove, nextMove, type RowFacts } from "../../core/rules/next-move.ts";
+import { isOut } from "../../core/rules/runs.ts";
+import { countCommits } from "../../git/history.ts";
+import { findEditSinceTurn, loadRuns } from "../../remote/history.ts";
+import { inspect } from "../../remote/publish.ts";
+import { hasSpec, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
+import { finalStandings } from "../../remote/status.ts";
+import { ftCommand } from "../../suite/locate.ts";
+import { listed, plural, shellWord } from "../../util/text.ts";
+import { checkGate, type GateResult } from "./gate.ts";
+
+export interface NextCommand extends Omit<NextMove, "action"> {
+  action: NextMove["action"] | "push";
+  /** For the side whose turn it is. Null when nothing is left to do. */
+  command: string | null;
+}
+
+function deadEndOf(gate: GateResult | undefined): string | undefined {
+  if (gate?.result.kind === "edited") return `was edited mid-run (${gate.result.paths})`;
+  return gate?.answered ? "is blocked; its verdict says why" : undefined;
+}
+
+async function executorsCommand(snapshot: Snapshot, out: string[]): Promise<string[]> {
+  const { layout } = snapshot;
+  const files = await readFiles(snapshot, out.map(layout.spec));
+  const runnable = out.filter((slug) => parseSpec(files(layout.spec(slug)) as Buffer, layout.spec(slug)).steps);
+  if (!runnable.length) return ["submit", ...out];
+  return ["exec", ...(runnable.length > 1 ? ["all"] : runnable)];
+}
+
+async function advise(snapshot: Snapshot, words: string[]): Promise<NextCommand> {
+  const { state, side, tip } = snapshot;
+  const chosen = chooseSlugs(words, state.rows.keys());
+  const history = await loadRuns(snapshot);
+  const gated = await checkGate(snapshot, history, chosen);
+  // `ft exec` refuses these, so waiting for them would never end.
+  const givenByHand = state.holder === "executor" && !history.current;
+  const pending = [...history.bySlug.keys()].filter((slug) => state.rows.get(slug)?.status === "pending");
+  const stuck = givenByHand && (await findEditSinceTurn(snapshot, history, pending));
+  const table = [...state.rows.values()].map(({ slug, status }): RowFacts => {
+    const out = status === "pending" && isOut(history, slug) && !stuck;
+    return { slug, status, out, hasSpec: hasSpec(snapshot, slug), deadEnd: deadEndOf(gated.get(slug)) };
+  });
+  const move = nextMove(state.holder, table, new Set(chosen));
+  const { action, slugs } = move;
+
+  if (action === "wait")
+    return { ...move, command: ftCommand(side.suite, ...(await executorsCommand(snapshot, slugs))) };
+  if (action === "none") {
+    const doubtful = [...(await finalStandings(snapshot, chosen)).values()].filter(
+      (row) => row.stale ?? row.unsupported,
+    );
+    const doubt = doubtful.length
+      ? ` Stale or without a verdict: ${listed(doubtful.map(({ slug }) => slug))}; use ft rerun.`
+      : "";
+    return { ...move, reason: move.reason + doubt, command: null };
+  }
+  const unpushed = action === "bridge" || action === "rerun" ? await countCommits(side.checkout.root, tip, "HEAD") : 0;
+  if (unpushed) {
+    const where = `${shellWord(side.checkout.remote)} ${shellWord(side.checkout.branch)}`;
+    const reason = `${move.reason} The executor must first get the branch's ${plural(unpushed, "unpushed commit")}.`;
+    return { ...move, action: "push", reason, command: `git pull --rebase ${where} && git push ${where}` };
+  }
+  return {
+    ...move,
+    command: ftCommand(side.suite, action, ...(meansAll(words) && slugs.length > 1 ? ["all"] : slugs)),
+  };
+}
+
+/** Says whose turn it is and what to run. It opens no criteria and changes nothing. */
+export const findNextMove = (side: Side, words: string[]) => inspect(side, (snapshot) => advise(snapshot, words));

@@ -1,0 +1,49 @@
+import { parseConfig } from "../../core/formats/config.ts";
+import { parseState } from "../../core/formats/state.ts";
+import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
+import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
+import { listSuiteFolder, readStateFile, readSuiteFile, type Suite } from "../../suite/locate.ts";
+import { handedOverRows } from "../../suite/status.ts";
+import { attempt, type Finding, lintScenario, type ScenarioLint } from "./lint-scenario.ts";
+
+export interface SuiteLint {
+  findings: Finding[];
+  scenarios: ScenarioLint[];
+}
+
+export async function lintSuite(suite: Suite, words: string[]): Promise<SuiteLint> {
+  const { layout } = suite;
+  const state = parseState(readStateFile(suite), layout.state);
+  const folders = new Set(listSuiteFolder(suite, layout.scenarios, "folders").sort());
+  const slugs = chooseSlugs(words, [...state.rows.keys(), ...folders]);
+  const findings: Finding[] = [];
+  const handedOver = attempt(findings, () => handedOverRows(suite, state)) ?? new Set(slugs);
+  const config = attempt(findings, () => parseConfig(readSuiteFile(suite, layout.config), layout.config));
+  for (const slug of Object.keys(config?.thresholds ?? {}).filter((slug) => meansAll(words) && !folders.has(slug))) {
+    findings.push({
+      file: layout.config,
+      slug,
+      message: `there is a threshold for ${slug}, which is not a scenario. Correct the name.`,
+    });
+  }
+  if (!slugs.length)
+    findings.push({ file: layout.state, message: "the suite has no scenarios. Add one with `ft new <name>`." });
+
+  for (const file of meansAll(words) ? await ignoredFiles(suite) : []) findings.push({ file, message: IGNORED_ADVICE });
+
+  const scenarios: ScenarioLint[] = [];
+  for (const slug of slugs) {
+    const row = state.rows.get(slug);
+    if (!row)
+      findings.push({ file: layout.state, slug, message: `${layout.scenario(slug)} has no row. Add one, as pending.` });
+    if (!folders.has(slug)) {
+      const message = `${slug} has no folder. Create ${layout.scenario(slug)}, or remove the row.`;
+      findings.push({ file: layout.state, line: row?.line, slug, message });
+      continue;
+    }
+    const scenario = await lintScenario(suite, slug, row, handedOver.has(slug));
+    scenarios.push(scenario);
+    findings.push(...scenario.findings);
+  }
+  return { findings, scenarios };
+}

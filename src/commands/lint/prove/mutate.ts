@@ -1,0 +1,62 @@
+import type { JSONPathNode } from "json-p3";
+import type { Raws } from "../../../core/formats/evidence.ts";
+import { type Check, isReference, type Reference } from "../../../core/grading/check.ts";
+import { evaluateCheck } from "../../../core/grading/evaluate-check.ts";
+import { select } from "../../../core/grading/select.ts";
+import { isRecord } from "../../../util/json.ts";
+
+export type Location = readonly (string | number)[];
+
+export const rawOf = (check: Pick<Check, "raw">, raws: Raws) => raws.get(check.raw ?? "");
+export const selected = (check: Pick<Check, "raw" | "path">, raws: Raws) =>
+  select(check.path, rawOf(check, raws)).nodes;
+export const passes = (check: Check, raws: Raws) => evaluateCheck(check, raws).status === "OK";
+
+export const isBlank = (value: unknown) =>
+  value === null ||
+  (typeof value === "string" ? !value.trim() : typeof value === "object" && !Object.keys(value).length);
+
+/** A copy of `value` with `change` applied at `location`. A change that gives undefined removes the member. */
+export function changedAt(value: unknown, location: Location, change: (old: unknown) => unknown): unknown {
+  const [key, ...rest] = location;
+  if (key === undefined) return change(value);
+  if (!(value instanceof Object) || !Object.hasOwn(value, key)) return value;
+  const member = changedAt((value as Record<string, unknown>)[key], rest, change);
+  if (Array.isArray(value)) return value.toSpliced(Number(key), 1, ...(member === undefined ? [] : [member]));
+  const { [key]: _, ...others } = value as Record<string, unknown>;
+  return member === undefined ? others : { ...value, [key]: member };
+}
+
+/** The evidence with each of these places changed in the file that the check reads. */
+export function mutated(
+  check: Check,
+  raws: Raws,
+  places: readonly Location[],
+  change: (old: unknown) => unknown,
+): Raws {
+  // Last first, so that removing one list item does not move the next.
+  const raw = places.reduceRight<unknown>((value, place) => changedAt(value, place, change), rawOf(check, raws));
+  return new Map(raws).set(check.raw ?? "", raw ?? null);
+}
+
+export const placesOf = (nodes: JSONPathNode[]): Location[] => nodes.map(({ location }) => location);
+
+function referencesIn(operand: unknown): Reference[] {
+  if (isReference(operand)) return [operand];
+  return operand instanceof Object ? Object.values(operand).flatMap(referencesIn) : [];
+}
+
+/** What the check's `{from}` operands read. */
+export const operandReads = (check: Check) =>
+  referencesIn(check).map(({ from, raw }) => ({ path: from, raw: raw ?? check.raw }));
+
+/** An operand with its `{from}` replaced by the value. */
+export const resolved = (operand: unknown, check: Check, raws: Raws): unknown =>
+  isReference(operand) ? selected({ path: operand.from, raw: operand.raw ?? check.raw }, raws)[0]?.value : operand;
+
+/** Every scalar and empty container in a value, with its place. */
+export function* leavesOf(value: unknown, location: Location = []): Generator<[Location, unknown]> {
+  const members = Array.isArray(value) ? [...value.entries()] : isRecord(value) ? Object.entries(value) : [];
+  if (!members.length) yield [location, value];
+  for (const [key, member] of members) yield* leavesOf(member, [...location, key]);
+}

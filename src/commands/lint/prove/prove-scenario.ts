@@ -1,0 +1,85 @@
+import type { Raws } from "../../../core/formats/evidence.ts";
+import { splitFences, yamlFences } from "../../../core/formats/markdown.ts";
+import { appliesIn, type Scope, type Setting } from "../../../core/formats/settings.ts";
+import { lineOfPath, readYaml } from "../../../core/formats/yaml.ts";
+import type { Criteria, CriterionCheck } from "../../../core/grading/criteria.ts";
+import type { Finding } from "../lint-scenario.ts";
+import { findBlindAbsence, findUnguardedAbsence } from "./absence.ts";
+import { findTestThatCannotFail, type Weakness } from "./can-fail.ts";
+import { passes } from "./mutate.ts";
+import { findSuppliedAnswer, type Supplied } from "./supplied.ts";
+
+export interface Evidence {
+  raws: Raws;
+  setting: Setting;
+}
+
+export interface Unproved {
+  id: string;
+  /** The check's place among those of its ID, from 1. Absent for an ID in prose. */
+  check?: number;
+  reason: "prose" | "other-tier" | "other-backend" | "no-evidence" | "failing-evidence" | "undecided";
+}
+
+interface Proof {
+  proved: number;
+  findings: Finding[];
+  unproved: Unproved[];
+}
+
+function lineOfCheck({ text }: Criteria, id: string, position: number): number | undefined {
+  const entries = yamlFences(splitFences(text).fences, "checks").flatMap(({ text, line }) => {
+    const source = { text, line, file: "" };
+    return (readYaml(source) as CriterionCheck[]).map((entry, index) => ({ entry, index, source }));
+  });
+  const found = entries.filter(({ entry }) => entry.id === id && entry.path !== undefined)[position];
+  return found && lineOfPath(found.source, [found.index]);
+}
+
+const covers = (setting: Setting, ...scopes: Scope[]) => scopes.every((scope) => appliesIn(setting, scope));
+
+/** Every check that holds on this evidence, with its weakness if it has one. */
+function tryChecks({ byId }: Criteria, { raws, setting }: Evidence, supplied: Supplied) {
+  const holding = [...byId.values()].flatMap((criterion) =>
+    criterion.checks.filter((check) => covers(setting, criterion, check) && passes(check, raws)),
+  );
+  const scripted = setting.tier === "scripted" || setting.tier === "stub";
+  const fed = scripted ? supplied : { ...supplied, scriptTexts: [] };
+  const weaknessOf = (check: CriterionCheck) =>
+    check.count === 0
+      ? findBlindAbsence(check, holding, raws)
+      : (findSuppliedAnswer(check, raws, fed) ??
+        findTestThatCannotFail(check, raws) ??
+        findUnguardedAbsence(check, holding, raws));
+  return new Map<CriterionCheck, Weakness | undefined>(holding.map((check) => [check, weaknessOf(check)]));
+}
+
+function whyNotTried(evidence: Evidence[], scopes: Scope[]): Unproved["reason"] {
+  if (!evidence.length) return "no-evidence";
+  if (evidence.some(({ setting }) => covers(setting, ...scopes))) return "failing-evidence";
+  return evidence.some(({ setting: { tier } }) => covers({ tier }, ...scopes)) ? "other-backend" : "other-tier";
+}
+
+/** A check is proved when it holds on some of the evidence, and is weak on none. */
+export function proveScenario(criteria: Criteria, file: string, evidence: Evidence[], supplied: Supplied): Proof {
+  const proof: Proof = { proved: 0, findings: [], unproved: [] };
+  const trials = evidence.map((one) => tryChecks(criteria, one, supplied));
+  for (const criterion of criteria.byId.values()) {
+    const { id, checks } = criterion;
+    if (!checks.length) proof.unproved.push({ id, reason: "prose" });
+    for (const [index, check] of checks.entries()) {
+      const tried = trials.filter((trial) => trial.has(check));
+      const weakness = tried.map((trial) => trial.get(check)).find(Boolean);
+      if (!tried.length || weakness?.kind === "undecided") {
+        const reason = tried.length ? "undecided" : whyNotTried(evidence, [criterion, check]);
+        proof.unproved.push({ id, check: index + 1, reason });
+      } else if (weakness) {
+        const message = `${id}'s check${checks.length > 1 ? ` ${index + 1}` : ""} ${weakness.problem}`;
+        proof.findings.push({ file, line: lineOfCheck(criteria, id, index), id, kind: weakness.kind, message });
+      } else {
+        proof.proved++;
+      }
+    }
+  }
+  return proof;
+}

@@ -1,0 +1,97 @@
+import { isEnvelope, type Raws } from "../../../core/formats/evidence.ts";
+import type { Check } from "../../../core/grading/check.ts";
+import { isRecord } from "../../../util/json.ts";
+import type { Weakness } from "./can-fail.ts";
+import { type Location, leavesOf, mutated, operandReads, passes, placesOf, rawOf, selected } from "./mutate.ts";
+
+/** What the test itself fed to the system. */
+export interface Supplied {
+  /** The texts of script.yaml, for evidence that does not repeat them. */
+  scriptTexts: string[];
+  /** Whether the spec or a fixture holds this token, so that the system can get it without the script. */
+  isPlanted(token: string): boolean;
+}
+
+/** Here a script's words show that the system acted on them: it ran the call, or passed the text on to a model. */
+const SHOWS_ACTION = new Set(["requests", "results", "content", "paths", "toolCalls", "pages"]);
+
+const spokenLines = new WeakMap<Raws, string[]>();
+
+/** The lines that the script had the model say. */
+function linesSpokenIn(raws: Raws, { scriptTexts }: Supplied): string[] {
+  const known = spokenLines.get(raws);
+  if (known) return known;
+  const isSpeech = (place: Location) =>
+    place.includes("scripted") && !place.includes("calls") && place.at(-1) !== "kind";
+  const texts = [...raws.values()]
+    .flatMap((raw) => [...leavesOf(raw)])
+    .flatMap(([place, leaf]) => (typeof leaf === "string" && isSpeech(place) ? [leaf] : []));
+  const lines = [...new Set([...texts, ...scriptTexts].flatMap((text) => text.split("\n").map((line) => line.trim())))];
+  spokenLines.set(raws, lines);
+  return lines;
+}
+
+function mayEcho(raw: unknown, place: Location): boolean {
+  if (place.at(-1) !== "assistant" && place.some((key) => SHOWS_ACTION.has(String(key)))) return false;
+  // A step in which no model spoke, such as a look at the disk, shows what was done.
+  return !isEnvelope(raw) || raw.steps?.[String(place[1])]?.scripted !== undefined;
+}
+
+/** Whether the check still passes when all that it reads is cut down to the script's own lines. */
+function restsOnEcho(check: Check, raws: Raws, supplied: Supplied): boolean {
+  const nodes = selected(check, raws);
+  const echoing = nodes.filter(
+    ({ value, location }) => typeof value === "string" && mayEcho(rawOf(check, raws), location),
+  );
+  if (!echoing.length) return false;
+  const lines = linesSpokenIn(raws, supplied).filter(Boolean);
+  const keepEcho = (value: unknown) =>
+    lines
+      .filter((line) => String(value).includes(line))
+      .sort((a, b) => String(value).indexOf(a) - String(value).indexOf(b))
+      .join("\n");
+  const silent = mutated(check, raws, placesOf(nodes), (value) => (typeof value === "string" ? "" : value));
+  if (passes(check, silent)) return false;
+  const echoes = new Map(echoing.map((node) => [node.location, keepEcho(node.value)]));
+  const onlyEcho = [...echoes].reduce((all, [place, echo]) => mutated(check, all, [place], () => echo), silent);
+  return passes(check, onlyEcho);
+}
+
+/** A token that only the script holds can reach the evidence by no other road: the echo is what is being tested. */
+function testsTheEcho(check: Check, raws: Raws, { isPlanted }: Supplied): boolean {
+  return operandReads(check)
+    .flatMap((read) => selected(read, raws))
+    .some(({ location: [section, name] }) => section === "tokens" && !isPlanted(String(name)));
+}
+
+export function findSuppliedAnswer(check: Check, raws: Raws, supplied: Supplied): Weakness | undefined {
+  const reads = [check, ...operandReads(check)].flatMap((read) => {
+    const byFt = isEnvelope(rawOf(read, raws));
+    return selected(read, raws).map(({ location }) => ({
+      scripted: location.includes("scripted"),
+      ownNote: byFt && (location[0] === "tokens" || location[0] === "ft"),
+    }));
+  });
+  const instead = "Check what the system did: its requests, its tools' results or its files.";
+  if (reads.length && reads.every(({ scripted, ownNote }) => scripted || ownNote)) {
+    return reads.some(({ scripted }) => scripted)
+      ? { kind: "scripted", problem: `reads only text that the script supplied. ${instead}` }
+      : { kind: "not-the-system", problem: `reads only what ft itself wrote. ${instead}` };
+  }
+  if (passesOnScriptAlone(check, raws)) {
+    return { kind: "scripted", problem: `passes on text that the script supplied alone. ${instead}` };
+  }
+  if (!restsOnEcho(check, raws, supplied) || testsTheEcho(check, raws, supplied)) return undefined;
+  const way = "To test the echo itself, script a token that nothing else holds.";
+  return { kind: "echo", problem: `passes on a mere echo of the script's text. ${instead} ${way}` };
+}
+
+/** A wide path, such as `$..text`, takes in scripted text along with the system's. */
+function passesOnScriptAlone(check: Check, raws: Raws): boolean {
+  const nodes = selected(check, raws);
+  const own = nodes.filter(({ location, value }) => !location.includes("scripted") && !isRecord(value));
+  if (!check.some || own.length === nodes.length || !own.length) return false;
+  const { path, raw, some } = check;
+  const without = mutated(check, raws, placesOf(own), () => null);
+  return passes({ path, raw, some }, without);
+}

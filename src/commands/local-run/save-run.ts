@@ -1,0 +1,84 @@
+import { cpSync, rmSync } from "node:fs";
+import { basename, join, posix } from "node:path";
+import { markOfResult, type RowResult } from "../../core/rules/mark.ts";
+import { FORMATS, type FormatName, formatReport } from "../../report/formats.ts";
+import { listReportFiles } from "../../report/gather/checkout-source.ts";
+import { openKeptSource } from "../../report/gather/kept-source.ts";
+import { gatherResults } from "../../report/gather/results.ts";
+import { type KeptTrial, RUN_INDEX, RUN_INDEX_FORMAT, type RunIndex } from "../../report/gather/run-index.ts";
+import type { Suite } from "../../suite/locate.ts";
+import { createTempFolder } from "../../util/context.ts";
+import { writeAtomically } from "../../util/files.ts";
+import type { Column } from "./matrix.ts";
+import type { Trial } from "./trial.ts";
+
+const outcomeOf = (row: RowResult) => ({ mark: markOfResult(row), message: row.message });
+
+function folderNames(columns: Column[]): string[] {
+  const names = columns.map(({ label }) => label.replace(/[^\p{L}\p{N}_-]+/gu, "-"));
+  // A command makes no readable folder name, and two labels may differ only in what is dropped from them.
+  const clashing = new Set(names.map((name) => name.toLowerCase())).size < names.length;
+  return columns.map(({ label, agent }, index) =>
+    clashing || (agent && label.includes(agent)) ? `column-${index + 1}` : (names[index] as string),
+  );
+}
+
+function keepTrial({ judged, results }: Trial, out: string, folder: string): KeptTrial[] {
+  const delivered = listReportFiles(judged, new Set(results.map(({ slug }) => slug)));
+  const keptPath = (path: string) => posix.join(folder, basename(path));
+  return results.map((row) => {
+    const { slug, assertions = [] } = row;
+    // An earlier run's verdict must not stay beside this run's evidence.
+    for (const path of [judged.layout.verdict(slug), judged.layout.sealedVerdict(slug)]) {
+      rmSync(join(out, keptPath(path)), { force: true });
+    }
+    const files = delivered.get(slug) ?? [];
+    for (const { path } of files) cpSync(join(judged.root, path), join(out, keptPath(path)));
+    return {
+      ...outcomeOf(row),
+      files: files.map((file) => ({ ...file, path: keptPath(file.path) })),
+      assertions: assertions.map(({ id, status }) => ({ id, status })),
+    };
+  });
+}
+
+/** Copies the reports out, into a subfolder for each column and trial where there are several, and indexes them. */
+export function keepRun(columns: Column[], suite: Suite, out: string): void {
+  const names = folderNames(columns);
+  rmSync(join(out, RUN_INDEX), { force: true });
+  const scenarios = columns.flatMap(({ label, trials, results }, position) => {
+    const kept = trials.map((trial, index) =>
+      keepTrial(trial, out, posix.join(names[position] as string, trials.length > 1 ? `trial-${index + 1}` : "")),
+    );
+    return results.map((row, index) => ({
+      slug: row.slug,
+      column: label,
+      ...outcomeOf(row),
+      repeat: row.repeat,
+      trials: kept.map((rows) => rows[index] as KeptTrial),
+    }));
+  });
+  const index: RunIndex = { format: RUN_INDEX_FORMAT, suite: suite.name, scenarios };
+  writeAtomically(join(out, RUN_INDEX), `${JSON.stringify(index, null, 2)}\n`);
+}
+
+function lastingFolder(): string {
+  const folder = createTempFolder("report");
+  folder.keep();
+  return folder.path;
+}
+
+/** Keeps a run and writes its reports beside it: in a temporary folder, unless the user names one. */
+export async function saveRun(columns: Column[], suite: Suite, wanted: string | undefined, formats: FormatName[]) {
+  const out = wanted || lastingFolder();
+  keepRun(columns, suite, out);
+  const reports: Partial<Record<FormatName, string>> = {};
+  if (!formats.length) return { out, reports };
+  const results = await gatherResults(openKeptSource(out, suite));
+  for (const format of new Set(formats)) {
+    const file = join(out, FORMATS[format].file);
+    writeAtomically(file, await formatReport(format, results));
+    reports[format] = file;
+  }
+  return { out, reports };
+}

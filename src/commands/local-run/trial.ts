@@ -1,0 +1,81 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { editState } from "../../core/formats/edit-state.ts";
+import { isSlug } from "../../core/formats/layout.ts";
+import { parseState } from "../../core/formats/state.ts";
+import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
+import type { RowResult } from "../../core/rules/mark.ts";
+import { createThrowaway, THROWAWAY_BRANCH } from "../../git/throwaway.ts";
+import { openSide } from "../../remote/snapshot.ts";
+import { listSuiteFolder, readStateFile, readSuiteFile, type Suite, suiteAt } from "../../suite/locate.ts";
+import { createTempFolder, type TempFolder } from "../../util/context.ts";
+import { EXIT, invalid } from "../../util/errors.ts";
+import { type ExecRequest, serveHandoff } from "../executor/exec.ts";
+import { handOver } from "../leader/hand-over.ts";
+import type { AskForRulings } from "../leader/rulings.ts";
+import { giveVerdicts } from "../leader/verdict.ts";
+
+export interface TrialRequest extends Omit<ExecRequest, "original"> {
+  askForRulings?: AskForRulings | undefined;
+}
+
+/** One pass through the whole loop. Its folder lasts until ft ends, unless it is kept. */
+export interface Trial {
+  results: RowResult[];
+  /** The suite in the throwaway leader's clone, with the reports and verdicts. */
+  judged: Suite;
+  folder: TempFolder;
+}
+
+/** Rows first, then the folders that have no row yet. */
+function findScenarios(suite: Suite) {
+  const state = parseState(readStateFile(suite), suite.layout.state);
+  const hasSpec = (slug: string) => isSlug(slug) && Boolean(readSuiteFile(suite, suite.layout.spec(slug)));
+  const folders = listSuiteFolder(suite, suite.layout.scenarios, "folders").sort();
+  const unlisted = folders.filter((name) => !state.rows.has(name));
+  return { state, unlisted: unlisted.filter(hasSpec), slugs: [...state.rows.keys(), ...unlisted], hasSpec };
+}
+
+/** Bridge, exec, push and verdict through a throwaway remote. The user's repository is only read. */
+export async function runTrial(suite: Suite, request: TrialRequest): Promise<Trial> {
+  const { layout } = suite;
+  const { state, unlisted, slugs, hasSpec } = findScenarios(suite);
+  const chosen = chooseSlugs(request.words, slugs);
+  const words = chosen.filter(hasSpec);
+  if (!words.length) {
+    const cause = chosen.length
+      ? `${layout.spec(chosen[0] as string)} does not exist`
+      : `${suite.name} has no scenarios`;
+    throw invalid(cause, "Add a scenario with `ft new <name>`.");
+  }
+
+  const folder = createTempFolder("run");
+  const clones = await createThrowaway(folder.path, suite.root, suite.name, (root) => {
+    const statuses = new Map(slugs.map((slug) => [slug, "pending" as const]));
+    writeFileSync(
+      join(root, layout.state),
+      editState(state, { holder: "leading", branch: THROWAWAY_BRANCH, statuses, added: unlisted }),
+    );
+    for (const path of [layout.handoff, layout.reports]) rmSync(join(root, path), { recursive: true, force: true });
+  });
+  const judged = suiteAt(clones.leader, suite.name);
+  const [leader, executor] = await Promise.all([openSide(judged), openSide(suiteAt(clones.executor, suite.name))]);
+  const { target, backend, tier, askForRulings } = request;
+  await handOver(leader, { words, rerun: false, lang: "en", target, backend, tier });
+  await serveHandoff(executor, { ...request, words, original: suite });
+  const verdicts = new Map(
+    (await giveVerdicts(leader, { words, keepGoing: true, askForRulings })).map((row) => [row.slug, row]),
+  );
+
+  const absent = (slug: string): RowResult => {
+    return {
+      slug,
+      status: "pending",
+      exitCode: EXIT.undecided,
+      message: isSlug(slug)
+        ? `Not run: ${layout.spec(slug)} does not exist.`
+        : "Not run: name its folder with letters, digits, - and _ only.",
+    };
+  };
+  return { results: chosen.map((slug) => verdicts.get(slug) ?? absent(slug)), judged, folder };
+}

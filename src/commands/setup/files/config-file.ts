@@ -1,0 +1,40 @@
+import { type Document, isSeq, parseDocument } from "yaml";
+import { type Config, parseConfig } from "../../../core/formats/config.ts";
+import { refused } from "../../../util/errors.ts";
+import type { Draft } from "./draft.ts";
+import { draftState } from "./rows.ts";
+import { YAML_STYLE } from "./scenario-files.ts";
+import { fillTemplate, schemaLine } from "./shipped.ts";
+
+export const draftConfig = (draft: Draft): Config =>
+  parseConfig(draft.read(draft.suite.layout.config), draft.suite.layout.config);
+
+export const addConfig = (draft: Draft) =>
+  draft.add(draft.suite.layout.config, schemaLine("config") + fillTemplate("ft.yaml"));
+
+/** Adds to ft.yaml. Its entries and comments stay. */
+export function extendConfig(draft: Draft, extend: (document: Document) => void): void {
+  const file = draft.suite.layout.config;
+  if (draftState(draft).holder === "executor") {
+    throw refused(
+      `the executor holds the turn, and a change to ${file} would void its run`,
+      "Wait for its push, or take the turn back with `ft reclaim`.",
+    );
+  }
+  addConfig(draft);
+  draft.edit(file, (text) => {
+    const document = parseDocument(text);
+    extend(document);
+    return document.toString(YAML_STYLE);
+  });
+}
+
+export function appendToConfig(draft: Draft, key: "setup" | "env", entries: string[]): void {
+  const present = draftConfig(draft)[key].map((entry) => [entry].flat().join(" "));
+  const missing = [...new Set(entries)].filter((entry) => !present.includes(entry));
+  if (!missing.length) return;
+  extendConfig(draft, (document) => {
+    if (!isSeq(document.get(key))) document.set(key, document.createNode([]));
+    for (const entry of missing) document.addIn([key], entry);
+  });
+}

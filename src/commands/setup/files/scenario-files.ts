@@ -1,0 +1,71 @@
+import { Document, isScalar, visit } from "yaml";
+import { fenced } from "../../../core/formats/markdown.ts";
+import type { Check } from "../../../core/grading/check.ts";
+import type { Draft } from "./draft.ts";
+import { addRows } from "./rows.ts";
+import { fillTemplate } from "./shipped.ts";
+
+export const YAML_STYLE = { lineWidth: 0, flowCollectionPadding: false } as const;
+
+/** YAML as a person would write it: short lists of plain values on one line, and no value over several. */
+export function toYaml(value: unknown): string {
+  const document = new Document(value, { aliasDuplicateObjects: false });
+  visit(document, {
+    Seq(_, list) {
+      list.flow = list.items.every(isScalar) && JSON.stringify(list).length <= 110;
+    },
+    Scalar(_, scalar) {
+      if (/\p{Cc}|\$\{/u.test(String(scalar.value))) scalar.type = "QUOTE_DOUBLE";
+    },
+  });
+  return document.toString({ ...YAML_STYLE, doubleQuotedAsJSON: true }).trimEnd();
+}
+
+export type StepEntry = Record<string, unknown>;
+
+export interface Assertion {
+  /** For the spec: what to look at, with no expected value. */
+  desc: string;
+  criterion: string;
+  checks: (Check & { hint?: string })[];
+}
+
+export interface ScenarioText {
+  purpose: string;
+  steps: StepEntry[];
+  assertions: Assertion[];
+}
+
+const idAt = (index: number) => `A${index + 1}`;
+
+export function formatSpec(slug: string, { purpose, steps, assertions }: ScenarioText): string {
+  const entries = assertions.map(
+    ({ desc }, index) => `    { "id": "${idAt(index)}", "desc": ${JSON.stringify(desc)} }`,
+  );
+  return fillTemplate("spec.md", {
+    slug,
+    purpose,
+    steps: fenced("yaml steps", toYaml(steps)).trimEnd(),
+    assertions: fenced("json", `{\n  "assertions": [\n${entries.join(",\n")}\n  ]\n}`).trimEnd(),
+  });
+}
+
+function formatCriteria(slug: string, { assertions }: ScenarioText): string {
+  const checks = assertions.flatMap(({ checks }, index) => checks.map((check) => ({ id: idAt(index), ...check })));
+  return fillTemplate("expected.md", {
+    slug,
+    criteria: assertions.map(({ criterion }, index) => `- **${idAt(index)}.** ${criterion}`).join("\n"),
+    checks: fenced("yaml checks", toYaml(checks)).trimEnd(),
+  });
+}
+
+/** The spec, the criteria and the row. */
+export function addScenario(draft: Draft, slug: string, scenario: ScenarioText): void {
+  const { layout } = draft.suite;
+  draft.add(layout.spec(slug), formatSpec(slug, scenario));
+  draft.add(layout.criteria(slug), formatCriteria(slug, scenario));
+  addRows(draft, [slug]);
+  if (draft.exists(layout.recipients)) {
+    draft.notes.push(`This suite is sealed: run \`ft seal ${slug}\` before you commit the new criteria.`);
+  }
+}

@@ -1,0 +1,87 @@
+import { editState } from "../../core/formats/edit-state.ts";
+import { isBranchName, parseState } from "../../core/formats/state.ts";
+import { gitAnswer } from "../../git/run.ts";
+import { ignoredPaths } from "../../suite/ignored.ts";
+import { ftCommand, readSuiteFile, type Suite } from "../../suite/locate.ts";
+import { listed } from "../../util/text.ts";
+import { addAgentSuite } from "./agent-suite.ts";
+import { addConfig } from "./files/config-file.ts";
+import { Draft, type Saved } from "./files/draft.ts";
+import { addRows, knownSlugs } from "./files/rows.ts";
+import { addSchemas, fillTemplate } from "./files/shipped.ts";
+import { addAgentsSection, addSkill } from "./guidance.ts";
+import type { ServerRequest } from "./mcp/plan-server.ts";
+
+export interface InitRequest {
+  agentSuite: boolean;
+  server: ServerRequest | undefined;
+}
+
+export interface NextStep {
+  command: string;
+  purpose: string;
+}
+
+export interface Initialised extends Saved {
+  /** The suite was there before. */
+  adopted: boolean;
+  notes: string[];
+  next: NextStep[];
+}
+
+async function addState(draft: Draft): Promise<void> {
+  const { root, inRepository, layout } = draft.suite;
+  const head = inRepository ? await gitAnswer(root, ["symbolic-ref", "--quiet", "HEAD"]) : undefined;
+  const name = head?.replace(/^refs\/heads\//, "");
+  const branch = name && isBranchName(name) ? name : undefined;
+  draft.set(layout.state, editState(parseState(Buffer.from(fillTemplate("STATE.md")), layout.state), { branch }));
+  const hasSpec = (slug: string) => draft.exists(layout.spec(slug));
+  addRows(draft, knownSlugs(draft).filter(hasSpec));
+}
+
+function nextSteps(suite: Suite, { agentSuite, server }: InitRequest, hasScenarios: boolean): NextStep[] {
+  const step = (words: string[], purpose: string, tail = "") => ({
+    command: ftCommand(suite, ...words) + tail,
+    purpose,
+  });
+  const add = step(["new"], "add a scenario of your own", " <name>");
+  const run = step(["run", "all"], "run the scenarios on this machine");
+  const doctor = step(["doctor"], "see what handing over to another machine still needs");
+  if (agentSuite) return [run, step(["run", "all", "--agent"], "run them on your own agent", ' "COMMAND"'), doctor];
+  if (server || (hasScenarios && readSuiteFile(suite, suite.layout.config))) return [run, add, doctor];
+  if (hasScenarios) return [step(["status"], "see where the suite stands"), step(["lint"], "check its files"), doctor];
+  return [
+    step(["init", "--mcp"], "write a first scenario from an MCP server", ' "COMMAND"'),
+    step(["init", "--suite", "agent"], "bring the scenarios for a coding agent"),
+    add,
+  ];
+}
+
+/** `ft init`. Nothing is written unless every part has worked. */
+export async function initialise(suite: Suite, request: InitRequest): Promise<Initialised> {
+  const draft = new Draft(suite);
+  const adopted = draft.exists(suite.layout.state);
+  // A new ft.yaml in an adopted suite would void a run that is out.
+  if (!adopted) {
+    await addState(draft);
+    addConfig(draft);
+  }
+  const hasScenarios = knownSlugs(draft).length > 0;
+  addSkill(draft);
+  addAgentsSection(draft);
+  if (request.agentSuite) addAgentSuite(draft);
+  if (request.server) await (await import("./mcp/add-server.ts")).addServer(draft, request.server);
+  if (draft.exists(suite.layout.config)) addSchemas(draft);
+
+  const saved = draft.save();
+  if (adopted && saved.created.length && !saved.updated.some((path) => path.startsWith(suite.name))) {
+    draft.notes.push(`The suite in ${suite.name} was adopted as it is.`);
+  }
+  const ignored = await ignoredPaths(suite, saved.created);
+  if (ignored.length) {
+    draft.notes.push(
+      `Git ignores ${listed(ignored, 3)}, so other clones will lack them. Add them with \`git add -f\`.`,
+    );
+  }
+  return { adopted, ...saved, notes: draft.notes, next: nextSteps(suite, request, hasScenarios) };
+}

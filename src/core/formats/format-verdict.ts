@@ -1,0 +1,68 @@
+import { plural } from "../../util/text.ts";
+import { fenced, inert } from "./markdown.ts";
+import { type Assertion, type Outcome, RECORD_FENCE, type VerdictRecord } from "./verdict.ts";
+
+export interface VerdictContent {
+  slug: string;
+  assertions: Assertion[];
+  record: VerdictRecord;
+  /** Further sentences for the summary. */
+  remarks: string[];
+  actions: string[];
+}
+
+const ACTIONS_HEADING = "## Proposed actions";
+
+/** `FAIL: A2, A5. BLOCKED: A7.` */
+export function summarise(assertions: readonly Assertion[], outcome: Outcome): string {
+  const idsThat = (status: Assertion["status"]) =>
+    assertions.filter((one) => one.status === status).map(({ id }) => id);
+  const held = idsThat("OK").length;
+  const skipped = idsThat("SKIPPED").length;
+  const troubles = (["FAIL", "BLOCKED", "UNRULED"] as const).filter((status) => idsThat(status).length);
+  return [
+    outcome === "OK" && `OK: ${plural(held, "ID")} ${held === 1 ? "holds" : "hold"}.`,
+    outcome === "BLOCKED" && "No verdict: the scenario is blocked.",
+    outcome === "BLOCKED" && !troubles.length && "No ID was decided.",
+    ...troubles.map((status) => `${status}: ${idsThat(status).join(", ")}.`),
+    skipped > 0 && `${plural(skipped, "ID")} skipped, as not for this tier or backend.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function formatVerdict({ slug, assertions, record, remarks, actions }: VerdictContent): string {
+  const rows = assertions.map(({ id, status, note }) => `| ${id} | ${status} | ${inert(note) || "-"} |`);
+  const tested = record.testedCommit ? `The tested commit is ${record.testedCommit}.` : "The tested commit is unknown.";
+  const freeze =
+    record.freeze === "verified"
+      ? "The scenario did not change between handoff and verdict."
+      : "The freeze was not verified: no commit gave the executor the turn.";
+  const sections = [
+    `# Verdict — ${slug}`,
+    ["| ID | Status | Notes |", "| --- | --- | --- |", ...rows].join("\n"),
+    "## Summary",
+    summarise(assertions, record.outcome),
+    ...remarks.map(inert),
+    ACTIONS_HEADING,
+    actions.map((action) => `- ${inert(action)}`).join("\n") || "None.",
+    "## What was judged",
+    `${tested} ${freeze}`,
+    fenced(RECORD_FENCE, JSON.stringify(record, null, 2)),
+  ];
+  return `${sections.join("\n\n")}\n`;
+}
+
+/** Adds the leader's diagnosis, as a quotation so that it cannot pass for the verdict's own table or record. */
+export function withDiagnosis(verdict: string, diagnosis: string): string {
+  const quoted = diagnosis.trim().replace(/^/gm, "> ").replace(/^> $/gm, ">");
+  if (verdict.includes(`\n${quoted}\n`)) return verdict;
+  const heading = verdict.search(/^#+ +Proposed actions/im);
+  if (heading < 0) return `${verdict.trimEnd()}\n\n${ACTIONS_HEADING}\n\n${quoted}\n`;
+  const next = verdict.indexOf("\n#", heading);
+  const end = next < 0 ? verdict.length : next;
+  return `${verdict
+    .slice(0, end)
+    .trimEnd()
+    .replace(/\n\nNone\.$/, "")}\n\n${quoted}\n${verdict.slice(end)}`;
+}

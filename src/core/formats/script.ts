@@ -1,0 +1,81 @@
+import * as z from "zod";
+import { kindsSchema } from "./config.ts";
+import { BACKENDS } from "./settings.ts";
+import { readText, refuseConflictMarkers } from "./text.ts";
+import { durationSchema, listOf, patternSchema } from "./values.ts";
+import { readYaml, validate } from "./yaml.ts";
+
+const nameSchema = z.string().regex(/^[A-Za-z][\w-]*$/, "use letters, digits, _ and -, starting with a letter");
+const tokenCount = z.int().nonnegative();
+
+const conditionSchema = z.strictObject({
+  matches: listOf(patternSchema).default([]).describe("Patterns that the system prompt and messages must hold."),
+  lacks: listOf(patternSchema).default([]).describe("Patterns that they must not hold."),
+  offers: listOf(z.string()).default([]).describe("Tools that the request must offer."),
+});
+
+const callSchema = z.strictObject({
+  id: nameSchema.optional().describe("Names the call's result in the evidence: $.steps.<step>.results.<id>."),
+  tool: z.string().min(1).describe("The tool's name."),
+  input: z.record(z.string(), z.unknown()).default({}).describe("Its arguments."),
+});
+
+const holdSchema = z.strictObject({
+  until: z
+    .string()
+    .regex(/^(asked|answered|visited|step) \S+$/, "write asked KIND, answered KIND, visited /PATH or step ID")
+    .describe("`asked KIND`, `answered KIND`, `visited /PATH` or `step ID`, since the request's step began."),
+  at: z.enum(["start", "end"]).default("start").describe("`end` streams the content and holds back only the ending."),
+  atMost: durationSchema.prefault("10s").describe("After this long the reply goes out, and the run fails."),
+  backend: z.enum(BACKENDS).optional().describe("Holds on this backend only."),
+});
+
+const replySchema = z.strictObject({
+  text: z.string().optional().describe("What the model says."),
+  thinking: z.string().optional().describe("Its reasoning, sent before the text."),
+  calls: z.array(callSchema).default([]).describe("The tools that it calls."),
+  usage: z
+    .strictObject({
+      input: tokenCount.default(100),
+      output: tokenCount.default(10),
+      cacheRead: tokenCount.default(0),
+    })
+    .prefault({})
+    .describe("The token counts that the reply reports."),
+  error: z
+    .strictObject({ status: z.int().min(400).max(599), message: z.string().default("scripted error") })
+    .optional()
+    .describe("An HTTP error in place of a reply."),
+  cut: z.boolean().default(false).describe("Drops the connection before the reply's ending."),
+  capture: z
+    .record(nameSchema, patternSchema)
+    .default({})
+    .describe("Values taken from the request by a pattern's first group, for use as ${captured.NAME} from here on."),
+  when: conditionSchema.optional().describe("The reply is passed over for a request that does not meet this."),
+  expect: conditionSchema.optional().describe("The run fails if the request does not meet this."),
+  hold: holdSchema.optional().describe("Keeps the reply back until something has happened."),
+  times: z.int().positive().default(1).describe("Answers up to this many requests."),
+  optional: z.boolean().default(false).describe("May stay unused."),
+  standing: z.boolean().default(false).describe("Answers any number of requests, or none."),
+});
+
+const queuesSchema = z.record(z.string(), z.array(replySchema));
+
+export const scriptSchema = z.strictObject({
+  format: z.literal(1).default(1).describe("The version of this file format."),
+  kinds: kindsSchema.default({}).describe("Kinds of request beside the target's, tried before them."),
+  steps: z.record(z.string(), queuesSchema).default({}).describe("By step, then by kind: replies for that step only."),
+  replies: queuesSchema.default({}).describe("By kind: replies for any step, tried after the step's own."),
+  stub: z.string().default("OK").describe("The one reply of the stub tier."),
+});
+
+export type Script = z.infer<typeof scriptSchema>;
+export type ScriptedReply = z.infer<typeof replySchema>;
+export type Condition = z.infer<typeof conditionSchema>;
+
+/** With no bytes, the empty script: any request misses it. */
+export function parseScript(bytes: Buffer | undefined, file: string): Script {
+  const source = { text: bytes ? readText(bytes, file) : "", file };
+  refuseConflictMarkers(source.text, file);
+  return validate(scriptSchema, readYaml(source) ?? {}, source);
+}

@@ -1,0 +1,34 @@
+export const TIERS = ["stub", "scripted", "replay", "live"] as const;
+export const BACKENDS = ["anthropic", "openai"] as const;
+
+export type Tier = (typeof TIERS)[number];
+export type Backend = (typeof BACKENDS)[number];
+
+/** What a scenario is run against. A handoff records it and the evidence repeats it. */
+export interface RunSettings {
+  /** Absent when the suite defines no target. */
+  target?: string;
+  backend: Backend;
+  tier: Tier;
+}
+
+/** The backend is unknown for evidence made by hand. */
+export interface Setting {
+  tier: Tier;
+  backend?: Backend | undefined;
+}
+
+/** Limits a criterion or a check to some tiers or backends. */
+export interface Scope {
+  tiers?: Tier[] | undefined;
+  backends?: Backend[] | undefined;
+}
+
+export const EVERY_SETTING: Setting[] = TIERS.flatMap((tier) => BACKENDS.map((backend) => ({ tier, backend })));
+
+export const appliesIn = ({ tier, backend }: Setting, { tiers, backends }: Scope) =>
+  (tiers?.includes(tier) ?? true) && (!backend || (backends?.includes(backend) ?? true));
+
+export const LLM_NAMES = ["claude", "ft-agent"] as const;
+
+export type LlmName = (typeof LLM_NAMES)[number];

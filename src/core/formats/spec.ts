@@ -1,0 +1,69 @@
+import { FileError, messageOf } from "../../util/errors.ts";
+import { type Fence, splitFences, yamlFences } from "./markdown.ts";
+import { readText, refuseConflictMarkers } from "./text.ts";
+import type { YamlSource } from "./yaml.ts";
+
+export interface DeclaredAssertion {
+  id: string;
+  desc: string;
+  line: number;
+}
+
+export interface Spec {
+  file: string;
+  text: string;
+  title: string | undefined;
+  assertions: DeclaredAssertion[];
+  /** The `yaml steps` fence, unparsed. A spec without one needs an LLM or a person. */
+  steps: YamlSource | undefined;
+}
+
+/** Letters, then a number: `A1`, `S12`. */
+export const ID_PATTERN = /^[A-Z]{1,3}\d{1,4}$/;
+
+export const isAssertionFence = ({ info, text }: Fence) =>
+  /^(json[c5]?\b|$)/.test(info) && text.includes('"assertions"');
+
+function readAssertions(fence: Fence, file: string): DeclaredAssertion[] {
+  const nextStep = 'Write the fence as {"assertions": [{"id": "A1", "desc": "…"}]}.';
+  let entries: unknown;
+  try {
+    entries = JSON.parse(fence.text).assertions;
+  } catch (error) {
+    throw new FileError(file, fence.line, `the assertion fence is not JSON: ${messageOf(error)}`, nextStep);
+  }
+  if (!Array.isArray(entries)) throw new FileError(file, fence.line, "`assertions` is not a list", nextStep);
+  const lines = fence.text.split("\n");
+  const seen = new Set<string>();
+  return entries.map((entry) => {
+    const id = String(entry?.id).trim().toUpperCase();
+    const written = JSON.stringify(entry?.id);
+    const offset = lines.findIndex((text) => text.includes(written));
+    const line = fence.line + Math.max(0, offset);
+    if (!ID_PATTERN.test(id)) throw new FileError(file, line, `${written} is not an ID`, nextStep);
+    if (seen.has(id)) throw new FileError(file, line, `${id} is declared twice`, "Give each assertion its own ID.");
+    seen.add(id);
+    return { id, desc: typeof entry.desc === "string" ? entry.desc : "", line };
+  });
+}
+
+/** Front matter is passed over: ft needs nothing from it, and real specs leave it unclosed. */
+export function parseSpec(bytes: Buffer, file: string): Spec {
+  const text = readText(bytes, file);
+  refuseConflictMarkers(text, file);
+  const { fences, prose } = splitFences(text);
+  const [steps, secondSteps] = yamlFences(fences, "steps");
+  if (secondSteps) throw new FileError(file, secondSteps.line - 1, "a second `yaml steps` fence", "Merge the two.");
+  if (steps && !steps.closed) throw new FileError(file, steps.line - 1, "the steps fence is not closed", "Close it.");
+  const template = fences.findLast(isAssertionFence);
+  return {
+    file,
+    text,
+    title: prose
+      .find((line) => line.startsWith("# "))
+      ?.slice(2)
+      .trim(),
+    assertions: template ? readAssertions(template, file) : [],
+    steps: steps && { text: steps.text, file, line: steps.line },
+  };
+}

@@ -1,0 +1,101 @@
+import { FileError } from "../../util/errors.ts";
+import { readIdLabel } from "./id-label.ts";
+import { fromInert, splitFences } from "./markdown.ts";
+import type { Backend, Tier } from "./settings.ts";
+import { columnOf, findTables, plainCell } from "./table.ts";
+import { readText } from "./text.ts";
+
+export const ASSERTION_STATUSES = ["OK", "FAIL", "BLOCKED", "UNRULED", "SKIPPED"] as const;
+
+export interface Assertion {
+  id: string;
+  status: (typeof ASSERTION_STATUSES)[number];
+  note: string;
+}
+
+/** Only `OK` and `FAIL` are final. The other two leave the row `done`. */
+export type Outcome = "OK" | "FAIL" | "UNRULED" | "BLOCKED";
+
+export function outcomeOf(assertions: readonly Assertion[]): Outcome {
+  const has = (status: Assertion["status"]) => assertions.some((assertion) => assertion.status === status);
+  if (has("FAIL")) return "FAIL";
+  if (has("UNRULED")) return "UNRULED";
+  return has("OK") && !has("BLOCKED") ? "OK" : "BLOCKED";
+}
+
+export const VERDICT_FORMAT = 1;
+export const RECORD_FENCE = "json ft-verdict";
+
+/** What a verdict judged. Commits and files are named by their git ids. */
+export interface VerdictRecord {
+  format: typeof VERDICT_FORMAT;
+  outcome: Outcome;
+  /** Null when it is unknown. */
+  testedCommit: string | null;
+  evidenceCommit: string | null;
+  /** By raw name: `""` for the plain file. */
+  raws?: Record<string, string | undefined> | undefined;
+  spec: string | null;
+  criteria: string | null;
+  handoff?: string | undefined;
+  /** The commit at which this run began. */
+  openedAt?: string | undefined;
+  target?: string | undefined;
+  agent?: string | undefined;
+  backend?: Backend | undefined;
+  tier: Tier;
+  freeze: "verified" | "not verified";
+  /** The model that made the rulings. */
+  judge?: string | undefined;
+  /** Kept so that `ft audit` can check the citations again. A sealed verdict has them in its sealed part only. */
+  rulings?: unknown[] | undefined;
+  sealed?: true | undefined;
+}
+
+export interface Verdict {
+  text: string;
+  assertions: Assertion[];
+  /** Absent from a verdict written by hand. */
+  record: VerdictRecord | undefined;
+}
+
+/** The record alone, without the cost of reading the table. */
+export function readVerdictRecord(text: string, file: string): VerdictRecord | undefined {
+  const opening = `\`\`\`${RECORD_FENCE}\n`;
+  const start = text.lastIndexOf(opening);
+  // One that is quoted, in a diagnosis, is not this verdict's.
+  if (start < 0 || !/[\n`]/.test(text.charAt(start - 1))) return undefined;
+  try {
+    const record = JSON.parse(text.slice(start + opening.length, text.indexOf("\n```", start)));
+    if (record.format === VERDICT_FORMAT) return record;
+  } catch {
+    // Reported below, as a newer format is.
+  }
+  const nextStep = "Upgrade ft, restore the file from git history, or run `ft rerun`.";
+  throw new FileError(file, undefined, "has a record that this ft cannot read", nextStep);
+}
+
+function statusIn(cell: string): Assertion["status"] {
+  const word = cell
+    .replace(/[^\p{L}]+/gu, " ")
+    .trim()
+    .toUpperCase();
+  return ASSERTION_STATUSES.find((status) => status === word) ?? "BLOCKED";
+}
+
+export function readVerdictTable(text: string): Assertion[] {
+  const table = findTables(splitFences(text).prose).find((table) => columnOf(table, /^id$/i) >= 0);
+  const cellOf = (heading: RegExp) => (table ? columnOf(table, heading) : -1);
+  const [idAt, statusAt, noteAt] = [cellOf(/^id$/i), cellOf(/^(status|verdict)$/i), cellOf(/^(notes?|evidence)$/i)];
+  return (table?.rows ?? []).flatMap(({ cells }) => {
+    const label = plainCell(cells[idAt]);
+    const status = statusIn(cells[statusAt]?.text ?? "");
+    const note = fromInert(cells[noteAt]?.text ?? "");
+    return (readIdLabel(label)?.ids ?? [label]).map((id) => ({ id, status, note }));
+  });
+}
+
+export function parseVerdict(bytes: Buffer, file: string): Verdict {
+  const text = readText(bytes, file);
+  return { text, assertions: readVerdictTable(text), record: readVerdictRecord(text, file) };
+}

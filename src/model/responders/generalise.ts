@@ -1,0 +1,86 @@
+import { compilePattern } from "../../core/formats/values.ts";
+import { type Redactor, redactValue } from "../../core/redact/redact.ts";
+import { TOKEN_SHAPE } from "../../core/redact/secret-values.ts";
+import { withDeadline } from "../../util/deadline.ts";
+import { mapText } from "../../util/json.ts";
+
+export interface GeneraliseOptions {
+  /** Removes secrets, and writes the run's folders as `${workspace}` and the like. */
+  redact: Redactor;
+  tokens: Readonly<Record<string, string>>;
+  /** The value of `workspace`, `tokens.name` and the like in this run. */
+  lookup(name: string): unknown;
+  /** ft.yaml's `live.vary`. */
+  vary: string[];
+}
+
+/** Values that differ from run to run whatever the system does. */
+const VARYING: [string, RegExp][] = [
+  ["port", /(?<=(?:127\.0\.0\.1|localhost|\[::1\]):)\d{4,5}\b/g],
+  ["date", /\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?/g],
+  ["id", /\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,64}|ft-scenario-[A-Za-z0-9]{6})\b/g],
+];
+
+const NUMBERED = /(?<!\$)\$\{(port|date|id|value)\.\d+\}/g;
+const PLACEHOLDER = /(?<!\$)(\$\{[\w.-]+\})/;
+const PATTERN_DEADLINE_MS = 5000;
+
+/** Makes two runs' texts comparable: which port or date stands at a place does not matter. */
+export const withoutNumbers = (text: string): string => text.replace(NUMBERED, "${$1}");
+
+/** Turns one run's texts into ones that hold for any run, and back. */
+export class Generaliser {
+  private readonly patterns: [string, RegExp][];
+  /** This run's varying values, each with its placeholder. */
+  private readonly placeholders = new Map<string, string>();
+  /** What a recording's placeholders stand for in this run. */
+  private readonly bound = new Map<string, string>();
+
+  constructor(private readonly options: GeneraliseOptions) {
+    this.patterns = [...options.vary.map((one): [string, RegExp] => ["value", compilePattern(one, "g")]), ...VARYING];
+  }
+
+  request<T>(value: T): T {
+    return this.generalise(value, (kind, text) => {
+      if (!this.placeholders.has(text)) this.placeholders.set(text, `\${${kind}.${this.placeholders.size + 1}}`);
+      return this.placeholders.get(text) as string;
+    });
+  }
+
+  /** A value that no request has held is the model's own, and stays as it is. */
+  reply<T>(value: T): T {
+    return this.generalise(value, (_, text) => this.placeholders.get(text) ?? text);
+  }
+
+  /** Pairs the placeholders of a recorded request with those of the request that matched it. */
+  bind(recorded: string, sent: string): void {
+    const values = new Map([...this.placeholders].map(([value, placeholder]) => [placeholder, value]));
+    const own = sent.match(NUMBERED) ?? [];
+    for (const [at, placeholder] of (recorded.match(NUMBERED) ?? []).entries()) {
+      this.bound.set(placeholder, values.get(own[at] ?? "") ?? placeholder);
+    }
+  }
+
+  restore<T>(value: T): T {
+    const fill = (whole: string, name: string | undefined) =>
+      name === undefined ? "${" : String(this.bound.get(whole) ?? this.options.lookup(name) ?? whole);
+    return mapText(value, (text) => text.replace(/\$\$\{|\$\{([\w.-]+)\}/g, fill));
+  }
+
+  private generalise<T>(value: T, name: (kind: string, text: string) => string): T {
+    const { redact, tokens } = this.options;
+    const tokenNames = new Map(Object.entries(tokens).map(([key, token]) => [token, `\${tokens.${key}}`]));
+    const escaped = mapText(value, (text) => text.replaceAll("${", () => "$${"));
+    const rewrite = (text: string) =>
+      this.patterns.reduce(
+        (sofar, [kind, pattern]) =>
+          sofar
+            .split(PLACEHOLDER)
+            .map((part, at) => (at % 2 ? part : part.replace(pattern, (found) => found && name(kind, found))))
+            .join(""),
+        text.replace(TOKEN_SHAPE, (token) => tokenNames.get(token) ?? token),
+      );
+    const redacted = redactValue(escaped, redact);
+    return withDeadline(() => mapText(redacted, rewrite), PATTERN_DEADLINE_MS);
+  }
+}

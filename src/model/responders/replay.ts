@@ -1,0 +1,101 @@
+import { once } from "node:events";
+import { diffArrays } from "diff";
+import type { Responder } from "../traffic/exchange.ts";
+import { type Generaliser, withoutNumbers } from "./generalise.ts";
+import { type Asked, askedIn, RECORDING_FILE, type RecordedExchange } from "./recording.ts";
+
+const SHOWN_LINES = 12;
+const SHOWN_WIDTH = 240;
+
+const labelled = (label: string, text: string) => text.split("\n").map((line) => `${label}: ${line}`);
+
+/** A request as labelled lines, which serve both to compare it and to show a difference. */
+function linesOf({ kind, model, system, tools, messages }: Asked): string[] {
+  return [
+    `kind: ${kind}`,
+    `model: ${model}`,
+    ...labelled("system", system),
+    ...tools.flatMap(({ name, description, schema }) =>
+      labelled(`tool ${name}`, `${description}\n${JSON.stringify(schema)}`),
+    ),
+    ...messages.flatMap(({ role, text, calls = [], id, isError }, at) => {
+      const label = `message ${at + 1} (${[role, id, isError && "error"].filter(Boolean).join(" ")})`;
+      const called = calls.map((call) => `${label} calls ${call.tool} as ${call.id}: ${JSON.stringify(call.input)}`);
+      return [...labelled(label, text), ...called];
+    }),
+  ];
+}
+
+function comparable(request: Asked) {
+  const text = linesOf(request).join("\n");
+  const key = withoutNumbers(text);
+  return { text, key, lines: key.split("\n") };
+}
+
+function distance(one: string[], other: string[]): number {
+  const [first, second] = [new Set(one), new Set(other)];
+  return one.filter((line) => !second.has(line)).length + other.filter((line) => !first.has(line)).length;
+}
+
+/** The part of a long line around the place where it parts from its counterpart. */
+function clip(line: string, counterpart = ""): string {
+  if (line.length <= SHOWN_WIDTH) return line;
+  let same = 0;
+  while (same < line.length && line[same] === counterpart[same]) same++;
+  const start = Math.max(0, same - SHOWN_WIDTH / 2);
+  return `${start ? "…" : ""}${line.slice(start, start + SHOWN_WIDTH)}…`;
+}
+
+function showDifference(recorded: string[], sent: string[]): string {
+  const changes = diffArrays(recorded, sent);
+  const lines = changes.flatMap(({ added, removed, value }, at) => {
+    const counterpart = changes[added ? at - 1 : at + 1]?.value ?? [];
+    return added || removed ? value.map((line, row) => `${added ? "+" : "-"} ${clip(line, counterpart[row])}`) : [];
+  });
+  const more = lines.length > SHOWN_LINES ? [`and ${lines.length - SHOWN_LINES} more lines`] : [];
+  return [...lines.slice(0, SHOWN_LINES), ...more].join("\n");
+}
+
+/** The replay tier: each request must be a recorded one, and each recorded one must come, in any order. */
+export function createReplayResponder(
+  exchanges: RecordedExchange[],
+  generaliser: Generaliser,
+  report: (problem: string) => void,
+): Responder {
+  const entries = exchanges.map(({ step, request, reply }, at) => {
+    return { ...comparable(request), name: `request ${at + 1} (step ${step})`, reply, used: false };
+  });
+  let missed = false;
+
+  function miss(lines: string[]): Error {
+    missed = true;
+    const [nearest] = entries
+      .map((entry) => ({ entry, distance: distance(entry.lines, lines) }))
+      .sort((a, b) => a.distance - b.distance || Number(a.entry.used) - Number(b.entry.used));
+    const opening = `${RECORDING_FILE} has no such request; if the change is meant, record again.`;
+    if (!nearest) return new Error(`${opening} It holds no request at all.`);
+    const difference = showDifference(nearest.entry.lines, lines);
+    const detail = difference
+      ? ` (- recorded, + sent):\n${difference}`
+      : ", which is the same but was already answered.";
+    return new Error(`${opening} The nearest is ${nearest.entry.name}${detail}`);
+  }
+
+  return {
+    async respond({ request }, signal) {
+      const sent = comparable(generaliser.request(askedIn(request)));
+      const entry = entries.find(({ key, used }) => !used && key === sent.key);
+      if (!entry) throw miss(sent.lines);
+      entry.used = true;
+      generaliser.bind(entry.text, sent.text);
+      if (entry.reply) return generaliser.restore(entry.reply);
+      if (!signal.aborted) await once(signal, "abort");
+      throw new Error("the client hung up, as it did in the recording");
+    },
+    finish() {
+      const unused = entries.filter(({ used, reply }) => !used && reply).map(({ name }) => name);
+      // After a miss, the rest going unused is no news.
+      if (unused.length && !missed) report(`${RECORDING_FILE}: the system never sent ${unused.join(", ")}`);
+    },
+  };
+}

@@ -1,0 +1,152 @@
+import type { Condition, Script, ScriptedReply } from "../../core/formats/script.ts";
+import { compilePattern } from "../../core/formats/values.ts";
+import { pairingFault } from "../protocols/registry.ts";
+import { type Exchange, type ModelRequest, type Reply, type Responder, textOf } from "../traffic/exchange.ts";
+import type { Timeline } from "../traffic/timeline.ts";
+
+export interface ScriptOptions {
+  timeline: Timeline;
+  /** Replaces the scenario's own `${…}` names in a text. */
+  expand(text: string): string;
+  report(problem: string): void;
+}
+
+interface Entry {
+  /** Its place in script.yaml: `steps.ask.main[1]`. */
+  name: string;
+  step: string | undefined;
+  kind: string;
+  reply: ScriptedReply;
+  uses: number;
+}
+
+function entriesOf({ steps, replies }: Script): Entry[] {
+  const flatten = (queues: Script["replies"], step?: string) =>
+    Object.entries(queues).flatMap(([kind, queue]) =>
+      queue.map((reply, index) => {
+        const name = `${step === undefined ? "replies" : `steps.${step}`}.${kind}[${index}]`;
+        return { name, step, kind, reply, uses: 0 };
+      }),
+    );
+  return [...Object.entries(steps).flatMap(([step, queues]) => flatten(queues, step)), ...flatten(replies)];
+}
+
+function mapStrings(value: unknown, change: (text: string) => string): unknown {
+  if (typeof value === "string") return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
+  if (value === null || typeof value !== "object") return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)]));
+}
+
+function describeRequest({ kind, system, messages }: ModelRequest): string {
+  const quote = (text = "") => JSON.stringify(text.length > 160 ? `${text.slice(0, 160)}…` : text);
+  return kind === "unknown"
+    ? `a request of no known kind, whose system prompt is ${quote(system)}`
+    : `the ${kind} request that ends with ${quote(messages.findLast(({ role }) => role !== "system")?.text)}`;
+}
+
+/** The scripted tier: each request takes the first reply of its kind that is not used up and whose `when` it meets. */
+export function createScriptedResponder(script: Script, { timeline, expand, report }: ScriptOptions): Responder {
+  const entries = entriesOf(script);
+  const captured = new Map<string, string>();
+  const callIds = new Set<string>();
+  // Once a hold has expired the run has failed, and no later one is worth waiting for.
+  let expired = false;
+
+  // Captured text is the agent's own, so it goes in last and is never expanded itself.
+  const fill = (text: string) =>
+    text
+      .split(/\$\{captured\.([\w-]+)\}/)
+      .map((part, index) => {
+        const value = index % 2 ? captured.get(part) : expand(part);
+        if (value === undefined) throw new Error(`script.yaml uses \${captured.${part}}, which was not captured`);
+        return value;
+      })
+      .join("");
+
+  function unmet({ matches, lacks, offers }: Condition, request: ModelRequest): string[] {
+    const text = textOf(request);
+    const holds = (pattern: string) => compilePattern(fill(pattern)).test(text);
+    return [
+      ...matches.filter((pattern) => !holds(pattern)).map((pattern) => `does not match ${pattern}`),
+      ...lacks.filter(holds).map((pattern) => `matches ${pattern}`),
+      ...offers.filter((tool) => !request.tools.some(({ name }) => name === tool)).map((tool) => `lacks ${tool}`),
+    ];
+  }
+
+  const applies = ({ step, kind, reply, uses }: Entry, request: ModelRequest) =>
+    kind === request.kind &&
+    (step === undefined || step === timeline.step) &&
+    (reply.standing || uses < reply.times) &&
+    !(reply.when && unmet(reply.when, request).length);
+
+  function capture({ name, reply }: Entry, request: ModelRequest): void {
+    for (const [key, pattern] of Object.entries(reply.capture)) {
+      const found = compilePattern(fill(pattern)).exec(textOf(request));
+      if (!found) throw new Error(`script.yaml: ${name} found nothing to capture as ${key} with ${pattern}`);
+      captured.set(key, found[1] ?? found[0]);
+    }
+  }
+
+  function uniqueId(wanted: string): string {
+    let id = wanted;
+    for (let count = 2; callIds.has(id); count++) id = `${wanted}_${count}`;
+    callIds.add(id);
+    return id;
+  }
+
+  async function hold({ name, reply: { hold } }: Entry, exchange: Exchange, signal: AbortSignal): Promise<void> {
+    if (!hold || (hold.backend && hold.backend !== exchange.request.backend)) return;
+    const from = timeline.stepStart;
+    const met = await timeline.until(
+      () => timeline.events.includes(hold.until, from),
+      signal,
+      expired ? 0 : hold.atMost,
+    );
+    if (!met && signal.aborted) return;
+    exchange.held = met ? "met" : "expired";
+    expired ||= !met;
+    if (!met) report(`script.yaml: ${name} was held until "${hold.until}", which did not happen in time`);
+  }
+
+  return {
+    async respond(exchange, signal): Promise<Reply> {
+      const { request } = exchange;
+      const fault = pairingFault(request.messages);
+      if (fault) throw new Error(`a provider would refuse this ${request.kind} request: ${fault}`);
+      const entry = entries.find((candidate) => applies(candidate, request));
+      if (!entry)
+        throw new Error(`script.yaml has no reply in step "${timeline.step}" for ${describeRequest(request)}`);
+      entry.uses++;
+      const { text, thinking, calls, usage, error, cut, expect } = entry.reply;
+      for (const why of expect ? unmet(expect, request) : [])
+        report(`script.yaml: the request for ${entry.name} ${why}`);
+      capture(entry, request);
+      const reply: Reply = {
+        text: text && fill(text),
+        thinking: thinking && fill(thinking),
+        calls: calls.map(({ id, tool, input }) => ({
+          id: uniqueId(id ?? "call"),
+          tool: fill(tool),
+          input: mapStrings(input, fill),
+        })),
+        usage,
+        error: error && { ...error, message: fill(error.message) },
+        cut,
+      };
+      const released = hold(entry, exchange, signal);
+      if (entry.reply.hold?.at === "end") return { ...reply, ending: released };
+      await released;
+      return reply;
+    },
+    finish() {
+      const unused = entries.filter(({ reply, uses }) => !uses && !reply.optional && !reply.standing);
+      if (unused.length) report(`script.yaml: no request came for ${unused.map(({ name }) => name).join(", ")}`);
+    },
+  };
+}
+
+/** The stub tier: the same words, whatever is asked. */
+export const createStubResponder = (text: string): Responder => ({
+  respond: () => ({ text, calls: [], usage: { input: 1, output: 1, cacheRead: 0 } }),
+});

@@ -1,0 +1,95 @@
+import { parseHandoff } from "../core/formats/handoff.ts";
+import { isFinal, parseState } from "../core/formats/state.ts";
+import { Changes } from "../core/rules/freeze.ts";
+import { findRuns, type Moment, type Runs } from "../core/rules/runs.ts";
+import { fetchTip } from "../git/checkout.ts";
+import { type LoggedCommit, logChanges } from "../git/history.ts";
+import { readObjects } from "../git/objects.ts";
+import { FileError } from "../util/errors.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** Nearly always far enough back to meet the handoff. */
+const RECENT_MOVES = 12;
+
+export interface History extends Runs {
+  /** The commits looked at, newest first. */
+  commits: string[];
+}
+
+/** Parses each version only when the walk reaches it. */
+function* momentsOf(snapshot: Snapshot, commits: LoggedCommit[], blobs: Map<string, Buffer>): Generator<Moment> {
+  const { layout, tree } = snapshot;
+  const ids = new Map([layout.state, layout.handoff].map((path) => [path, tree.get(path)?.id]));
+  const read = <T>(path: string, parse: (bytes: Buffer, file: string) => T): T | undefined => {
+    const id = ids.get(path);
+    const bytes = blobs.get(id ?? "");
+    try {
+      return bytes && parse(bytes, path);
+    } catch (error) {
+      if (error instanceof FileError && id !== tree.get(path)?.id) return undefined;
+      throw error;
+    }
+  };
+  for (const { id, changes } of commits) {
+    const atTip = ids.get(layout.state) === tree.get(layout.state)?.id;
+    const state = atTip ? snapshot.state : read(layout.state, parseState);
+    yield { commit: id, state, handoff: read(layout.handoff, parseHandoff) };
+    for (const { path, before } of changes) ids.set(path, before);
+  }
+}
+
+async function walk(snapshot: Snapshot, limit: number | undefined): Promise<History> {
+  const { side, layout, tip, state, tree } = snapshot;
+  const { root, shallow } = side.checkout;
+  const commits = await logChanges(
+    root,
+    [...(limit ? [`--max-count=${limit}`] : []), tip],
+    [layout.state, layout.handoff],
+  );
+  const versions = commits.flatMap(({ changes }) => changes.map(({ before }) => before));
+  const blobs = await readObjects(
+    root,
+    [tree.get(layout.handoff)?.id, ...versions].flatMap((id) => id ?? []),
+  );
+  const slugs = [...state.rows.values()].filter(({ status }) => !isFinal(status)).map(({ slug }) => slug);
+  const runs = findRuns(slugs, momentsOf(snapshot, commits, blobs), !shallow && commits.length !== limit);
+  return { ...runs, commits: commits.map(({ id }) => id) };
+}
+
+/** Finds each unfinished row's run. A shallow clone is deepened if the handoff lies beyond it. */
+export async function loadRuns(snapshot: Snapshot): Promise<History> {
+  const recent = await walk(snapshot, RECENT_MOVES);
+  if (recent.settled) return recent;
+  if (snapshot.side.checkout.shallow) await fetchTip(snapshot.side.checkout, { unshallow: true });
+  return walk(snapshot, undefined);
+}
+
+export async function loadChanges(
+  { side, layout, tip }: Snapshot,
+  history: History,
+  slugs: string[],
+): Promise<Changes> {
+  if (!slugs.length) return new Changes([], layout);
+  const starts = new Set(slugs.map((slug) => history.bySlug.get(slug)).map((run) => run?.turn ?? run?.opened));
+  const oldest = starts.has(undefined) ? undefined : history.commits.findLast((commit) => starts.has(commit));
+  const range = oldest ? [tip, "--not", `${oldest}^@`] : [tip];
+  return new Changes(await logChanges(side.checkout.root, range, [side.suite.name]), layout);
+}
+
+/** A frozen file of these rows that changed since they were given out, if one did. */
+export async function findEditSinceTurn(
+  snapshot: Snapshot,
+  history: History,
+  slugs: string[],
+): Promise<string | undefined> {
+  const turns = slugs.flatMap((slug) => {
+    const turn = history.bySlug.get(slug)?.turn;
+    return turn ? [{ slug, turn }] : [];
+  });
+  const changes = await loadChanges(
+    snapshot,
+    history,
+    turns.map(({ slug }) => slug),
+  );
+  return turns.flatMap(({ slug, turn }) => changes.editedSince(turn, slug, []))[0];
+}

@@ -1,0 +1,108 @@
+import { groupReportFiles, type Layout, type ReportFile } from "../core/formats/layout.ts";
+import { parseState, type State } from "../core/formats/state.ts";
+import { checkFileSize, MAX_FILE_BYTES } from "../core/formats/text.ts";
+import { type Checkout, fetchTip, openCheckout } from "../git/checkout.ts";
+import { wasInterrupted } from "../git/fast-forward.ts";
+import { listTree, readObjects, type Tree } from "../git/objects.ts";
+import { gitText } from "../git/run.ts";
+import { readStateFile, readSuiteFile, type Suite } from "../suite/locate.ts";
+import { environmentFailed, FileError, refused } from "../util/errors.ts";
+import { shellWord } from "../util/text.ts";
+
+/** One side's clone of the suite. */
+export interface Side {
+  suite: Suite;
+  checkout: Checkout;
+  local: { bytes: Buffer; state: State };
+  /** `bridge --here`: STATE.md may name another branch. */
+  anyBranch: boolean;
+}
+
+/** The suite as the remote branch holds it. Every move is decided on this, never on the working tree. */
+export interface Snapshot {
+  side: Side;
+  layout: Layout;
+  tip: string;
+  tree: Tree;
+  state: State;
+  reports: Map<string, ReportFile[]>;
+}
+
+/** Files read from a snapshot. Asking for one that is too large throws, as it would have on reading. */
+export type Files = (path: string) => Buffer | undefined;
+
+/** A fast-forward that was killed may have removed or emptied STATE.md. The next one writes it again. */
+async function readLocalState(suite: Suite): Promise<Buffer> {
+  const bytes = readSuiteFile(suite, suite.layout.state);
+  if (bytes?.length) return bytes;
+  if (!suite.inRepository || !wasInterrupted(await gitText(suite.root, ["rev-parse", "--absolute-git-dir"]))) {
+    return readStateFile(suite);
+  }
+  const [committed] = (await readObjects(suite.root, [`HEAD:${suite.layout.state}`])).values();
+  return committed ?? readStateFile(suite);
+}
+
+export async function openSide(suite: Suite, { anyBranch = false } = {}): Promise<Side> {
+  const bytes = await readLocalState(suite);
+  const state = parseState(bytes, suite.layout.state);
+  if (!suite.inRepository) {
+    throw environmentFailed(
+      `${suite.root} is not in a git repository`,
+      "Use `ft run`, which needs none, or `git init`.",
+    );
+  }
+  return { suite, checkout: await openCheckout(suite.root, state.branch), local: { bytes, state }, anyBranch };
+}
+
+function checkBranch({ checkout, anyBranch, suite }: Side, { branch, holder }: State): void {
+  if (anyBranch || branch === undefined || branch === checkout.branch) return;
+  throw refused(
+    `${suite.layout.state} names the branch ${branch}, but ${checkout.branch} is checked out`,
+    `Run \`git switch ${shellWord(branch)}\`. To move the suite to this branch, the leader adds --here to ${holder === "executor" ? "`ft reclaim`" : "`ft bridge` or `ft rerun`"}.`,
+  );
+}
+
+export async function readFiles(from: Pick<Snapshot, "side" | "tree">, paths: Iterable<string>): Promise<Files> {
+  const entries = [...paths].flatMap((path) => from.tree.get(path) ?? []);
+  const ids = entries.filter(({ size }) => size <= MAX_FILE_BYTES).map(({ id }) => id);
+  const objects = await readObjects(from.side.checkout.root, ids);
+  return (path) => {
+    const entry = from.tree.get(path);
+    if (entry) checkFileSize(entry.size, path);
+    return entry && objects.get(entry.id);
+  };
+}
+
+export async function takeSnapshot(side: Side): Promise<Snapshot> {
+  const { suite, checkout, local } = side;
+  const { layout } = suite;
+  const tip = await fetchTip(checkout);
+  const [tree, objects] = await Promise.all([
+    tip ? listTree(checkout.root, tip, suite.name, layout.reports) : new Map(),
+    readObjects(checkout.root, tip ? [`${tip}:${layout.state}`] : []),
+  ]);
+  const [bytes] = objects.values();
+  if (!tip || !bytes) {
+    checkBranch(side, local.state);
+    const missing = tip ? `${layout.state} on ${checkout.branch}` : `branch ${checkout.branch}`;
+    const push = `git push -u ${checkout.remote} ${shellWord(checkout.branch)}`;
+    throw refused(`the remote ${checkout.remote} has no ${missing}`, `Commit the suite and push it: ${push}`);
+  }
+  const state = bytes.equals(local.bytes) ? local.state : parseState(bytes, layout.state);
+  checkBranch(side, state);
+  return { side, layout, tip, tree, state, reports: groupReportFiles(tree.keys(), layout, state.rows) };
+}
+
+export const hasSpec = ({ tree, layout }: Snapshot, slug: string) => tree.has(layout.spec(slug));
+
+/** The path of the scenario's criteria, sealed or clear, if it has any. */
+export function criteriaPathOf({ tree, layout }: Pick<Snapshot, "tree" | "layout">, slug: string): string | undefined {
+  return [layout.sealedCriteria(slug), layout.criteria(slug)].find((path) => tree.has(path));
+}
+
+export function requireSpec(snapshot: Snapshot, slug: string): void {
+  if (hasSpec(snapshot, slug)) return;
+  const file = snapshot.layout.spec(slug);
+  if (readSuiteFile(snapshot.side.suite, file)) throw refused(`${file} is not pushed`, "Commit it and push.");
+  throw new FileError(file, undefined, "not found", `Write it and push, or remove the row ${slug} from STATE.md.`);
+}

@@ -1,0 +1,88 @@
+import type { Raws } from "../../core/formats/evidence.ts";
+import { appliesIn, type Setting } from "../../core/formats/settings.ts";
+import type { Spec } from "../../core/formats/spec.ts";
+import type { Assertion } from "../../core/formats/verdict.ts";
+import { type Check, isReference, type Reference } from "../../core/grading/check.ts";
+import { type Criteria, parseCriteria } from "../../core/grading/criteria.ts";
+import { showValue } from "../../core/grading/describe.ts";
+import { type CheckResult, evaluateCheck } from "../../core/grading/evaluate-check.ts";
+import { select } from "../../core/grading/select.ts";
+import { isDecided, type Mark } from "../../core/rules/mark.ts";
+import { readSuiteFile, type Suite } from "../../suite/locate.ts";
+
+function referencesIn(value: unknown): Reference[] {
+  if (isReference(value)) return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(referencesIn) : [];
+}
+
+/** What the operands that come from the evidence stood for in this run, such as its tokens. */
+function spellOperands(check: Check, raws: Raws): string[] {
+  // A filter or a descent would need the deadline that a check runs under.
+  const plain = referencesIn(check).filter(({ from }) => !/\?|\.\./.test(from));
+  return plain.flatMap(({ from, raw = check.raw ?? "" }) => {
+    const [node, second] = select(from, raws.get(raw)).nodes;
+    return node?.value === undefined || second ? [] : [`where ${from} is ${showValue(node.value)}`];
+  });
+}
+
+/** A check's result, worded to stand in two columns. */
+export function compare(check: Check, raws: Raws): CheckResult {
+  const { status, expected, actual } = evaluateCheck(check, raws);
+  const ownPlace = ` at ${check.path}`;
+  return {
+    status,
+    expected: [expected, ...new Set(spellOperands(check, raws))].join("\n"),
+    actual: actual.endsWith(ownPlace) ? actual.slice(0, -ownPlace.length) : actual,
+  };
+}
+
+/** An assertion beside what was expected and what the evidence shows. */
+export interface AssertionView extends Omit<Assertion, "status"> {
+  /** Where the verdict no longer stands, the status is put in the past: `was OK`. */
+  status: Assertion["status"] | `was ${Assertion["status"]}`;
+  desc: string;
+  /** The criterion's prose, as Markdown. Empty while the criteria stay closed. */
+  criterion: string;
+  checks: CheckResult[];
+}
+
+/** The only way from a view to `expected.md`: for a verdict that still stands, so that these are the criteria judged. */
+export function openJudgedCriteria(suite: Suite, slug: string, mark: Mark): Criteria | undefined {
+  const file = suite.layout.criteria(slug);
+  const bytes = isDecided(mark) ? readSuiteFile(suite, file) : undefined;
+  return bytes && parseCriteria(bytes, file);
+}
+
+export interface JudgedFiles {
+  spec: Spec | undefined;
+  criteria: Criteria | undefined;
+  raws: Raws;
+  setting: Setting;
+}
+
+const withoutLabel = (prose: string, id: string) =>
+  prose
+    .replace(new RegExp(`^(?:[-*+] +|#+ +)?(?:\\*\\*${id}[.:]?\\*\\*[.:]?|${id}[.:]) +`), "")
+    .replace(new RegExp(`^(?:[-*+] +)?\\*\\*${id} [—–-] `), "**");
+
+/** Runs each check again, since a verdict keeps the actual values only of those that failed. */
+export function explainAssertion(
+  { id, status, note }: Assertion,
+  { spec, criteria, raws, setting }: JudgedFiles,
+): AssertionView {
+  const criterion = criteria?.byId.get(id);
+  const checks = status === "SKIPPED" || !raws.size ? [] : (criterion?.checks ?? []);
+  const declared = spec?.assertions.find((one) => one.id === id);
+  return {
+    id,
+    status,
+    note: note === "-" ? "" : note,
+    desc: declared?.desc ?? (id === "RUN" ? "The run itself" : ""),
+    criterion: withoutLabel(criterion?.prose ?? "", id),
+    checks: checks.filter((check) => appliesIn(setting, check)).map((check) => compare(check, raws)),
+  };
+}
+
+/** A note on checks only repeats them, but for what it says of the executor's claim. */
+export const noteBeside = ({ note, checks }: AssertionView) =>
+  checks.length ? (/The executor claimed a \w+, which the evidence contradicts\.$/.exec(note)?.[0] ?? "") : note;

@@ -1,0 +1,105 @@
+import { type Envelope, EVIDENCE_FORMAT } from "../core/formats/evidence.ts";
+import type { DeclaredAssertion } from "../core/formats/spec.ts";
+import { type Redactor, redactFile, redactValue } from "../core/redact/redact.ts";
+import { VERSION } from "../util/package.ts";
+import { asFailure } from "./process/failure.ts";
+import type { Artifacts, Job } from "./scenario/job.ts";
+import { noObservations, type Observations } from "./scenario/scenario.ts";
+
+/** Indented four spaces, a program's output can open no heading and no fence. */
+const asCodeBlock = (text: string) => text.trimEnd().replace(/^/gm, "    ");
+
+function narrative({ ft, run, steps }: Envelope): string[] {
+  const target = ft.target ? `, target ${ft.target}` : "";
+  const ran = Object.entries(steps).map(([id, { outcome, exitCode }]) => {
+    return `- \`${id}\`: ${outcome}${typeof exitCode === "number" ? `, exit code ${exitCode}` : ""}`;
+  });
+  const problems = run.problems.map(({ step, message }) => (step ? `${step}: ${message}` : message));
+  return [
+    `ft ${ft.version} made this run on the ${ft.tier} tier${target}. Its status is **${run.status}**.`,
+    ...(ran.length ? ["## Steps", ran.join("\n")] : []),
+    ...(problems.length ? ["## Problems", asCodeBlock(problems.join("\n"))] : []),
+  ];
+}
+
+/** ft records and does not judge, so every `pass` is null. */
+export function renderReport(envelope: Envelope, assertions: DeclaredAssertion[], rawName: string): string {
+  const { scenario, commit } = envelope.ft;
+  const fence = {
+    scenario,
+    sha: commit,
+    assertions: assertions.map(({ id, desc }) => ({ id, desc, pass: null, actual: null })),
+    summary: `${envelope.run.status}; the evidence is in ${rawName}`,
+  };
+  const json = `\`\`\`json\n${JSON.stringify(fence, null, 2)}\n\`\`\`\n`;
+  return [`# Report — ${scenario}`, ...narrative(envelope), "## Assertions", json].join("\n\n");
+}
+
+export interface FinishedRun {
+  slug: string;
+  startedAt: Date;
+  observed: Observations;
+  assertions: DeclaredAssertion[];
+  /** The plain raw file is then the LLM's to write, and ft's envelope goes beside it. */
+  followedByLlm?: boolean;
+  /** What the LLM wrote, by name. Its report stands in for ft's. */
+  files: Record<string, string>;
+}
+
+const LAST_OUTPUT_LINES = 20;
+
+function toEnvelope(job: Job, { slug, startedAt, observed }: FinishedRun, redact: Redactor): Envelope {
+  const { tokens, steps, sections, problems, blocked } = observed;
+  const seen = redactValue({ agent: job.agent, problems, steps, sections }, redact);
+  const status = blocked ? "blocked" : problems.length ? "failed" : "completed";
+  const envelope: Envelope = {
+    ft: {
+      format: EVIDENCE_FORMAT,
+      version: VERSION,
+      scenario: slug,
+      handoff: job.handoff,
+      commit: job.commit,
+      ...job.settings,
+      agent: seen.agent,
+      startedAt: startedAt.toISOString(),
+      durationMs: Date.now() - startedAt.getTime(),
+    },
+    run: { status, problems: seen.problems },
+    tokens,
+    steps: seen.steps,
+  };
+  // The first spread sets the order of the keys; the last keeps a section from replacing one of them.
+  return { ...envelope, ...seen.sections, ...envelope };
+}
+
+/** A failed set-up is explained by the end of its output, which is quoted only once it is redacted. */
+function quoteSetupOutput({ setup, run }: Envelope): void {
+  const { stdout = "", stderr = "" } = (setup ?? {}) as { stdout?: string; stderr?: string };
+  const tail = `${stdout}\n${stderr}`.trim().split("\n").slice(-LAST_OUTPUT_LINES).join("\n").slice(-4000);
+  if (tail && run.problems[0]) run.problems[0].message += `\n${tail}`;
+}
+
+function render(job: Job, run: FinishedRun, redact: Redactor): Artifacts {
+  const { slug } = run;
+  const envelope = toEnvelope(job, run, redact);
+  quoteSetupOutput(envelope);
+  const written = Object.entries(run.files).map(([name, text]) => [name, redactFile(name, text, redact)]);
+  const rawName = `${slug}${run.followedByLlm ? ".observed" : ""}.raw.json`;
+  const files = {
+    [`${slug}.report.md`]: renderReport(envelope, run.assertions, rawName),
+    ...Object.fromEntries(written),
+    [rawName]: `${JSON.stringify(envelope, null, 2)}\n`,
+  };
+  return { slug, outcome: envelope.run, files };
+}
+
+/** Evidence that cannot be redacted is withheld, and the run is blocked. */
+export function toArtifacts(job: Job, run: FinishedRun, redact: Redactor): Artifacts {
+  try {
+    return render(job, run, redact);
+  } catch (error) {
+    const problems = [{ message: `the evidence was withheld: ${asFailure(error).message}` }];
+    const withheld = { ...run, files: {}, observed: { ...noObservations(), problems, blocked: true } };
+    return render({ ...job, agent: undefined }, withheld, (texts) => texts);
+  }
+}

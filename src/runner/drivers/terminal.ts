@@ -1,0 +1,94 @@
+import { type IPty, spawn } from "@lydell/node-pty";
+import { type Killable, trackProcessGroup } from "../process/process-group.ts";
+import { Screen, SIZE } from "./screen.ts";
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+}
+
+// A pty that closes with its program can lose the last output. So a shell holds it open, and reports the program's
+// pid and exit status in the stream itself, as escape sequences that arrive in order with the output.
+const REPORT = 7770;
+const report = (name: string, value: string) => `printf "\\033]${REPORT};${name}=%s\\007" ${value}`;
+const HOLDER = [
+  "trap : INT QUIT",
+  `/bin/sh -c '${report("pid", "$$")}; exec "$@"' sh "$@"`,
+  report("exit", "$?"),
+  "exec /bin/sleep 86400",
+].join("\n");
+
+/** Characters that may wait for the emulator before the program is made to wait too. */
+const MAX_BACKLOG = 256 * 1024;
+
+/** A program on a real pseudo-terminal, in a process group of its own. */
+export class Terminal {
+  readonly screen = new Screen();
+  /** As a shell gives it: 128 plus the number, after a signal. */
+  exitCode: number | undefined;
+  private pid: number | undefined;
+  private backlog = 0;
+  private readonly pty: IPty;
+  private readonly closed: Promise<unknown>;
+  private readonly group: Killable;
+
+  constructor({ argv, cwd, env }: Launch, onChange: () => void) {
+    this.pty = spawn("/bin/sh", ["-c", HOLDER, "sh", ...argv], { ...SIZE, name: "xterm-256color", cwd, env });
+    this.group = trackProcessGroup(this.pty.pid);
+    const { emulator } = this.screen;
+    emulator.parser.registerOscHandler(REPORT, (text) => {
+      const [name, value] = text.split("=");
+      if (name === "pid") this.pid ??= Number(value);
+      else this.exitCode ??= Number(value);
+      return true;
+    });
+    emulator.onData((answer) => this.pty.write(answer));
+    this.pty.onData((data) => {
+      this.backlog += data.length;
+      if (this.backlog > MAX_BACKLOG) this.pty.pause();
+      // A line is looked at before a carriage return lets a spinner draw over it.
+      for (const piece of data.split(/(?=\r[^\r\n])/)) {
+        emulator.write(piece, () => {
+          this.backlog -= piece.length;
+          if (this.backlog === 0) this.pty.resume();
+          onChange();
+        });
+      }
+    });
+    this.closed = new Promise((resolve) =>
+      this.pty.onExit(({ exitCode, signal }) =>
+        emulator.write("", () => {
+          this.exitCode ??= signal ? 128 + signal : exitCode;
+          onChange();
+          resolve(undefined);
+        }),
+      ),
+    );
+  }
+
+  write(keys: string): void {
+    this.pty.write(keys);
+  }
+
+  /** Several lines go as a paste, where the program has asked for pastes to be marked. */
+  typeLine(text: string): void {
+    const keys = text.replace(/\n$/, "").replaceAll("\n", "\r");
+    const marked = keys.includes("\r") && this.screen.emulator.modes.bracketedPasteMode;
+    this.write(marked ? `\x1b[200~${keys}\x1b[201~\r` : `${keys}\r`);
+  }
+
+  /** To the program alone, as `kill` would send it. */
+  signal(name: NodeJS.Signals): void {
+    try {
+      if (this.pid) process.kill(this.pid, name);
+    } catch {
+      // It has just exited, which the screen is about to show.
+    }
+  }
+
+  async close(): Promise<void> {
+    this.group.kill();
+    await this.closed;
+  }
+}

@@ -1,0 +1,137 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { LlmConfig } from "../../core/formats/config.ts";
+import type { LlmName } from "../../core/formats/settings.ts";
+import { createRedactor, redactValue } from "../../core/redact/redact.ts";
+import { createTempFolder } from "../../util/context.ts";
+import { hostEnvironment, stepEnvironment } from "../process/environment.ts";
+import { type JudgeInput, judgePrompt } from "./judge-prompt.ts";
+import { type Llm, openLlm } from "./llm.ts";
+
+/** The citation check of one ruling: why it is refused, or undefined. */
+export type Review = (ruling: unknown) => string | undefined;
+
+/** What the judge gave for one ID. */
+export interface Answer {
+  ruling?: unknown;
+  /** Set unless the ruling passed review. */
+  problem?: string;
+  /** The judge said FAIL or BLOCKED, whatever else was wrong with its answer. */
+  adverse: boolean;
+}
+
+const ONLY_A_FENCE = /^```(?:json)?[ \t]*\r?\n([\s\S]*)\n```$/i;
+
+const field = (value: unknown, key: string): unknown => (value as Record<string, unknown> | null)?.[key];
+
+/** JSON is never picked out of prose, where it may be a quotation from the evidence and not the judge's view. */
+function parseRulings(answer: string): unknown[] | undefined {
+  const text = answer.trim();
+  try {
+    const value: unknown = JSON.parse(ONLY_A_FENCE.exec(text)?.[1] ?? text);
+    const rulings = field(value, "rulings") ?? value;
+    return Array.isArray(rulings) ? rulings : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function findRuling(id: string, rulings: unknown[], review: Review): Answer {
+  const given = rulings.filter((ruling) => field(ruling, "id") === id);
+  const statuses = given.map((ruling) => field(ruling, "status"));
+  const adverse = statuses.some((status) => typeof status === "string" && /^(fail|block)/i.test(status));
+  if (given.length === 0) return { adverse, problem: "the judge gave no ruling" };
+  if (given.length > 1) return { adverse, problem: "the judge gave more than one ruling" };
+  const refusal = review(given[0]);
+  if (refusal !== undefined) return { adverse, problem: `the judge's ruling was refused: ${refusal}` };
+  return { adverse, ruling: given[0] };
+}
+
+/** One one for each ID that was asked about. Rulings on any other ID are dropped. */
+export function readAnswer(answer: string, ids: string[], review: Review): Map<string, Answer> {
+  const rulings = parseRulings(answer);
+  const malformed = { adverse: false, problem: "the judge's answer was not a JSON list of rulings" };
+  return new Map(ids.map((id) => [id, rulings ? findRuling(id, rulings, review) : malformed]));
+}
+
+/** The second answer may mend a ruling, but not turn an adverse one into an OK. */
+export function mendAnswer(first: Answer | undefined, second: Answer): Answer {
+  if (!first?.adverse || field(second.ruling, "status") !== "OK") return second;
+  return { adverse: true, problem: "the judge ruled against this ID, then for it" };
+}
+
+/** Evidence is never cut to fit: the part left out could be the one that fails. */
+const MAX_PROMPT_LENGTH = 500_000;
+
+export interface JudgeRequest extends JudgeInput {
+  judge: LlmName;
+  llm: LlmConfig;
+  review: Review;
+  /** The repository whose `.env` may hold the key. */
+  checkout?: string;
+}
+
+export interface JudgeResult {
+  model: string;
+  /** Only rulings that passed review. */
+  rulings: unknown[];
+  /** Why each other ID has no ruling. */
+  problems: Record<string, string>;
+}
+
+interface Round {
+  model?: string;
+  answers: Map<string, Answer>;
+  answered: boolean;
+}
+
+async function askOnce(
+  llm: Llm,
+  cwd: string,
+  request: JudgeRequest,
+  refusals?: Record<string, string>,
+): Promise<Round> {
+  const criteria = request.criteria.filter(({ id }) => !refusals || id in refusals);
+  const ids = criteria.map(({ id }) => id);
+  const unanswered = (problem: string, model?: string): Round => {
+    return { model, answered: false, answers: new Map(ids.map((id) => [id, { problem, adverse: false }])) };
+  };
+  const prompt = judgePrompt({ ...request, criteria }, refusals);
+  if (prompt.length > MAX_PROMPT_LENGTH) {
+    return unanswered(`the evidence is too long for a judge: ${prompt.length} characters of ${MAX_PROMPT_LENGTH}`);
+  }
+  const model = request.llm.judgeModel ?? request.llm.model;
+  const { transcript, problem } = await llm.run({ prompt, cwd, model });
+  if (transcript.toolCalls.length > 0) return unanswered("the judge tried to use a tool", transcript.model);
+  if (problem) return unanswered(`the judge ${problem}`, transcript.model);
+  const answers = readAnswer(transcript.result?.text ?? "", ids, request.review);
+  return { model: transcript.model, answered: true, answers };
+}
+
+const problemsOf = (answers: Map<string, Answer>): Record<string, string> =>
+  Object.fromEntries([...answers].flatMap(([id, { problem }]) => (problem === undefined ? [] : [[id, problem]])));
+
+/** Has a model rule on prose criteria. It throws only when the client is missing or too old. */
+export async function askJudge(request: JudgeRequest): Promise<JudgeResult> {
+  const host = request.checkout ? hostEnvironment(request.checkout) : process.env;
+  const home = createTempFolder("judge");
+  try {
+    const cwd = join(home.path, "empty");
+    mkdirSync(cwd);
+    const base = { ...stepEnvironment(host, []), HOME: home.path, TMPDIR: home.path };
+    const llm = await openLlm({ name: request.judge, config: request.llm, host, base });
+    const { answers, ...first } = await askOnce(llm, cwd, request);
+    const refusals = problemsOf(answers);
+    const mendable = first.answered && Object.keys(refusals).length > 0;
+    const second = mendable ? await askOnce(llm, cwd, request, refusals) : undefined;
+    for (const [id, one] of second?.answers ?? []) answers.set(id, mendAnswer(answers.get(id), one));
+    return {
+      model: [...new Set([first.model, second?.model].filter(Boolean))].join(", ") || request.judge,
+      rulings: [...answers.values()].flatMap(({ ruling }) => (ruling === undefined ? [] : [ruling])),
+      // A provider's refusal may quote the key, and these go into the verdict.
+      problems: redactValue(problemsOf(answers), createRedactor({ redact: [] }, [host])),
+    };
+  } finally {
+    home.remove();
+  }
+}

@@ -1,0 +1,134 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { LlmConfig } from "../../core/formats/config.ts";
+import type { LlmName } from "../../core/formats/settings.ts";
+import { PACKAGE_ROOT, VERSION } from "../../util/package.ts";
+import { type Client, findClaude, HEADLESS_FLAGS, QUIET_ENV, repeated } from "../claude/client.ts";
+import { type HeadlessRun, runHeadless } from "../claude/headless.ts";
+import { withinDeadline } from "../process/deadlines.ts";
+import type { Environment } from "../process/environment.ts";
+
+/** What an LLM may do beside reading and writing files in its folder. */
+export interface Grants {
+  /** The first words of the commands that it may run. */
+  commands: string[];
+  /** Further rules, in the client's own words. */
+  rules: string[];
+}
+
+export interface Task {
+  prompt: string;
+  cwd: string;
+  model?: string;
+  /** With none, the model has no tools and one turn. */
+  grants?: Grants;
+}
+
+const toolList = (always: string[], rules: string[]) =>
+  [...new Set([...always, ...rules.map((rule) => rule.replace(/\(.*/s, ""))])].join(",");
+
+const commandRules = (tool: string, { commands }: Grants) => commands.map((command) => `${tool}(${command}:*)`);
+
+function claudeArguments({ grants, cwd }: Task, { maxCost }: LlmConfig): string[] {
+  // The user's own settings, servers and skills stay out: they could widen the grants.
+  const always = [...HEADLESS_FLAGS, "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"];
+  const capped = [...always, `--max-budget-usd=${maxCost}`];
+  if (!grants) return [...capped, "--setting-sources", "", "--tools", ""];
+  const servers = join(cwd, ".mcp.json");
+  return [
+    ...capped,
+    "--setting-sources=project",
+    // Edits pass inside the working folder only. Headless, whatever would need approval is denied.
+    "--permission-mode=acceptEdits",
+    `--tools=${toolList(["Read", "Glob", "Grep", "Write", "Edit", "Bash"], grants.rules)}`,
+    ...repeated("--allowedTools", [...commandRules("Bash", grants), ...grants.rules]),
+    ...repeated("--mcp-config", existsSync(servers) ? [servers] : []),
+  ];
+}
+
+function agentArguments({ grants }: Task, { maxCost }: LlmConfig): string[] {
+  const always = ["-p", "--output-format", "stream-json", "--dont-ask", "--max-cost", String(maxCost)];
+  if (!grants) return [...always, "--tools", ""];
+  const tools = ["read_file", "list_files", "grep_search", "write_file", "edit_file", "run_shell"];
+  const rules = ["write_file(./**)", "edit_file(./**)", ...commandRules("run_shell", grants), ...grants.rules];
+  return [...always, "--tools", toolList(tools, grants.rules), "--allowed-tools", rules.join(",")];
+}
+
+/** The client's flags. The prompt goes to its stdin. */
+export function argumentsFor(name: LlmName, task: Task, config: LlmConfig): string[] {
+  return [
+    ...(name === "claude" ? claudeArguments : agentArguments)(task, config),
+    ...["--max-turns", String(task.grants ? config.maxTurns : 1)],
+    ...(task.model ? ["--model", task.model] : []),
+  ];
+}
+
+const NETWORK = /^((HTTPS?|NO|ALL)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
+
+const PROVIDER: Record<LlmName, RegExp> = {
+  claude: /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)|MAX_RETRIES))$/,
+  "ft-agent": /^(ANTHROPIC|OPENAI|FT_AGENT)_\w+$/,
+};
+
+const CLAUDE_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+
+/** What Claude Code needs, beside the user's HOME, to find a sign-in. */
+const SIGN_IN = /^(USER|LOGNAME|USERPROFILE|CLAUDE_CONFIG_DIR)$/;
+
+export interface LlmOptions {
+  name: LlmName;
+  config: LlmConfig;
+  /** The user's variables, from which the client gets only what it needs to reach a model. */
+  host: Environment;
+  /** The clean environment that those are added to. */
+  base: Record<string, string>;
+}
+
+export interface Llm {
+  version: string;
+  /** Whatever the client started is killed when it ends. */
+  run(task: Task): Promise<HeadlessRun>;
+}
+
+/** With a key, the client runs in the throwaway HOME. Without one, Claude Code needs the user's own. */
+export function llmEnvironment({ name, config, host, base }: LlmOptions): Record<string, string> {
+  const signedIn = name === "claude" && !CLAUDE_KEYS.some((key) => host[key]);
+  const patterns = [NETWORK, PROVIDER[name], ...(signedIn ? [SIGN_IN] : [])];
+  const passed = Object.entries(host).filter(
+    ([key, value]) => value && (config.env.includes(key) || patterns.some((pattern) => pattern.test(key))),
+  );
+  return {
+    ...base,
+    ...(name === "claude" && QUIET_ENV),
+    ...(signedIn && { HOME: host.HOME ?? homedir() }),
+    ...(Object.fromEntries(passed) as Record<string, string>),
+  };
+}
+
+const bundledAgent: Client = {
+  command: [process.execPath, join(PACKAGE_ROOT, "bin", "ft-agent.js")],
+  version: VERSION,
+};
+
+/** Throws when the client is missing or too old. */
+export async function openLlm(options: LlmOptions): Promise<Llm> {
+  const { name, config } = options;
+  const env = llmEnvironment(options);
+  const { command, version } = name === "claude" ? await findClaude(env) : bundledAgent;
+  return {
+    version,
+    async run(task) {
+      const kills: (() => void)[] = [];
+      const argv = [...command, ...argumentsFor(name, task, config)];
+      const where = { cwd: task.cwd, env, defer: (kill: () => void) => void kills.push(kill) };
+      try {
+        return await withinDeadline(config.timeout, (signal) => {
+          return runHeadless(argv, { ...where, prompt: task.prompt, signal });
+        });
+      } finally {
+        for (const kill of kills) kill();
+      }
+    },
+  };
+}

@@ -1,0 +1,128 @@
+import { isDeepStrictEqual } from "node:util";
+import { SdkHttpError } from "@modelcontextprotocol/client";
+import { messageOf } from "../../util/errors.ts";
+import { isRecord, tryParseJson } from "../../util/json.ts";
+import { whenAborted } from "../process/deadlines.ts";
+import { type StepEvidence, StepFailure } from "../process/failure.ts";
+import { startProcess } from "../process/launcher.ts";
+import { launch } from "../scenario/launch.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import type { StepContext } from "../scenario/step-kind.ts";
+import { expandTyped } from "../scenario/variables.ts";
+import { type Answer, Connection } from "./connection.ts";
+import { type McpOptions, STATELESS_PROTOCOL } from "./options.ts";
+import { httpLink, type Link, MAX_MESSAGE_BYTES, stdioLink } from "./transports.ts";
+
+const MAX_PAGES = 1000;
+
+/** A scenario's connections, by the ids of the steps that used them, the latest last. */
+const createConnections = () => new Map<string, Connection>();
+
+async function openLink({ command, url, ...options }: McpOptions, scenario: Scenario): Promise<Link | undefined> {
+  if (command) return stdioLink(await startProcess(...launch({ ...options, command }, scenario)));
+  return url ? httpLink(scenario.expand(url), scenario.expand(options.headers)) : undefined;
+}
+
+function earlierConnection(name: string | undefined, connections: Map<string, Connection>): Connection {
+  const connection = name === undefined ? [...connections.values()].at(-1) : connections.get(name);
+  if (connection?.isOpen) return connection;
+  if (connection)
+    throw new StepFailure("crash", `the server had not accepted ${connection.opener}, so nothing was sent`);
+  const missing = name === undefined ? "no earlier mcp step" : `no earlier mcp step "${name}"`;
+  throw new StepFailure("blocked", `${missing} has a connection. Give this step a command or a url.`);
+}
+
+/** Follows `nextCursor` and joins the pages' lists. An error on any page is the answer. */
+async function requestPages(connection: Connection, method: string, params: Answer["result"]) {
+  const merged: Record<string, unknown> = {};
+  const cursors = new Set<unknown>();
+  let size = 0;
+  let first: Answer | undefined;
+  for (let cursor: unknown; ; cursors.add(cursor)) {
+    const answer = await connection.request(method, cursor === undefined ? params : { ...params, cursor });
+    // An empty cursor is a valid one, but some servers write it for "no more" and answer it with the first page.
+    if (cursor === "" && isDeepStrictEqual(answer, first)) return { result: merged, pages: cursors.size };
+    first ??= answer;
+    const pages = cursors.size + 1;
+    cursor = answer.result?.nextCursor ?? undefined;
+    if (!answer.result || (pages === 1 && cursor === undefined)) return { ...answer, pages };
+    const { nextCursor: _, ...page } = answer.result;
+    for (const [key, value] of Object.entries(page)) {
+      const before = merged[key];
+      merged[key] = Array.isArray(before) ? before.concat(value) : value;
+    }
+    if (cursor === undefined) return { result: merged, pages };
+    size += JSON.stringify(page).length;
+    if (cursors.has(cursor) || pages >= MAX_PAGES || size > MAX_MESSAGE_BYTES) {
+      throw new StepFailure("crash", `${method} had not ended after ${pages} pages`);
+    }
+  }
+}
+
+function request(connection: Connection, options: McpOptions, scenario: Scenario): Promise<StepEvidence> {
+  const method = scenario.expand(options.method ?? "tools/call");
+  const written = options.tool ? { name: options.tool, arguments: options.arguments ?? {} } : options.params;
+  const params = expandTyped(written, scenario.lookup) as Answer["result"];
+  const paged = method.endsWith("/list") && params?.cursor === undefined;
+  return paged ? requestPages(connection, method, params) : connection.request(method, params);
+}
+
+/** The JSON-RPC error in the body of an HTTP refusal. */
+function errorInBody({ message }: SdkHttpError): object | undefined {
+  const body = tryParseJson(message.slice(message.indexOf("{")));
+  return isRecord(body) && body.jsonrpc === "2.0" && isRecord(body.error) ? body.error : undefined;
+}
+
+/** A refusal is evidence, at the level of HTTP as at that of JSON-RPC. Anything else means that the server is gone. */
+function asRefusal(error: unknown, { greeting, opener, isOpen }: Connection, hasRequest: boolean): StepEvidence {
+  if (error instanceof StepFailure) throw error;
+  if (error instanceof SdkHttpError) {
+    return { error: { message: error.message, ...(isOpen && errorInBody(error)), httpStatus: error.status } };
+  }
+  if (greeting?.error) {
+    if (!hasRequest) return { error: greeting.error };
+    // Stored as `error`, it would pass for the refusal of a request that was never sent.
+    const refusal = JSON.stringify(greeting.error);
+    const hint = refusal.includes(`"${STATELESS_PROTOCOL}"`)
+      ? `. Try \`protocol: ${STATELESS_PROTOCOL}\` in this step.`
+      : "";
+    throw new StepFailure("crash", `the server refused ${opener}: ${refusal}${hint}`);
+  }
+  const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
+  throw new StepFailure("crash", `the connection failed: ${messageOf(error).replace(/\s*\n\s*/g, " ")}${cause}`);
+}
+
+export async function callServer(options: McpOptions, { id, scenario, signal }: StepContext): Promise<StepEvidence> {
+  const connections = scenario.shared(createConnections);
+  const link = await openLink(options, scenario);
+  const connection = link ? new Connection(link, options.protocol) : earlierConnection(options.connection, connections);
+  connections.set(id, connection);
+  const evidence: StepEvidence = {};
+  const hasRequest = Boolean(options.method || options.tool);
+  let awaited = connection.opener;
+  const exchange = async () => {
+    if (link) {
+      scenario.defer(() => connection.close());
+      // The step that started the server holds its whole output.
+      scenario.defer(() => void Object.assign(evidence, link.evidence()));
+      await connection.open();
+      evidence.server = connection.greeting?.result;
+    }
+    awaited = options.method ?? "tools/call";
+    return hasRequest ? request(connection, options, scenario) : {};
+  };
+  const fail = (outcome: "crash" | "timeout", reason: string) =>
+    Promise.reject(new StepFailure(outcome, `${reason} before it answered ${awaited}`));
+  try {
+    const answer = await Promise.race([
+      exchange().catch((error) => asRefusal(error, connection, hasRequest)),
+      connection.link.broken.then((reason) => fail("crash", reason)),
+      whenAborted(signal).then(() => fail("timeout", "the server ran out of time")),
+    ]);
+    return Object.assign(evidence, answer, { notifications: connection.takeNotifications() });
+  } catch (error) {
+    if (!(error instanceof StepFailure)) throw error;
+    Object.assign(evidence, connection.link.evidence(), { notifications: connection.takeNotifications() });
+    throw new StepFailure(error.outcome, error.message, evidence);
+  }
+}

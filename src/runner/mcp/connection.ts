@@ -1,0 +1,94 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  Client,
+  type JSONRPCMessage,
+  PROTOCOL_VERSION_META_KEY,
+} from "@modelcontextprotocol/client";
+import { cutMarker } from "../../core/formats/markers.ts";
+import { VERSION } from "../../util/package.ts";
+import { MAX_OUTPUT_BYTES } from "../process/bounded-output.ts";
+import type { Link } from "./transports.ts";
+
+/** A response as the server sent it, without `jsonrpc` and `id`. */
+export type Answer = { result?: Record<string, unknown>; error?: unknown };
+
+const CLIENT_INFO = { name: "ft", version: VERSION };
+
+/** The step's deadline is the only one. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+
+/**
+ * The official client shakes hands and answers the server's own requests. Calls go past it, since it would validate,
+ * cache and reshape the very answers that are the evidence.
+ */
+export class Connection {
+  /** The answer to `opener`. */
+  greeting: Answer | undefined;
+  /** False until the server has accepted `opener`. */
+  isOpen = false;
+  readonly opener: string;
+  private readonly client = new Client(CLIENT_INFO);
+  private readonly waiting = new Map<unknown, (answer: Answer) => void>();
+  private readonly notifications: unknown[] = [];
+  private notificationBytes = 0;
+  private lastId = 0;
+
+  /** Under a `protocol`, there is no handshake: each request says who sends it. */
+  constructor(
+    readonly link: Link,
+    private readonly protocol?: string,
+  ) {
+    this.opener = protocol ? "server/discover" : "initialize";
+    link.transport.onmessage = (message) => this.receive(message);
+  }
+
+  private receive(message: JSONRPCMessage): void {
+    const { jsonrpc: _, id, ...body } = message as JSONRPCMessage & { id?: unknown };
+    if (!("method" in body)) {
+      this.greeting ??= body;
+      // A server that could not read a request answers with no id.
+      this.waiting.get(id ?? this.lastId)?.(body);
+    } else if (this.notificationBytes <= MAX_OUTPUT_BYTES) {
+      this.notificationBytes += JSON.stringify(body).length;
+      this.notifications.push(this.notificationBytes > MAX_OUTPUT_BYTES ? cutMarker("1 MiB") : body);
+    }
+  }
+
+  async open(): Promise<void> {
+    if (this.protocol) {
+      await this.link.transport.start();
+      if ((await this.request(this.opener, undefined)).error) throw new Error(`${this.opener} was refused`);
+    } else await this.client.connect(this.link.transport, { timeout: NO_TIMEOUT });
+    this.isOpen = true;
+  }
+
+  private withSender(params: Answer["result"]): Answer["result"] {
+    if (!this.protocol) return params;
+    const sender = {
+      [PROTOCOL_VERSION_META_KEY]: this.protocol,
+      [CLIENT_INFO_META_KEY]: CLIENT_INFO,
+      [CLIENT_CAPABILITIES_META_KEY]: {},
+    };
+    return { ...params, _meta: { ...sender, ...(params?._meta as object | undefined) } };
+  }
+
+  request(method: string, given: Answer["result"]): Promise<Answer> {
+    const params = this.withSender(given);
+    const id = ++this.lastId;
+    return new Promise<Answer>((resolve, reject) => {
+      this.waiting.set(id, resolve);
+      this.link.transport.send({ jsonrpc: "2.0", id, method, ...(params && { params }) }).catch(reject);
+    }).finally(() => this.waiting.delete(id));
+  }
+
+  /** What the server has sent unasked since the last call of this. */
+  takeNotifications(): unknown[] {
+    this.notificationBytes = 0;
+    return this.notifications.splice(0);
+  }
+
+  close(): Promise<void> {
+    return this.protocol ? this.link.transport.close() : this.client.close();
+  }
+}

@@ -1,0 +1,91 @@
+import { type JSONRPCMessage, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import { messageOf } from "../../util/errors.ts";
+import { tryParseJson } from "../../util/json.ts";
+import { BoundedOutput } from "../process/bounded-output.ts";
+import { type StepEvidence, StepFailure } from "../process/failure.ts";
+import { describeEnd, type RunningProcess } from "../process/launcher.ts";
+
+export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
+
+const TOO_LARGE = "the server sent a message of over 16 MiB";
+
+/** A way to a server, with what can be seen of it from outside the protocol. */
+export interface Link {
+  transport: Transport;
+  /** Settles, with the reason, when no more answers can come. */
+  broken: Promise<string>;
+  evidence(): StepEvidence;
+}
+
+/** The SDK's own stdio transport starts the process itself, outside any group, and drops what it cannot validate. */
+export function stdioLink(server: RunningProcess): Link {
+  const { stdin, stdout } = server.child;
+  const noise = new BoundedOutput();
+  const transport: Transport = {
+    start: async () => {},
+    send: async (message) => void stdin.write(`${JSON.stringify(message)}\n`),
+    async close() {
+      stdin.end();
+      // Only this ends the SDK's wait for an unanswered `initialize`, whose timer would keep ft running.
+      transport.onclose?.();
+    },
+  };
+  let unfinished: Buffer[] = [];
+  let size = 0;
+  const broken = new Promise<string>((resolve) => {
+    server.ended.then(() => resolve(`the server ${describeEnd(server.evidence())}`));
+    stdout.on("data", (chunk: Buffer) => {
+      const end = chunk.lastIndexOf("\n") + 1;
+      size += chunk.length;
+      if (size > MAX_MESSAGE_BYTES) {
+        resolve(TOO_LARGE);
+        return server.kill();
+      }
+      if (end === 0) return void unfinished.push(chunk);
+      const lines = Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString("utf8");
+      unfinished = [chunk.subarray(end)];
+      size = chunk.length - end;
+      for (const line of lines.split("\n").filter((text) => text.trim())) {
+        const message = line.trimStart().startsWith("{")
+          ? (tryParseJson(line) as JSONRPCMessage | undefined)
+          : undefined;
+        try {
+          if (message?.jsonrpc === "2.0") transport.onmessage?.(message);
+          else noise.add(Buffer.from(`${line}\n`));
+        } catch (error) {
+          resolve(`the server sent a message that cannot be read (${messageOf(error)})`);
+        }
+      }
+    });
+  });
+  return { transport, broken, evidence: () => ({ ...server.evidence(), stdout: noise.text() }) };
+}
+
+export function httpLink(address: string, headers: Record<string, string> | undefined): Link {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new StepFailure("blocked", `"${address}" is not an HTTP URL`);
+  let breakWith: (reason: string) => void;
+  const broken = new Promise<string>((resolve) => {
+    breakWith = resolve;
+  });
+  // The SDK reads a body of any size, and waits for ever when an answer's stream is cut.
+  async function* watch(body: AsyncIterable<Uint8Array>, carriesAnswer: boolean) {
+    let size = 0;
+    try {
+      for await (const chunk of body) {
+        size += chunk.length;
+        if (size > MAX_MESSAGE_BYTES) return breakWith(TOO_LARGE);
+        yield chunk;
+      }
+    } catch (error) {
+      if (carriesAnswer) breakWith("the server dropped the connection");
+      throw error;
+    }
+  }
+  const watchedFetch = async (input: string | URL, init?: RequestInit) => {
+    const response = await fetch(input, init);
+    return response.body ? new Response(watch(response.body, init?.method === "POST"), response) : response;
+  };
+  const transport = new StreamableHTTPClientTransport(url, { requestInit: { headers }, fetch: watchedFetch });
+  return { transport, broken, evidence: () => ({}) };
+}

@@ -1,0 +1,144 @@
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { parseSpec, type Spec } from "../core/formats/spec.ts";
+import { KEY_VARIABLES } from "../model/responders/forward.ts";
+import { invalid } from "../util/errors.ts";
+import { readIfPresent } from "../util/files.ts";
+import { type FinishedRun, toArtifacts } from "./artifacts.ts";
+import { withinDeadline } from "./process/deadlines.ts";
+import {
+  type Environment,
+  hostEnvironment,
+  readDotenv,
+  setupEnvironment,
+  stepEnvironment,
+} from "./process/environment.ts";
+import { asFailure, StepFailure } from "./process/failure.ts";
+import { describeEnd, runProcess } from "./process/launcher.ts";
+import { markProcesses } from "./process/process-group.ts";
+import { runSteps } from "./run-steps.ts";
+import { commandText, toArgv } from "./scenario/command.ts";
+import { copyFixture } from "./scenario/fixtures.ts";
+import type { Artifacts, Job, JobListener } from "./scenario/job.ts";
+import { jobPaths, noObservations, openScenario, redactorFor, type Scenario } from "./scenario/scenario.ts";
+import { parseSteps } from "./steps/parse-steps.ts";
+
+/**
+ * Runs ft.yaml's set-up commands, and returns the first failure. What they leave running, such as a database, is
+ * killed by the functions given to `defer`.
+ */
+export async function runSetup(
+  job: Job,
+  host: Environment,
+  listen: JobListener,
+  defer: (kill: () => void) => void,
+): Promise<StepFailure | undefined> {
+  if (job.inPlace || job.config.setup.length === 0) return undefined;
+  const processes = markProcesses();
+  defer(processes.kill);
+  const options = { cwd: job.project, env: { ...setupEnvironment(host, job.config.env), ...processes.env }, defer };
+  for (const entry of job.config.setup) {
+    const command = commandText(entry);
+    listen({ type: "setup", command });
+    try {
+      const argv = toArgv(entry, (name) => jobPaths(job)[name]);
+      const ended = await withinDeadline(job.config.setupTimeout, (signal) => runProcess(argv, { ...options, signal }));
+      if (ended.exitCode !== 0) throw new StepFailure("crash", `it ${describeEnd(ended)}`, ended);
+    } catch (error) {
+      const { message, evidence } = asFailure(error);
+      return new StepFailure("blocked", `set-up command "${command}" failed: ${message}`, { command, ...evidence });
+    }
+  }
+  return undefined;
+}
+
+interface JobRun {
+  job: Job;
+  host: Environment;
+  listen: JobListener;
+  /** Why no scenario can start. */
+  blocker: StepFailure | undefined;
+}
+
+/** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
+const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
+
+/** How a provider's real key would reach the system under test, if it would. */
+function keyExposure({ config, project, checkout }: Job, host: Environment): string | undefined {
+  const listed = KEY_VARIABLES.find((name) => config.env.includes(name));
+  if (listed) return `ft.yaml's env: would show ${listed} to the system under test. Remove it: ft adds the key itself.`;
+  const exported = project === checkout ? {} : readDotenv(project);
+  const copied = KEY_VARIABLES.find((name) => host[name] && exported[name] === host[name]);
+  return copied && `.env would show ${copied} to the system under test. Keep it out of git: add it to .gitignore.`;
+}
+
+function checkVariables(job: Job, host: Environment): StepFailure | undefined {
+  const exposure = job.settings.tier === "live" && keyExposure(job, host);
+  if (exposure) return new StepFailure("blocked", exposure);
+  const missing = job.config.env.filter((name) => !host[name]);
+  if (missing.length === 0) return undefined;
+  const message = `ft.yaml's env: needs ${missing.join(", ")}. Set each in the environment or in .env.`;
+  return new StepFailure("blocked", message);
+}
+
+function readSpec(job: Job, slug: string): Spec {
+  const file = `${job.suiteName}/scenarios/${slug}/spec.md`;
+  const bytes = readIfPresent(join(job.suite, "scenarios", slug, "spec.md"));
+  if (!bytes) throw invalid(`${file} is missing`, "Add it, or remove the scenario's row from STATE.md.");
+  return parseSpec(bytes, file);
+}
+
+async function perform(spec: Spec, scenario: Scenario, run: FinishedRun, listen: JobListener): Promise<void> {
+  const fixture = join(scenario.folder, "fixture");
+  if (existsSync(fixture)) copyFixture(fixture, scenario.workspace, scenario.lookup);
+  if (spec.steps) return runSteps(parseSteps(spec.steps), scenario, run.observed, listen);
+  if (scenario.job.with) {
+    run.followedByLlm = true;
+    run.files = (await (await import("./llm/follow-spec.ts")).followSpec(scenario, spec)).files;
+    return;
+  }
+  throw invalid(
+    `${spec.file} has no \`yaml steps\` fence`,
+    "Add one, let an LLM follow the spec (--with claude), or follow it yourself and run `ft submit`.",
+  );
+}
+
+async function runScenario({ job, host, listen, blocker }: JobRun, slug: string): Promise<Artifacts> {
+  listen({ type: "started", slug });
+  const observed = noObservations();
+  const run: FinishedRun = { slug, startedAt: new Date(), observed, assertions: [], files: {} };
+  let opened: ReturnType<typeof openScenario> | undefined;
+  try {
+    const spec = readSpec(job, slug);
+    run.assertions = spec.assertions;
+    if (blocker) throw blocker;
+    opened = openScenario(job, slug, stepEnvironment(host, job.config.env), observed);
+    await perform(spec, opened.scenario, run, listen);
+  } catch (error) {
+    const { outcome, message, evidence } = asFailure(error);
+    if (Object.keys(evidence).length) observed.sections[error === blocker ? "setup" : "executor"] = evidence;
+    observed.problems.push({ message });
+    observed.blocked ||= outcome === "blocked";
+  } finally {
+    await opened?.close();
+  }
+  const artifacts = toArtifacts(job, run, redactorFor(job, opened?.scenario));
+  listen({ type: "finished", slug, durationMs: Date.now() - run.startedAt.getTime(), artifacts });
+  return artifacts;
+}
+
+/** Runs the set-up once, then the scenarios side by side. Every slug gets artifacts, in the order given. */
+export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]> {
+  if (job.slugs.length === 0) return [];
+  const host = hostEnvironment(job.checkout);
+  const leftRunning: (() => void)[] = [];
+  try {
+    const blocker = checkVariables(job, host) ?? (await runSetup(job, host, listen, (kill) => leftRunning.push(kill)));
+    const limit = pLimit(job.jobs ?? defaultJobs());
+    return await Promise.all(job.slugs.map((slug) => limit(() => runScenario({ job, host, listen, blocker }, slug))));
+  } finally {
+    for (const kill of leftRunning.reverse()) kill();
+  }
+}

@@ -1,0 +1,52 @@
+import { messageOf } from "../util/errors.ts";
+import { CLEAN_UP_MS, withinDeadline } from "./process/deadlines.ts";
+import { asFailure, StepFailure } from "./process/failure.ts";
+import type { JobListener } from "./scenario/job.ts";
+import type { Observations, Scenario } from "./scenario/scenario.ts";
+import type { Step } from "./steps/parse-steps.ts";
+
+/** `expired` tells this deadline from a shorter one that the step keeps for itself. */
+async function attempt({ id, kind, options, outcome: allowed }: Step, scenario: Scenario, ms: number) {
+  let expired = false;
+  const result = await withinDeadline(ms, (signal) => {
+    signal.addEventListener("abort", () => {
+      expired = true;
+    });
+    return kind.run(kind.expandsItself ? options : scenario.expand(options), { id, scenario, signal, allowed });
+  }).catch((error) =>
+    expired && !(error instanceof StepFailure) ? new StepFailure("timeout", messageOf(error)) : asFailure(error),
+  );
+  return { result, expired };
+}
+
+/** Runs the steps of this tier in order. After a failure only the `always` steps run. */
+export async function runSteps(steps: Step[], scenario: Scenario, observed: Observations, listen: JobListener) {
+  const { settings, config } = scenario.job;
+  const deadline = performance.now() + config.timeout;
+  let stopped = false;
+  for (const step of steps.filter(({ tiers }) => tiers?.includes(settings.tier) ?? true)) {
+    if (stopped && !step.always) {
+      observed.problems.push({ step: step.id, message: "not reached" });
+      continue;
+    }
+    listen({ type: "step", slug: scenario.slug, step: step.id });
+    const left = Math.max(deadline - performance.now(), step.always ? CLEAN_UP_MS : 0);
+    const own = step.timeout ?? step.kind.timeout ?? Infinity;
+    const { result, expired } = await attempt(step, scenario, Math.min(own, left));
+    if (!(result instanceof StepFailure)) {
+      // The same object is kept, since a deferred task may still add to it.
+      observed.steps[step.id] = Object.assign(result, { outcome: "completed" });
+      continue;
+    }
+    const { outcome, evidence } = result;
+    const outOfTime = expired && left < own;
+    const limit = outOfTime ? `the scenario's ${config.timeout / 1000}s` : `${own / 1000}s`;
+    const message = expired ? `timed out after ${limit}: ${result.message}` : result.message;
+    observed.steps[step.id] = Object.assign(evidence, { outcome, problem: message });
+    if (outcome === step.outcome && !outOfTime) continue;
+    observed.problems.push({ step: step.id, message });
+    // Once the system has failed, a clean-up step that cannot start must not turn the FAIL into "no verdict".
+    observed.blocked ||= outcome === "blocked" && !stopped;
+    stopped = true;
+  }
+}

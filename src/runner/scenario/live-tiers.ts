@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import { createForwardingResponder, findProvider } from "../../model/responders/forward.ts";
+import { Generaliser } from "../../model/responders/generalise.ts";
+import {
+  isRunOf,
+  parseRecording,
+  RECORDING_FILE,
+  renderRecording,
+  shorten,
+  spellOut,
+  withRecording,
+} from "../../model/responders/recording.ts";
+import { createReplayResponder } from "../../model/responders/replay.ts";
+import type { Responder } from "../../model/traffic/exchange.ts";
+import type { Timeline } from "../../model/traffic/timeline.ts";
+import { invalid } from "../../util/errors.ts";
+import { readIfPresent, writeAtomically } from "../../util/files.ts";
+import { hostEnvironment } from "../process/environment.ts";
+import { redactorFor, type Scenario } from "./scenario.ts";
+
+function generaliserFor(scenario: Scenario): Generaliser {
+  const { job, tokens, lookup } = scenario;
+  return new Generaliser({ redact: redactorFor(job, scenario), tokens, lookup, vary: job.config.live.vary });
+}
+
+/** A scenario's recording in the given suite folder. */
+function recordingIn(suite: string, { job, slug }: Scenario) {
+  const path = join(suite, "scenarios", slug, RECORDING_FILE);
+  const file = `${job.suiteName}/scenarios/${slug}/${RECORDING_FILE}`;
+  return { path, file, read: () => parseRecording(readIfPresent(path), file) };
+}
+
+export function replayResponder(scenario: Scenario): Responder {
+  const { suite, settings } = scenario.job;
+  const { file, read } = recordingIn(suite, scenario);
+  const run = read().find(isRunOf(settings));
+  if (run) return createReplayResponder(spellOut(run.exchanges), generaliserFor(scenario), scenario.report);
+  const target = settings.target ? ` --target ${settings.target}` : "";
+  throw invalid(
+    `${file} has no recording for this target and backend`,
+    `Make one with \`ft run ${scenario.slug} --tier live --record --backend ${settings.backend}${target}\`.`,
+  );
+}
+
+export function liveResponder(scenario: Scenario, timeline: Timeline): Responder {
+  const { config, settings, checkout, recordTo } = scenario.job;
+  const variables = hostEnvironment(checkout);
+  // A missing key or a broken recording stops the step before any request is paid for.
+  findProvider(settings.backend, variables);
+  const responder = createForwardingResponder({
+    live: config.live,
+    variables,
+    report: scenario.report,
+    block: scenario.block,
+  });
+  if (recordTo === undefined) return responder;
+  const { path, file, read } = recordingIn(recordTo, scenario);
+  read();
+  return withRecording(responder, timeline, generaliserFor(scenario), (exchanges) => {
+    // A broken run must not replace a good recording.
+    const saved = scenario.problems.length === 0;
+    scenario.record("recording", { file, saved });
+    if (!saved) return;
+    const runs = read();
+    const at = runs.findIndex(isRunOf(settings));
+    const { target, backend } = settings;
+    runs[at < 0 ? runs.length : at] = { target, backend, model: config.live.model, exchanges: shorten(exchanges) };
+    writeAtomically(path, renderRecording(runs));
+  });
+}

@@ -1,0 +1,86 @@
+import * as z from "zod";
+import { findClaude, HEADLESS_FLAGS, QUIET_ENV, repeated } from "../claude/client.ts";
+import { runHeadless } from "../claude/headless.ts";
+import { StepFailure } from "../process/failure.ts";
+import { textMapSchema } from "../scenario/launch.ts";
+import { modelForStep } from "../scenario/model.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import type { StepKind } from "../scenario/step-kind.ts";
+
+const serverSchema = z.union([
+  z
+    .array(z.coerce.string())
+    .min(1)
+    .transform(([command, ...args]) => ({ command, args })),
+  z.record(z.string(), z.unknown()),
+]);
+
+const schema = z.preprocess(
+  (value) => (typeof value === "string" ? { prompt: value } : value),
+  z.strictObject({
+    prompt: z.string().min(1).describe("The user's message. `/name arguments` invokes a skill."),
+    allow: z.array(z.string()).default([]).describe("Permission rules granted: `Bash(npm test)`, `mcp__shop`."),
+    tools: z.array(z.string()).optional().describe("The built-in tools to offer. The client's own set otherwise."),
+    mcp: z.record(z.string(), serverSchema).optional().describe("MCP servers by name: argv, or an .mcp.json entry."),
+    plugins: z.array(z.string()).default([]).describe("Plugin folders to load."),
+    permissionMode: z.string().optional().describe("Such as acceptEdits or plan."),
+    model: z.string().optional().describe("The model that the client asks for."),
+    maxTurns: z.int().positive().optional().describe("The client's turn cap."),
+    resume: z.string().optional().describe("The id of an earlier step's session, to go on with."),
+    args: z.array(z.coerce.string()).default([]).describe("Further flags for the client."),
+    env: textMapSchema.optional().describe("Variables added to the environment."),
+  }),
+);
+
+type Options = z.infer<typeof schema>;
+
+function flagsFor(options: Options): string[] {
+  const single = {
+    "--tools": options.tools?.join(","),
+    "--mcp-config": options.mcp && JSON.stringify({ mcpServers: options.mcp }),
+    "--permission-mode": options.permissionMode,
+    "--model": options.model,
+    "--max-turns": options.maxTurns,
+    "--resume": options.resume,
+  };
+  return [
+    ...HEADLESS_FLAGS,
+    "--include-hook-events",
+    ...Object.entries(single).flatMap(([flag, value]) => (value === undefined ? [] : [`${flag}=${value}`])),
+    ...repeated("--allowedTools", options.allow),
+    ...repeated("--plugin-dir", options.plugins),
+    ...options.args,
+  ];
+}
+
+const findClient = (scenario: Scenario) => findClaude(scenario.env);
+
+const claudeStep: StepKind<Options> = {
+  schema,
+  async run(options, context) {
+    const { scenario, signal } = context;
+    const client = await scenario.shared(findClient);
+    const model = await modelForStep(context, {});
+    model.journal.forgetHistory();
+    const env = { ...scenario.env, ...QUIET_ENV, CLAUDE_CODE_MAX_RETRIES: "0", ...options.env };
+    const { transcript, exitCode, stderr, timedOut, problem } = await runHeadless(
+      [...client.command, ...flagsFor(options)],
+      {
+        cwd: scenario.workspace,
+        env: { ...env, ...model.env("anthropic") },
+        defer: scenario.defer,
+        prompt: options.prompt,
+        signal,
+      },
+    );
+    const { session, toolCalls, hooks, notices } = transcript;
+    const { ok, subtype, errors, turns } = transcript.result ?? {};
+    // The model's own words are left to the journal, which marks them as scripted.
+    const seen = { exitCode, stderr, session, toolCalls, hooks, notices, result: { ok, subtype, errors, turns } };
+    const evidence = { ...seen, ...model.journal.take() };
+    if (problem) throw new StepFailure(timedOut ? "timeout" : "crash", `Claude Code ${problem}`, evidence);
+    return evidence;
+  },
+};
+
+export const claudeSteps: Record<string, StepKind> = { claude: claudeStep };

@@ -1,0 +1,49 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { StepFailure } from "../process/failure.ts";
+import { runProcess } from "../process/launcher.ts";
+import type { StepKind } from "../scenario/step-kind.ts";
+
+const schema = z.preprocess(
+  (value) => value ?? {},
+  z.strictObject({
+    branch: z
+      .string()
+      .regex(/^\w[\w./-]*$/, "not a branch name")
+      .default("main"),
+    message: z.string().min(1).default("Initial commit"),
+  }),
+);
+
+// In HOME, so that it also holds in any clone that the scenario makes.
+const SETTINGS = `
+[user]
+name = ft
+email = ft@example.invalid
+[maintenance]
+auto = false
+[gc]
+auto = 0
+`;
+
+export const gitStep: StepKind<z.infer<typeof schema>> = {
+  schema,
+  async run({ branch, message }, { scenario, signal }) {
+    const { workspace, home, env, defer } = scenario;
+    const git = async (...args: string[]) => {
+      const ended = await runProcess(["git", ...args], { cwd: workspace, env, defer, signal });
+      if (ended.exitCode === 0) return ended.stdout.trim();
+      throw new StepFailure("blocked", `git ${args[0]} failed: ${ended.stderr.trim()}`, ended);
+    };
+    const remote = join(workspace, "..", "origin.git");
+    appendFileSync(join(home, ".gitconfig"), SETTINGS);
+    await git("init", "--quiet", "--bare", `--initial-branch=${branch}`, remote);
+    await git("init", "--quiet", `--initial-branch=${branch}`);
+    await git("add", "--all");
+    await git("commit", "--quiet", "--allow-empty", `--message=${message}`);
+    await git("remote", "add", "origin", remote);
+    await git("push", "--quiet", "--set-upstream", "origin", branch);
+    return { branch, commit: await git("rev-parse", "HEAD"), remote };
+  },
+};

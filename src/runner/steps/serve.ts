@@ -1,0 +1,111 @@
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { setTimeout as pause } from "node:timers/promises";
+import * as z from "zod";
+import { StepFailure } from "../process/failure.ts";
+import { describeEnd, type ProcessEvidence, type RunningProcess, startProcess } from "../process/launcher.ts";
+import { commandShorthand, launch, launchKeys } from "../scenario/launch.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import type { StepKind } from "../scenario/step-kind.ts";
+import { expand, type Lookup } from "../scenario/variables.ts";
+
+export const LOOPBACK = "127.0.0.1";
+
+/** Ports that a scenario was given and may not have bound yet. */
+const promised = new Set<number>();
+
+export async function freePort(scenario: Scenario): Promise<number> {
+  const probe = createServer().listen(0, LOOPBACK);
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  if (promised.has(port)) return freePort(scenario);
+  promised.add(port);
+  scenario.defer(() => void promised.delete(port));
+  return port;
+}
+
+export async function acceptsConnections(port: number): Promise<boolean> {
+  const socket = connect(port, LOOPBACK);
+  try {
+    await once(socket, "connect");
+    // With no listener, the system can hand the client that very port and connect it to itself.
+    return socket.localPort !== port;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}
+
+const readySchema = z.union(
+  [z.strictObject({ output: z.string().min(1) }), z.strictObject({ path: z.string().startsWith("/") })],
+  "write { output: text that the server prints } or { path: /health }",
+);
+
+const schema = z.preprocess(
+  commandShorthand,
+  z.strictObject({
+    ...launchKeys,
+    ready: readySchema.optional().describe("What shows that the server is up. The default is an open port."),
+  }),
+);
+
+const POLL_MS = 20;
+
+/** Still running, a clean exit, or SIGINT or SIGTERM, which a shell or a launcher reports as 130 or 143. */
+const ORDERLY = new Set([null, 0, "SIGINT", "SIGTERM", 130, 143]);
+
+const hasCrashed = ({ signal, exitCode }: ProcessEvidence) => !ORDERLY.has(signal ?? exitCode);
+
+/** What to wait for, in words and as a test. */
+function readiness(ready: z.infer<typeof readySchema> | undefined, port: number, server: RunningProcess) {
+  if (!ready) return { goal: `listening on ${LOOPBACK}:${port}`, reached: () => acceptsConnections(port) };
+  if ("output" in ready) {
+    const printed = ({ stdout, stderr } = server.evidence()) =>
+      [stdout, stderr].some((text) => text.includes(ready.output));
+    return { goal: `printing "${ready.output}"`, reached: async () => printed() };
+  }
+  const reached = async (signal: AbortSignal) => {
+    const url = `http://${LOOPBACK}:${port}${ready.path}`;
+    const response = await fetch(url, { signal, redirect: "manual" }).catch(() => undefined);
+    await response?.body?.cancel();
+    return response?.ok === true;
+  };
+  return { goal: `answering ${ready.path} with a success`, reached };
+}
+
+export const serveStep: StepKind<z.infer<typeof schema>> = {
+  schema,
+  expandsItself: true,
+  timeout: 60_000,
+  async run(options, { id, scenario, signal, allowed }) {
+    const port = await freePort(scenario);
+    const lookup: Lookup = (name) => (name === "port" ? port : scenario.lookup(name));
+    const env = { PORT: String(port), HOST: LOOPBACK, ...options.env };
+    const server = await startProcess(...launch({ ...options, env }, scenario, lookup));
+    const { goal, reached } = readiness(expand(options.ready, lookup), port, server);
+    let ended = false;
+    server.ended.then(() => {
+      ended = true;
+    });
+    while (!(await reached(signal))) {
+      const seen = server.evidence();
+      if (ended) throw new StepFailure("crash", `the server ${describeEnd(seen)} before ${goal}`, seen);
+      if (signal.aborted) {
+        server.kill();
+        throw new StepFailure("timeout", `the server was not ${goal}`, seen);
+      }
+      await pause(POLL_MS);
+    }
+    const evidence = { port, url: `http://${LOOPBACK}:${port}`, pid: server.child.pid, ...server.evidence() };
+    scenario.defer(() => {
+      const last = Object.assign(evidence, server.evidence());
+      if (!hasCrashed(last)) return;
+      const problem = `the server of step ${id} ${describeEnd(last)}`;
+      Object.assign(evidence, { outcome: "crash", problem });
+      if (allowed !== "crash") scenario.report(problem);
+    });
+    return evidence;
+  },
+};

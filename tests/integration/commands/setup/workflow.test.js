@@ -1,0 +1,72 @@
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { generateIdentity, identityToRecipient } from "age-encryption";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { createRepos, FT, SUITE, suiteFiles } from "../../../support/repos.js";
+
+const file = new URL("../../../../examples/github-actions/functional-tests.yml", import.meta.url);
+const workflow = parse(readFileSync(file, "utf8"));
+
+/** Runs the workflow's shell steps, each job in a new clone. GitHub's own actions and the install are left out. */
+function createRunner(files) {
+  const repos = createRepos(files);
+  const bin = join(repos.folder, "bin");
+  mkdirSync(bin);
+  symlinkSync(FT, join(bin, "ft"));
+  let count = 0;
+  async function runJob(name, context) {
+    const place = repos.clone(`${name}-${count++}`);
+    const fill = (env) => Object.entries(env ?? {}).map(([key, value]) => [key, context[value.slice(4, -3)] ?? ""]);
+    const outputs = { GITHUB_OUTPUT: `${place.root}.output`, GITHUB_STEP_SUMMARY: `${place.root}.summary` };
+    let failure;
+    for (const step of workflow.jobs[name].steps.filter(({ run, name }) => run && name !== "Install ft")) {
+      if (failure && !step.if) continue;
+      const variables = Object.fromEntries([...fill(workflow.env), ...fill(step.env)]);
+      const env = { ...place.env, ...outputs, ...variables, PATH: `${bin}:${place.env.PATH}` };
+      const options = { cwd: place.root, env, extendEnv: false, reject: false };
+      const result = await execa("bash", ["-eo", "pipefail", "-c", step.run], options);
+      if (result.exitCode) failure ??= result;
+    }
+    const [output, summary] = Object.values(outputs).map((path) => existsSync(path) && readFileSync(path, "utf8"));
+    return { exitCode: failure?.exitCode ?? 0, stderr: failure?.stderr, output, summary, root: place.root };
+  }
+  return { ...repos, runJob };
+}
+
+test("no expression stands in shell text, and only the verdict step gets a secret", () => {
+  const steps = Object.values(workflow.jobs).flatMap((job) => job.steps);
+  expect(steps.filter(({ run }) => run?.includes("${{"))).toEqual([]);
+  expect(JSON.stringify(workflow).match(/secrets\./g)).toHaveLength(1);
+  expect(steps.find(({ env }) => env?.FT_AGE_KEY).run).toContain("ft verdict");
+});
+
+test("the jobs judge a sealed suite, and go red when an executor dies", async () => {
+  const { leader, runJob } = createRunner(suiteFiles(["01-a", "02-b", "03-c"]));
+  const key = await generateIdentity();
+  leader.write({ [`${SUITE}/recipients.txt`]: `${await identityToRecipient(key)}\n` });
+  expect(await leader.ft("seal", "all", { env: { FT_AGE_KEY: key } })).toMatchObject({ exitCode: 0 });
+  leader.push();
+  const context = { "inputs.scenarios": "all", "inputs.executors": "2", "secrets.FT_AGE_KEY": key };
+  const execute = (shard) => runJob("execute", { ...context, "matrix.shard": shard });
+
+  expect(await runJob("bridge", context)).toMatchObject({ exitCode: 0, output: "list=[1,2]\n" });
+  expect(await Promise.all(["1", "2"].map(execute))).toMatchObject([{ exitCode: 0 }, { exitCode: 0 }]);
+  const verdict = await runJob("verdict", context);
+  expect(verdict).toMatchObject({ exitCode: 0, summary: expect.stringContaining("3 OK") });
+  expect(verdict.summary).not.toContain("zebra");
+
+  expect(await runJob("bridge", context)).toMatchObject({ exitCode: 0 });
+  await execute("1");
+  expect((await runJob("verdict", context)).exitCode).not.toBe(0);
+  leader.pull();
+  expect(leader.read(`${SUITE}/STATE.md`)).toMatch(/holder: leading[\s\S]*02-b +\| pending/);
+});
+
+test("an input is text, not shell code or a flag", async () => {
+  const { runJob } = createRunner(suiteFiles());
+  const bridge = await runJob("bridge", { "inputs.scenarios": "--stale $(touch ran) *", "inputs.executors": "1" });
+  expect(bridge).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('"--stale" is not a scenario name') });
+  expect(existsSync(join(bridge.root, "ran"))).toBe(false);
+});

@@ -1,0 +1,36 @@
+import { expect, it } from "vitest";
+import { combineTrials, measure, parseThreshold } from "../../../../src/core/rules/pass-rate.ts";
+import { batchExit } from "../../../../src/util/errors.ts";
+
+const trials = (letters) =>
+  [...letters].map(
+    (letter) =>
+      ({ P: { status: "OK", exitCode: 0 }, F: { status: "FAIL", exitCode: 1 }, B: { status: "done", exitCode: 4 } })[
+        letter
+      ],
+  );
+
+it("gives the Wilson interval and the unbiased pass^k", () => {
+  const { interval, passK } = measure(8, 10);
+  expect(interval).toEqual([expect.closeTo(0.4902, 4), expect.closeTo(0.9433, 4)]);
+  expect([passK[0], passK[2], passK[8]]).toEqual([0.8, expect.closeTo(56 / 120, 10), 0]);
+});
+
+it.each([
+  ["PPPPPPPPFF", "8 of 10", "OK"],
+  ["PPPPPPPFFF", "8 of 10", "FAIL"],
+  ["PPPPPPPBFF", "8 of 10", "done"],
+  ["PPF", "8 of 10", "FAIL"],
+  ["PPPF", "", "FAIL"],
+  ["PPPB", "", "done"],
+])("%s against %j is %s", (letters, threshold, status) => {
+  expect(combineTrials(trials(letters), parseThreshold(threshold)).status).toBe(status);
+});
+
+it("takes no threshold that cannot fail or cannot pass", () => {
+  expect(["0 of 10", "11 of 10", "80%"].map(parseThreshold)).toEqual([undefined, undefined, undefined]);
+});
+
+it("ranks exit codes in a batch: 1 over 4 over 3", () => {
+  expect([[0, 3, 4, 1], [0, 3, 4], [0, 3], [0]].map(batchExit)).toEqual([1, 4, 3, 0]);
+});

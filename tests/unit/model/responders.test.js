@@ -1,0 +1,136 @@
+import { describe, expect, test } from "vitest";
+import { configSchema } from "../../../src/core/formats/config.ts";
+import { createRedactor } from "../../../src/core/redact/redact.ts";
+import { readResponse } from "../../../src/model/protocols/read-response.ts";
+import { PROTOCOLS, readRequest } from "../../../src/model/protocols/registry.ts";
+import { createForwardingResponder } from "../../../src/model/responders/forward.ts";
+import { Generaliser } from "../../../src/model/responders/generalise.ts";
+import {
+  parseRecording,
+  renderRecording,
+  shorten,
+  spellOut,
+  withRecording,
+} from "../../../src/model/responders/recording.ts";
+import { createReplayResponder } from "../../../src/model/responders/replay.ts";
+import { startProvider } from "../../support/stand-in-provider.js";
+
+const usage = { input: 3, output: 2, cacheRead: 1 };
+const signal = new AbortController().signal;
+const saying = (text) => ({ text, calls: [], usage });
+
+function asking(content, extra) {
+  const body = JSON.stringify({ model: "m", messages: [{ role: "user", content }], ...extra });
+  return { request: readRequest("anthropic", { path: "/v1/messages", headers: {}, body }, {}) };
+}
+
+describe.each(["anthropic", "openai"])("a response from %s", (backend) => {
+  const calls = ["a", "b"].map((id) => ({ id, tool: "read", input: { path: `é${id}` } }));
+  const reply = { text: "one\ntwo", thinking: "hm", calls, usage };
+  const { content, ending } = PROTOCOLS[backend].stream(reply, "m", 1, { stream_options: { include_usage: true } });
+
+  test("reads the same whole and streamed", () => {
+    expect(readResponse(backend, JSON.stringify(PROTOCOLS[backend].whole(reply, "m", 1)))).toEqual(reply);
+    expect(readResponse(backend, [...content, ...ending].join("").replaceAll("\n", "\r\n"))).toEqual(reply);
+  });
+
+  test("is refused when it is unfinished, or is a web page", () => {
+    expect(() => readResponse(backend, content.join(""))).toThrow("no ending");
+    expect(() => readResponse(backend, "<html>")).toThrow("no ending");
+  });
+});
+
+test("calls that a local server gives one index, or object arguments, stay apart", () => {
+  const chunk = (id, input) => ({
+    delta: { tool_calls: [{ index: 0, id, function: { name: "read", arguments: input } }] },
+  });
+  const choices = [chunk("a", '{"n":1}'), chunk("b", { n: 2 }), { finish_reason: "stop" }];
+  const body = choices.map((choice) => `data: ${JSON.stringify({ choices: [choice] })}\n\n`).join("");
+  expect(readResponse("openai", body).calls.map(({ id, input }) => id + input.n)).toEqual(["a1", "b2"]);
+});
+
+describe("forwarding", () => {
+  async function forward(statuses, { closed } = {}) {
+    const queue = [...statuses];
+    const provider = await startProvider(() => {
+      const status = queue.shift();
+      return status === 200 ? saying("hi") : { ...saying(), error: { status, message: "no" } };
+    });
+    if (closed) await provider.close();
+    const heard = [];
+    const responder = createForwardingResponder({
+      live: { maxRequests: 9 },
+      variables: { ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: provider.url },
+      report: () => heard.push("failed"),
+      block: () => heard.push("blocked"),
+    });
+    for (const _ of statuses) await responder.respond(asking("hello"), signal);
+    responder.finish();
+    return heard;
+  }
+
+  test("blames the provider, the system or nobody", async () => {
+    expect(await forward([429, 200])).toEqual([]);
+    expect(await forward([429, 529])).toEqual(["blocked"]);
+    expect(await forward([400])).toEqual(["failed"]);
+    expect(await forward([200], { closed: true })).toEqual(["blocked"]);
+  });
+});
+
+describe("replay", () => {
+  function generaliser(workspace) {
+    const redact = createRedactor(configSchema.parse({}), [{ A_KEY: "very-secret" }], { "${workspace}": workspace });
+    return new Generaliser({ redact, tokens: {}, lookup: (name) => ({ workspace })[name], vary: ["took \\d+"] });
+  }
+
+  /** Records pairs of request and reply, by way of the file's text. */
+  async function record(pairs) {
+    const replies = new Map(pairs);
+    const inner = { respond: (exchange) => replies.get(exchange) ?? Promise.reject(new Error("hung up")) };
+    let text;
+    const recorder = withRecording(inner, { step: "s" }, generaliser("/old"), (exchanges) => {
+      text = renderRecording([{ backend: "anthropic", exchanges: shorten(exchanges) }]);
+    });
+    for (const [exchange] of pairs) await recorder.respond(exchange, signal).catch(() => {});
+    await recorder.finish();
+    const problems = [];
+    const [{ exchanges }] = parseRecording(Buffer.from(text), "replay.yaml");
+    const responder = createReplayResponder(spellOut(exchanges), generaliser("/new"), (one) => problems.push(one));
+    return { text, responder, problems };
+  }
+
+  test("gives this run's ports and paths, and keeps the model's own text", async () => {
+    const prompt = (root, one, other, took) => `${root}/a 127.0.0.1:${one} localhost:${other} took ${took} very-secret`;
+    const own = "`${workspace}` $${port.1} on 2030-01-02";
+    const { text, responder } = await record([
+      [asking(prompt("/old", 4001, 4002, 5)), saying(`/old/b localhost:4002 ${own}`)],
+    ]);
+    expect(text).not.toMatch(/very-secret|400\d|\/old/);
+    const reply = await responder.respond(asking(prompt("/new", 5001, 5002, 77)), signal);
+    expect(reply.text).toBe(`/new/b localhost:5002 ${own}`);
+  });
+
+  test("answers in any order, each request once", async () => {
+    const { responder } = await record(["a", "b"].map((word) => [asking(word), saying(word.toUpperCase())]));
+    expect((await responder.respond(asking("b"), signal)).text).toBe("B");
+    await expect(responder.respond(asking("b"), signal)).rejects.toThrow(/request 2 .*already answered/);
+  });
+
+  test("fails on a request that never came, unless the client had hung up on it", async () => {
+    const { responder, problems } = await record([[asking("a"), saying("A")], [asking("b")]]);
+    responder.finish();
+    expect(problems).toEqual(["replay.yaml: the system never sent request 1 (step s)"]);
+  });
+
+  test("misses on a changed tool, and shows the place in a long line", async () => {
+    const offering = (word) => asking("a", { tools: [{ name: "t", description: `${"long ".repeat(200)}${word}` }] });
+    const { responder } = await record([[offering("reads"), saying("A")]]);
+    await expect(responder.respond(offering("deletes"), signal)).rejects.toThrow(/\n- ….*reads.*\n\+ ….*deletes/);
+  });
+
+  test("refuses a later format", () => {
+    expect(() => parseRecording(Buffer.from("format: 2\nruns: []"), "replay.yaml")).toThrow(
+      /replay.yaml:1: .*format 1/,
+    );
+  });
+});
