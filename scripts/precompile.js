@@ -1,16 +1,20 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
 
-// src/cli/precompiled.ts loads these, and sends --watch and --judge to the ordinary bundle.
-const COMMANDS = ["status", "verdict"];
+// src/cli/precompiled.ts loads what is built here.
+const COMMANDS = JSON.parse(readFileSync(new URL("../src/cli/precompiled.json", import.meta.url)));
 
+/** Empties the other commands, and the modules of the flags that go to the ordinary bundle. */
 const onlyFor = (command) => ({
   name: "only-one-command",
   setup(bundler) {
-    bundler.onLoad({ filter: /cli.commands.\w+\.ts$|report.live.watch\.tsx?$|ask-judge\.ts$/ }, ({ path }) =>
-      path.endsWith(`${command}.ts`) ? undefined : { contents: "export {};" },
+    const leftOut = Object.values(COMMANDS[command]).map((file) => join(bundler.initialOptions.absWorkingDir, file));
+    const isOtherCommand = (path) => /cli.commands.\w+\.ts$/.test(path) && basename(path) !== `${command}.ts`;
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
+      isOtherCommand(path) || leftOut.includes(path) ? { contents: "export {};" } : undefined,
     );
   },
 });
@@ -41,4 +45,5 @@ async function precompileOne(command, options) {
   writeFileSync(`${file}.cache`, codeCacheOf(outputFiles[0].text));
 }
 
-export const precompile = (options) => Promise.all(COMMANDS.map((command) => precompileOne(command, options)));
+export const precompile = (options) =>
+  Promise.all(Object.keys(COMMANDS).map((command) => precompileOne(command, options)));

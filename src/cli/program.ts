@@ -1,9 +1,10 @@
 import { Command, CommanderError } from "commander";
-import { notice } from "../util/context.ts";
 import { codeOf, EXIT, environmentFailed, FtError, invalid, messageOf } from "../util/errors.ts";
 import { VERSION } from "../util/package.ts";
+import { printable } from "../util/text.ts";
 import { COMMANDS, loadCommand } from "./command-table.ts";
 import type { Reply } from "./common/command.ts";
+import { createProcessContext } from "./process-context.ts";
 
 const EXIT_CODES = `
 Exit codes: 0 done, all OK; 1 a FAIL or a finding; 2 bad usage or an invalid file;
@@ -57,7 +58,7 @@ export async function runProgram(words: string[]): Promise<number> {
         const { define, run } = await loadCommand(name);
         define(command);
         command.action(async () => {
-          const reply = await run(command.args, command.optsWithGlobals());
+          const reply = await run(command.args, command.optsWithGlobals(), createProcessContext());
           print(reply, asJson);
           exitCode = reply.exitCode ?? EXIT.ok;
         });
@@ -68,7 +69,7 @@ export async function runProgram(words: string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
     const { message, nextStep, exitCode } = explain(error, named);
-    notice(`ft: ${message}\n${nextStep}`);
+    process.stderr.write(printable(`ft: ${message}\n${nextStep}\n`));
     if (asJson) printJson({ error: { message, nextStep, exitCode } });
     return exitCode;
   }

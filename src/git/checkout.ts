@@ -1,10 +1,10 @@
 import { isBranchName } from "../core/formats/state.ts";
 import { environmentFailed, refused } from "../util/errors.ts";
+import type { Repo } from "./run.ts";
 import { GitFailure, git, gitAnswer, gitFields, gitText } from "./run.ts";
 
 /** A clone with a branch checked out and a remote to share it through. */
-export interface Checkout {
-  root: string;
+export interface Checkout extends Repo {
   gitDir: string;
   /** Where refs live. It differs from `gitDir` in a linked worktree. */
   commonDir: string;
@@ -14,8 +14,8 @@ export interface Checkout {
   config: Map<string, string>;
 }
 
-async function readConfig(root: string): Promise<Map<string, string>> {
-  const entries = await gitFields(root, ["config", "--list", "-z"]);
+async function readConfig(repo: Repo): Promise<Map<string, string>> {
+  const entries = await gitFields(repo, ["config", "--list", "-z"]);
   return new Map(
     entries.map((entry) => {
       const [key = "", ...value] = entry.split("\n");
@@ -38,11 +38,11 @@ function chooseRemote(config: Map<string, string>, branch: string): string {
   );
 }
 
-export async function openCheckout(root: string, expectedBranch: string | undefined): Promise<Checkout> {
+export async function openCheckout(repo: Repo, expectedBranch: string | undefined): Promise<Checkout> {
   const [facts, head, config] = await Promise.all([
-    gitText(root, ["rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--is-shallow-repository"]),
-    gitAnswer(root, ["symbolic-ref", "--quiet", "HEAD"]),
-    readConfig(root),
+    gitText(repo, ["rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--is-shallow-repository"]),
+    gitAnswer(repo, ["symbolic-ref", "--quiet", "HEAD"]),
+    readConfig(repo),
   ]);
   const branch = head?.replace(/^refs\/heads\//, "");
   if (!branch || !isBranchName(branch)) {
@@ -50,7 +50,17 @@ export async function openCheckout(root: string, expectedBranch: string | undefi
     throw refused(cause, `Check out the suite's branch: git switch ${expectedBranch ?? "<branch>"}`);
   }
   const [gitDir, commonDir, shallow] = facts.split("\n") as [string, string, string];
-  return { root, gitDir, commonDir, shallow: shallow === "true", branch, remote: chooseRemote(config, branch), config };
+  const { root, context } = repo;
+  return {
+    root,
+    context,
+    gitDir,
+    commonDir,
+    shallow: shallow === "true",
+    branch,
+    remote: chooseRemote(config, branch),
+    config,
+  };
 }
 
 /** The remote's address, safe to paste. */
@@ -63,11 +73,11 @@ export const trackingRef = ({ remote, branch }: Checkout) => `refs/remotes/${rem
 
 /** The remote branch's tip, or undefined if the remote answers that it has no such branch. */
 export async function fetchTip(checkout: Checkout, { unshallow = false } = {}): Promise<string | undefined> {
-  const { root, remote, branch } = checkout;
+  const { remote, branch } = checkout;
   const quietly = ["--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules"];
   const refspec = `+refs/heads/${branch}:${trackingRef(checkout)}`;
   try {
-    await git(root, ["fetch", ...quietly, ...(unshallow ? ["--unshallow"] : []), remote, refspec]);
+    await git(checkout, ["fetch", ...quietly, ...(unshallow ? ["--unshallow"] : []), remote, refspec]);
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
     if (/couldn't find remote ref/.test(error.detail)) return undefined;
@@ -75,13 +85,20 @@ export async function fetchTip(checkout: Checkout, { unshallow = false } = {}): 
     throw environmentFailed(cause, `Get \`git fetch ${remote}\` to work, then run the same command again.`);
   }
   if (unshallow) checkout.shallow = false;
-  return gitText(root, ["rev-parse", "--verify", trackingRef(checkout)]);
+  return gitText(checkout, ["rev-parse", "--verify", trackingRef(checkout)]);
 }
 
 /** Pushes one commit, never by force. Returns git's objection, if it had one. */
-export async function pushCommit({ root, remote, branch }: Checkout, commit: string): Promise<string | undefined> {
+export async function pushCommit(checkout: Checkout, commit: string): Promise<string | undefined> {
+  const { remote, branch } = checkout;
   try {
-    await git(root, ["push", "--no-follow-tags", "--recurse-submodules=no", remote, `${commit}:refs/heads/${branch}`]);
+    await git(checkout, [
+      "push",
+      "--no-follow-tags",
+      "--recurse-submodules=no",
+      remote,
+      `${commit}:refs/heads/${branch}`,
+    ]);
     return undefined;
   } catch (error) {
     if (error instanceof GitFailure) return error.detail;

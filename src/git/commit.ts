@@ -1,4 +1,5 @@
 import type { Checkout } from "./checkout.ts";
+import type { Repo } from "./run.ts";
 import { GitFailure, gitText } from "./run.ts";
 
 export interface Change {
@@ -12,9 +13,9 @@ const SCRATCH_REF = "refs/ft/outgoing";
 const data = (content: string | Buffer) => [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
 const quoted = (path: string) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
-async function identity(root: string, role: string): Promise<string> {
+async function identity(repo: Repo, role: string): Promise<string> {
   try {
-    return await gitText(root, ["var", `GIT_${role}_IDENT`]);
+    return await gitText(repo, ["var", `GIT_${role}_IDENT`]);
   } catch (error) {
     // A fresh CI machine has no identity, and should not need one to deliver evidence.
     if (error instanceof GitFailure) return `ft <ft@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
@@ -26,12 +27,13 @@ async function identity(root: string, role: string): Promise<string> {
  * Makes a commit on `parent` that holds exactly this change, in one process however many files it has.
  * No ref, index or working file is touched, so the user's own work cannot get in, and a kill loses nothing.
  */
-export async function createCommit({ root, config }: Checkout, parent: string, change: Change): Promise<string> {
-  const differ = [...Object.keys(process.env), ...config.keys()].some((name) =>
+export async function createCommit(repo: Checkout, parent: string, change: Change): Promise<string> {
+  const { config, context } = repo;
+  const differ = [...Object.keys(context.env), ...config.keys()].some((name) =>
     /^(GIT_)?(author|committer)[._]/i.test(name),
   );
   const roles = differ ? ["AUTHOR", "COMMITTER"] : ["AUTHOR"];
-  const [author, committer = author] = await Promise.all(roles.map((role) => identity(root, role)));
+  const [author, committer = author] = await Promise.all(roles.map((role) => identity(repo, role)));
   const parts = [
     `commit ${SCRATCH_REF}\nmark :1\nauthor ${author}\ncommitter ${committer}\n`,
     ...data(`${change.message}\n`),
@@ -43,7 +45,7 @@ export async function createCommit({ root, config }: Checkout, parent: string, c
     `\nget-mark :1\nreset ${SCRATCH_REF}\n\ndone\n`,
   ];
   const input = Buffer.concat(parts.map((part) => (typeof part === "string" ? Buffer.from(part) : part)));
-  const commit = await gitText(root, ["fast-import", "--quiet", "--done"], { input });
+  const commit = await gitText(repo, ["fast-import", "--quiet", "--done"], { input });
   if (!/^(true|yes|on|1)$/i.test(config.get("commit.gpgsign") ?? "")) return commit;
-  return gitText(root, ["commit-tree", "-S", "-p", parent, `${commit}^{tree}`], { input: change.message });
+  return gitText(repo, ["commit-tree", "-S", "-p", parent, `${commit}^{tree}`], { input: change.message });
 }

@@ -6,6 +6,7 @@ import { listed } from "../util/text.ts";
 import type { Checkout } from "./checkout.ts";
 import { countCommits, diffCommits, type FileChange, logChanges, stagedChanges, uncommittedPaths } from "./history.ts";
 import { readObjects } from "./objects.ts";
+import type { Repo } from "./run.ts";
 import { GitFailure, git } from "./run.ts";
 
 interface Overwritable {
@@ -20,34 +21,34 @@ const markerIn = (gitDir: string) => join(gitDir, "ft", "fast-forwarding");
 export const wasInterrupted = (gitDir: string) => existsSync(markerIn(gitDir));
 
 // Background maintenance would outlive ft, and an autostash would move the user's work.
-const merge = (root: string, tip: string) =>
-  git(root, ["-c", "maintenance.auto=false", "merge", "--ff-only", "--no-squash", "--no-autostash", "--quiet", tip]);
+const merge = (repo: Repo, tip: string) =>
+  git(repo, ["-c", "maintenance.auto=false", "merge", "--ff-only", "--no-squash", "--no-autostash", "--quiet", tip]);
 
 /** Git looked, and changed nothing. */
 const wasDeclined = (error: unknown) =>
   error instanceof GitFailure &&
   /would be overwritten|Not possible to fast-forward|unmerged|not concluded/.test(error.detail);
 
-async function takeFromTip(root: string, changes: FileChange[], tip: string): Promise<void> {
+async function takeFromTip(repo: Repo, changes: FileChange[], tip: string): Promise<void> {
   const input = changes.map(({ path }) => `:(literal)${path}\0`).join("");
-  await git(root, ["reset", "--quiet", tip, "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
+  await git(repo, ["reset", "--quiet", tip, "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
   const kept = changes.filter(({ after }) => after).map(({ path }) => `${path}\0`);
-  if (kept.length) await git(root, ["checkout-index", "--force", "--index", "-z", "--stdin"], { input: kept.join("") });
+  if (kept.length) await git(repo, ["checkout-index", "--force", "--index", "-z", "--stdin"], { input: kept.join("") });
 }
 
 /** The uncommitted files that the fast-forward would replace, and those among them that hold something to lose. */
-async function findOverlap(root: string, tip: string, { interrupted, absorbed }: Overwritable) {
-  const uncommitted = new Set(await uncommittedPaths(root, "."));
-  const overlapping = (await diffCommits(root, "HEAD", tip)).filter(({ path }) => uncommitted.has(path));
-  const commits = await logChanges(root, [`HEAD..${tip}`], ["."]);
+async function findOverlap(repo: Repo, tip: string, { interrupted, absorbed }: Overwritable) {
+  const uncommitted = new Set(await uncommittedPaths(repo, "."));
+  const overlapping = (await diffCommits(repo, "HEAD", tip)).filter(({ path }) => uncommitted.has(path));
+  const commits = await logChanges(repo, [`HEAD..${tip}`], ["."]);
   const incoming = new Set(commits.flatMap(({ changes }) => changes.map(({ path, after }) => `${after} ${path}`)));
-  const staged = new Map((await stagedChanges(root)).map(({ path, after }) => [path, after]));
-  const newest = await readObjects(root, interrupted ? overlapping.flatMap(({ after }) => after ?? []) : []);
+  const staged = new Map((await stagedChanges(repo)).map(({ path, after }) => [path, after]));
+  const newest = await readObjects(repo, interrupted ? overlapping.flatMap(({ after }) => after ?? []) : []);
   const precious = overlapping.filter(({ path, before, after }) => {
     if (absorbed.includes(path)) return false;
     const isKnown = (id: string | undefined) => id === before || incoming.has(`${id} ${path}`);
     if (staged.has(path) && !isKnown(staged.get(path))) return true;
-    const local = readIfPresent(join(root, path));
+    const local = readIfPresent(join(repo.root, path));
     if (isKnown(local && blobId(local, tip))) return false;
     return (
       !interrupted ||
@@ -62,29 +63,25 @@ async function findOverlap(root: string, tip: string, { interrupted, absorbed }:
 }
 
 /** Git refuses to overwrite a changed file even with the same bytes, as those of artifacts just submitted are. */
-async function mergeOverKnownFiles(root: string, tip: string, overwritable: Overwritable): Promise<string | undefined> {
-  if ((await countCommits(root, tip, "HEAD")) > 0) return "it has commits of its own";
-  const { overlapping, precious } = await findOverlap(root, tip, overwritable);
+async function mergeOverKnownFiles(repo: Repo, tip: string, overwritable: Overwritable): Promise<string | undefined> {
+  if ((await countCommits(repo, tip, "HEAD")) > 0) return "it has commits of its own";
+  const { overlapping, precious } = await findOverlap(repo, tip, overwritable);
   if (precious.length) return `it has uncommitted edits to ${listed(precious.map(({ path }) => path))}`;
-  if (overlapping.length) await takeFromTip(root, overlapping, tip);
-  await merge(root, tip);
+  if (overlapping.length) await takeFromTip(repo, overlapping, tip);
+  await merge(repo, tip);
   return undefined;
 }
 
 /** Brings the checkout to `tip` and leaves the user's work as it is. Returns why not, where it cannot. */
-export async function fastForward(
-  { root, gitDir }: Checkout,
-  tip: string,
-  absorbed: string[] = [],
-): Promise<string | undefined> {
-  const underWay = markerIn(gitDir);
-  const interrupted = wasInterrupted(gitDir);
+export async function fastForward(repo: Checkout, tip: string, absorbed: string[] = []): Promise<string | undefined> {
+  const underWay = markerIn(repo.gitDir);
+  const interrupted = wasInterrupted(repo.gitDir);
   writeFileSync(underWay, "");
   try {
-    const obstacle = await merge(root, tip).then(
+    const obstacle = await merge(repo, tip).then(
       () => undefined,
       (error) =>
-        wasDeclined(error) ? mergeOverKnownFiles(root, tip, { interrupted, absorbed }) : Promise.reject(error),
+        wasDeclined(error) ? mergeOverKnownFiles(repo, tip, { interrupted, absorbed }) : Promise.reject(error),
     );
     if (!obstacle || !interrupted) rmSync(underWay);
     return obstacle;

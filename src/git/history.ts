@@ -1,3 +1,4 @@
+import type { Repo } from "./run.ts";
 import { git, gitAnswer, gitFields, gitText, literal } from "./run.ts";
 
 export interface FileChange {
@@ -21,10 +22,10 @@ function readChange(header: string, path: string): FileChange {
 }
 
 /** The first-parent commits of `range` that changed something under `paths`, newest first. */
-export async function logChanges(root: string, range: string[], paths: string[]): Promise<LoggedCommit[]> {
+export async function logChanges(repo: Repo, range: string[], paths: string[]): Promise<LoggedCommit[]> {
   const shape = ["--format=%H %P", "--raw", "--root", "-z", "--no-abbrev", "--no-renames", "--no-show-signature"];
   const walk = ["--first-parent", "--diff-merges=first-parent", "--no-follow"];
-  const fields = await gitFields(root, ["log", ...shape, ...walk, ...range, "--", ...paths.map(literal)]);
+  const fields = await gitFields(repo, ["log", ...shape, ...walk, ...range, "--", ...paths.map(literal)]);
   const commits: LoggedCommit[] = [];
   for (let index = 0; index < fields.length; index++) {
     const field = (fields[index] as string).trimStart();
@@ -34,35 +35,35 @@ export async function logChanges(root: string, range: string[], paths: string[])
   return commits;
 }
 
-async function diff(root: string, command: string, ...args: string[]): Promise<FileChange[]> {
-  const fields = await gitFields(root, [command, "-z", "--no-renames", ...args, "--"]);
+async function diff(repo: Repo, command: string, ...args: string[]): Promise<FileChange[]> {
+  const fields = await gitFields(repo, [command, "-z", "--no-renames", ...args, "--"]);
   return fields.flatMap((field, index) => (index % 2 ? [] : [readChange(field, fields[index + 1] as string)]));
 }
 
-export const diffCommits = (root: string, from: string, to: string) => diff(root, "diff-tree", "-r", from, to);
+export const diffCommits = (repo: Repo, from: string, to: string) => diff(repo, "diff-tree", "-r", from, to);
 
-export const stagedChanges = (root: string) => diff(root, "diff-index", "--cached", "HEAD");
+export const stagedChanges = (repo: Repo) => diff(repo, "diff-index", "--cached", "HEAD");
 
 /** Whether `commit` is `tip` or one of its ancestors. One that the repository lacks is neither. */
-export async function isReachable(root: string, commit: string, tip: string): Promise<boolean> {
-  const known = await gitAnswer(root, ["rev-parse", "--verify", "--quiet", `${commit}^{commit}`]);
-  return known !== undefined && (await countCommits(root, tip, known)) === 0;
+export async function isReachable(repo: Repo, commit: string, tip: string): Promise<boolean> {
+  const known = await gitAnswer(repo, ["rev-parse", "--verify", "--quiet", `${commit}^{commit}`]);
+  return known !== undefined && (await countCommits(repo, tip, known)) === 0;
 }
 
-export const countCommits = async (root: string, from: string, to: string) =>
-  Number(await gitText(root, ["rev-list", "--count", `${from}..${to}`]));
+export const countCommits = async (repo: Repo, from: string, to: string) =>
+  Number(await gitText(repo, ["rev-list", "--count", `${from}..${to}`]));
 
 /** Those of the commits, all known to the repository, that differ from `other` outside `folder`. */
 export async function differOutside(
-  root: string,
+  repo: Repo,
   commits: string[],
   folder: string,
   other = "HEAD",
 ): Promise<Set<string>> {
   if (!commits.length || folder === ".") return new Set();
-  const ids = (await gitText(root, ["rev-parse", other, ...commits])).split("\n");
+  const ids = (await gitText(repo, ["rev-parse", other, ...commits])).split("\n");
   const args = ["diff-tree", "--stdin", "-r", "-s", "--", ".", `:(exclude,literal)${folder}`];
-  const output = await git(root, args, {
+  const output = await git(repo, args, {
     input: ids
       .slice(1)
       .map((commit) => `${commit} ${ids[0]}\n`)
@@ -72,9 +73,9 @@ export async function differOutside(
 }
 
 /** Paths under `folder` that are staged, modified or untracked. */
-export async function uncommittedPaths(root: string, folder: string): Promise<string[]> {
+export async function uncommittedPaths(repo: Repo, folder: string): Promise<string[]> {
   const args = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--", literal(folder)];
-  return (await gitFields(root, args)).map((line) => line.slice(3));
+  return (await gitFields(repo, args)).map((line) => line.slice(3));
 }
 
 export interface GraphCommit {
@@ -85,21 +86,21 @@ export interface GraphCommit {
   changes: FileChange[][];
 }
 
-export const resolveCommit = (root: string, name: string) =>
-  gitAnswer(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`]);
+export const resolveCommit = (repo: Repo, name: string) =>
+  gitAnswer(repo, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`]);
 
-export const isShallow = async (root: string) =>
-  (await gitText(root, ["rev-parse", "--is-shallow-repository"])) === "true";
+export const isShallow = async (repo: Repo) =>
+  (await gitText(repo, ["rev-parse", "--is-shallow-repository"])) === "true";
 
 // A replacement ref would show another history than the one that was pushed.
 const env = { GIT_NO_REPLACE_OBJECTS: "1" };
 
 /** One diff for each line of `pairs` ("commit parent", or a first commit alone), in one process. */
-export async function diffEach(root: string, pairs: string[], folder: string): Promise<FileChange[][]> {
+export async function diffEach(repo: Repo, pairs: string[], folder: string): Promise<FileChange[][]> {
   if (!pairs.length) return [];
   const shape = ["--stdin", "--always", "--root", "-r", "-z", "--no-renames"];
   const input = `${pairs.join("\n")}\n`;
-  const fields = await gitFields(root, ["diff-tree", ...shape, "--", literal(folder)], { input, env });
+  const fields = await gitFields(repo, ["diff-tree", ...shape, "--", literal(folder)], { input, env });
   const diffs: FileChange[][] = [];
   for (let index = 0; index < fields.length; index++) {
     const field = fields[index] as string;
@@ -116,15 +117,15 @@ export async function diffEach(root: string, pairs: string[], folder: string): P
 }
 
 /** Every commit that `tip` reaches, parents first. */
-export async function readGraph(root: string, tip: string, folder: string): Promise<GraphCommit[]> {
+export async function readGraph(repo: Repo, tip: string, folder: string): Promise<GraphCommit[]> {
   const walk = ["log", "--topo-order", "--reverse", "--no-show-signature", "-z", "--format=%H %P%n%s", tip, "--"];
-  const commits = (await gitFields(root, walk, { env })).map((field) => {
+  const commits = (await gitFields(repo, walk, { env })).map((field) => {
     const [ids = "", subject = ""] = field.split("\n");
     const [id = "", ...parents] = ids.trim().split(" ");
     return { id, parents, subject, edges: parents.length ? parents.map((parent) => `${id} ${parent}`) : [id] };
   });
   const diffs = await diffEach(
-    root,
+    repo,
     commits.flatMap(({ edges }) => edges),
     folder,
   );

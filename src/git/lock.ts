@@ -1,7 +1,6 @@
 import { linkSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { onExit } from "../util/context.ts";
 import { codeOf, environmentFailed } from "../util/errors.ts";
 import { readIfPresent } from "../util/files.ts";
 import { type Checkout, trackingRef } from "./checkout.ts";
@@ -62,7 +61,7 @@ async function take(checkout: Checkout, path: string): Promise<void> {
     } else if (Date.now() - start > PATIENCE_MS) {
       throw environmentFailed(`another ft (process ${pid}) is working in this clone`, "Let it finish, then try again.");
     } else {
-      await sleep(25);
+      await sleep(25, undefined, { signal: checkout.context.signal });
     }
   }
 }
@@ -74,7 +73,7 @@ export async function withLock<T>(checkout: Checkout, work: () => Promise<T>): P
   await take(checkout, path);
   const heartbeat = setInterval(() => modifiedAt(path) && utimesSync(path, new Date(), new Date()), HEARTBEAT_MS);
   const release = () => rmSync(path, { force: true });
-  const withdraw = onExit(release);
+  const withdraw = checkout.context.onAbort(release);
   try {
     return await work();
   } finally {

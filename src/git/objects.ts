@@ -1,4 +1,5 @@
 import { mkdirSync, rmSync } from "node:fs";
+import type { Repo } from "./run.ts";
 import { git, gitFields, literal } from "./run.ts";
 
 export interface TreeEntry {
@@ -10,9 +11,9 @@ export interface TreeEntry {
 export type Tree = Map<string, TreeEntry>;
 
 /** Sizes cost a look at each object, so they are found only under `sized`, and are 0 elsewhere. */
-export async function listTree(root: string, commit: string, folder: string, sized: string): Promise<Tree> {
+export async function listTree(repo: Repo, commit: string, folder: string, sized: string): Promise<Tree> {
   const list = (path: string, ...flags: string[]) =>
-    gitFields(root, ["ls-tree", "-r", "-z", ...flags, commit, "--", literal(path)]);
+    gitFields(repo, ["ls-tree", "-r", "-z", ...flags, commit, "--", literal(path)]);
   const tree: Tree = new Map();
   for (const line of (await Promise.all([list(folder, "-t"), list(sized, "-l")])).flat()) {
     const tab = line.indexOf("\t");
@@ -23,10 +24,10 @@ export async function listTree(root: string, commit: string, folder: string, siz
 }
 
 /** The blob ids of the tracked files under `folder` that are unmodified, without reading any of them. */
-export async function unmodifiedIds(root: string, folder: string): Promise<Map<string, string>> {
+export async function unmodifiedIds(repo: Repo, folder: string): Promise<Map<string, string>> {
   const [staged, modified] = await Promise.all([
-    gitFields(root, ["ls-files", "--stage", "-v", "-z", "--", literal(folder)]),
-    gitFields(root, ["diff-files", "--name-only", "-z", "--", literal(folder)]),
+    gitFields(repo, ["ls-files", "--stage", "-v", "-z", "--", literal(folder)]),
+    gitFields(repo, ["diff-files", "--name-only", "-z", "--", literal(folder)]),
   ]);
   const ids = new Map<string, string>();
   for (const line of staged) {
@@ -39,11 +40,11 @@ export async function unmodifiedIds(root: string, folder: string): Promise<Map<s
 }
 
 /** Reads any number of objects in one process. Those that the repository lacks are left out. */
-export async function readObjects(root: string, names: Iterable<string>): Promise<Map<string, Buffer>> {
+export async function readObjects(repo: Repo, names: Iterable<string>): Promise<Map<string, Buffer>> {
   const wanted = [...new Set(names)];
   const objects = new Map<string, Buffer>();
   if (!wanted.length) return objects;
-  const output = await git(root, ["cat-file", "--batch", "--buffer"], { input: `${wanted.join("\n")}\n` });
+  const output = await git(repo, ["cat-file", "--batch", "--buffer"], { input: `${wanted.join("\n")}\n` });
   let offset = 0;
   for (const name of wanted) {
     const start = output.indexOf(10, offset) + 1;
@@ -59,20 +60,20 @@ export async function readObjects(root: string, names: Iterable<string>): Promis
  * `git archive` would not do: it obeys `export-ignore`, which often covers the tests.
  */
 export async function exportCommit(
-  root: string,
+  repo: Repo,
   commit: string,
   folder: string,
   withhold: (paths: string[]) => string[],
 ) {
   const env = { GIT_INDEX_FILE: `${folder}.index` };
   mkdirSync(folder, { recursive: true });
-  await git(root, ["-c", "core.sparseCheckout=false", "read-tree", commit], { env });
-  const paths = await gitFields(root, ["ls-files", "-z"], { env });
+  await git(repo, ["-c", "core.sparseCheckout=false", "read-tree", commit], { env });
+  const paths = await gitFields(repo, ["ls-files", "-z"], { env });
   const withheld = new Set(withhold(paths));
   const input = paths
     .filter((path) => !withheld.has(path))
     .map((path) => `${path}\0`)
     .join("");
-  if (input) await git(root, ["checkout-index", `--prefix=${folder}/`, "-z", "--stdin"], { env, input });
+  if (input) await git(repo, ["checkout-index", `--prefix=${folder}/`, "-z", "--stdin"], { env, input });
   rmSync(env.GIT_INDEX_FILE);
 }

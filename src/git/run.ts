@@ -1,5 +1,12 @@
 import { simpleGit } from "simple-git";
+import type { Context } from "../util/context.ts";
 import { EXIT, FtError, messageOf } from "../util/errors.ts";
+
+/** The folder that git runs in, and for whom. A `Suite` and a `Checkout` are both one. */
+export interface Repo {
+  root: string;
+  context: Context;
+}
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -25,14 +32,15 @@ const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|CONFIG_PAR
 const withoutCredentials = (text: string) => text.replace(/(\w+:\/\/)[^/\s@]+@/g, "$1");
 
 /** The one way that ft runs git. Any exit status but 0 throws, whether or not git said anything. */
-export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  const inherited = Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name));
+export async function git(repo: Repo, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  repo.context.signal.throwIfAborted();
+  const inherited = Object.entries(repo.context.env).filter(([name]) => !REDIRECTING.test(name));
   // ft reads git's messages, so they are asked for in English.
   const env = { ...Object.fromEntries(inherited), LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0", ...options.env };
   let stdout: Buffer[] = [];
   let failure: GitFailure | undefined;
   const client = simpleGit({
-    baseDir: cwd,
+    baseDir: repo.root,
     // The user's own environment and configuration are trusted here as they are in the user's shell.
     allowEnvironment: Object.keys(env),
     allowConfig: ["*"],
@@ -69,17 +77,17 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
   return Buffer.concat(stdout);
 }
 
-export const gitText = async (cwd: string, args: string[], options?: GitOptions) =>
-  (await git(cwd, args, options)).toString().replace(/\n$/, "");
+export const gitText = async (repo: Repo, args: string[], options?: GitOptions) =>
+  (await git(repo, args, options)).toString().replace(/\n$/, "");
 
 /** The fields of a `-z` listing. */
-export const gitFields = async (cwd: string, args: string[], options?: GitOptions) =>
-  (await git(cwd, args, options)).toString().split("\0").slice(0, -1);
+export const gitFields = async (repo: Repo, args: string[], options?: GitOptions) =>
+  (await git(repo, args, options)).toString().split("\0").slice(0, -1);
 
 /** For the commands that answer "no" with exit status 1. Any other failure still throws. */
-export async function gitAnswer(cwd: string, args: string[]): Promise<string | undefined> {
+export async function gitAnswer(repo: Repo, args: string[]): Promise<string | undefined> {
   try {
-    return await gitText(cwd, args);
+    return await gitText(repo, args);
   } catch (error) {
     if (error instanceof GitFailure && error.status === 1) return undefined;
     throw error;

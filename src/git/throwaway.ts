@@ -1,5 +1,6 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { Repo } from "./run.ts";
 import { git, gitFields } from "./run.ts";
 
 export const THROWAWAY_BRANCH = "main";
@@ -28,9 +29,10 @@ const CONFIG = `[user]
   auto = 0
 `;
 
-async function createRepository(folder: string, remote?: string): Promise<void> {
+async function createRepository(repo: Repo, remote?: string): Promise<void> {
+  const folder = repo.root;
   mkdirSync(folder, { recursive: true });
-  await git(folder, ["init", `--initial-branch=${THROWAWAY_BRANCH}`, ...(remote ? [] : ["--bare"])]);
+  await git(repo, ["init", `--initial-branch=${THROWAWAY_BRANCH}`, ...(remote ? [] : ["--bare"])]);
   const gitDir = remote ? join(folder, ".git") : folder;
   const origin = remote
     ? `[remote "origin"]\n  url = ${JSON.stringify(remote)}\n  fetch = +refs/heads/*:refs/remotes/origin/*\n`
@@ -41,11 +43,12 @@ async function createRepository(folder: string, remote?: string): Promise<void> 
 }
 
 /** What git would see in `from`: tracked and untracked files, but not ignored ones. A submodule counts as its files. */
-async function visibleFiles(from: string, emptyRepository: string): Promise<string[]> {
+async function visibleFiles(repo: Repo, emptyRepository: string): Promise<string[]> {
+  const from = repo.root;
   const env = existsSync(join(from, ".git"))
     ? undefined
     : { GIT_DIR: join(emptyRepository, ".git"), GIT_WORK_TREE: from };
-  const list = (...kinds: string[]) => gitFields(from, ["ls-files", "-z", "--deduplicate", ...kinds], { env });
+  const list = (...kinds: string[]) => gitFields(repo, ["ls-files", "-z", "--deduplicate", ...kinds], { env });
   const [tracked, untracked] = await Promise.all([list("--cached"), list("--others", "--exclude-standard")]);
   // An untracked .env holds keys. The system under test gets only those that ft.yaml names.
   return [...tracked, ...untracked.filter((path) => path !== ".env")];
@@ -56,21 +59,27 @@ export interface Throwaway {
   executor: string;
 }
 
-/** A bare remote and two clones under `folder`, made from the files in `from`. `prepare` may edit the first commit. */
+/** A bare remote and two clones under `folder`, made from the files in `source`. `prepare` may edit the first commit. */
 export async function createThrowaway(
   folder: string,
-  from: string,
+  source: Repo,
   also: string,
   prepare: (leader: string) => void,
 ): Promise<Throwaway> {
+  const from = source.root;
+  const at = (root: string): Repo => ({ root, context: source.context });
   const [remote, leader, executor] = ["remote.git", "leader", "executor"].map((name) => join(folder, name)) as [
     string,
     string,
     string,
   ];
-  await Promise.all([createRepository(remote), createRepository(leader, remote), createRepository(executor, remote)]);
+  await Promise.all([
+    createRepository(at(remote)),
+    createRepository(at(leader), remote),
+    createRepository(at(executor), remote),
+  ]);
 
-  const files = await visibleFiles(from, leader);
+  const files = await visibleFiles(source, leader);
   const filter = (path: string) => basename(path) !== ".git";
   // The suite is copied even if git ignores it.
   for (const path of also === "." || files.includes(`${also}/STATE.md`) ? files : [...files, also]) {
@@ -79,9 +88,9 @@ export async function createThrowaway(
     cpSync(join(from, path), join(leader, path), { recursive: true, verbatimSymlinks: true, filter });
   }
   prepare(leader);
-  await git(leader, ["add", "--all", "--force"]);
-  await git(leader, ["commit", "--quiet", "--message", "The working tree"]);
-  await git(leader, ["push", "origin", THROWAWAY_BRANCH]);
-  await git(executor, ["pull", "--quiet", "--ff-only", "origin", THROWAWAY_BRANCH]);
+  await git(at(leader), ["add", "--all", "--force"]);
+  await git(at(leader), ["commit", "--quiet", "--message", "The working tree"]);
+  await git(at(leader), ["push", "origin", THROWAWAY_BRANCH]);
+  await git(at(executor), ["pull", "--quiet", "--ff-only", "origin", THROWAWAY_BRANCH]);
   return { leader, executor };
 }

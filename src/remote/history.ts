@@ -40,19 +40,19 @@ function* momentsOf(snapshot: Snapshot, commits: LoggedCommit[], blobs: Map<stri
 
 async function walk(snapshot: Snapshot, limit: number | undefined): Promise<History> {
   const { side, layout, tip, state, tree } = snapshot;
-  const { root, shallow } = side.checkout;
+  const { checkout } = side;
   const commits = await logChanges(
-    root,
+    checkout,
     [...(limit ? [`--max-count=${limit}`] : []), tip],
     [layout.state, layout.handoff],
   );
   const versions = commits.flatMap(({ changes }) => changes.map(({ before }) => before));
   const blobs = await readObjects(
-    root,
+    checkout,
     [tree.get(layout.handoff)?.id, ...versions].flatMap((id) => id ?? []),
   );
   const slugs = [...state.rows.values()].filter(({ status }) => !isFinal(status)).map(({ slug }) => slug);
-  const runs = findRuns(slugs, momentsOf(snapshot, commits, blobs), !shallow && commits.length !== limit);
+  const runs = findRuns(slugs, momentsOf(snapshot, commits, blobs), !checkout.shallow && commits.length !== limit);
   return { ...runs, commits: commits.map(({ id }) => id) };
 }
 
@@ -73,7 +73,7 @@ export async function loadChanges(
   const starts = new Set(slugs.map((slug) => history.bySlug.get(slug)).map((run) => run?.turn ?? run?.opened));
   const oldest = starts.has(undefined) ? undefined : history.commits.findLast((commit) => starts.has(commit));
   const range = oldest ? [tip, "--not", `${oldest}^@`] : [tip];
-  return new Changes(await logChanges(side.checkout.root, range, [side.suite.name]), layout);
+  return new Changes(await logChanges(side.checkout, range, [side.suite.name]), layout);
 }
 
 /** A frozen file of these rows that changed since they were given out, if one did. */

@@ -4,7 +4,6 @@ import { type Change, createCommit } from "../git/commit.ts";
 import { fastForward } from "../git/fast-forward.ts";
 import { countCommits } from "../git/history.ts";
 import { withLock } from "../git/lock.ts";
-import { notice } from "../util/context.ts";
 import { environmentFailed } from "../util/errors.ts";
 import { type Side, type Snapshot, takeSnapshot } from "./snapshot.ts";
 
@@ -23,7 +22,9 @@ export async function updateCheckout({ checkout }: Side, tip: string, absorbed?:
   const obstacle = await fastForward(checkout, tip, absorbed);
   if (!obstacle) return;
   const pull = `git pull --rebase --autostash ${checkout.remote} ${checkout.branch}`;
-  notice(`The checkout is behind the remote and was left as it is: ${obstacle}. Catch up with \`${pull}\`.`);
+  checkout.context.notice(
+    `The checkout is behind the remote and was left as it is: ${obstacle}. Catch up with \`${pull}\`.`,
+  );
 }
 
 /**
@@ -51,7 +52,7 @@ export function publish<Result>(side: Side, decide: (snapshot: Snapshot) => Prom
       snapshot = await takeSnapshot(side);
       const moved = snapshot.tip !== before;
       // The remote may have taken the commit and then dropped the connection.
-      if (moved && (await countCommits(checkout.root, snapshot.tip, commit)) === 0) return finish(snapshot.tip, move);
+      if (moved && (await countCommits(checkout, snapshot.tip, commit)) === 0) return finish(snapshot.tip, move);
       const busy = /cannot lock ref|failed to update ref/.test(objection) && ++locked < MOST_LOCKED_ATTEMPTS;
       if (!(moved || busy) || attempt === MOST_ATTEMPTS) {
         const cause = `the push to ${checkout.remote} was refused: ${objection}`;

@@ -35,10 +35,10 @@ export type Files = (path: string) => Buffer | undefined;
 async function readLocalState(suite: Suite): Promise<Buffer> {
   const bytes = readSuiteFile(suite, suite.layout.state);
   if (bytes?.length) return bytes;
-  if (!suite.inRepository || !wasInterrupted(await gitText(suite.root, ["rev-parse", "--absolute-git-dir"]))) {
+  if (!suite.inRepository || !wasInterrupted(await gitText(suite, ["rev-parse", "--absolute-git-dir"]))) {
     return readStateFile(suite);
   }
-  const [committed] = (await readObjects(suite.root, [`HEAD:${suite.layout.state}`])).values();
+  const [committed] = (await readObjects(suite, [`HEAD:${suite.layout.state}`])).values();
   return committed ?? readStateFile(suite);
 }
 
@@ -51,7 +51,7 @@ export async function openSide(suite: Suite, { anyBranch = false } = {}): Promis
       "Use `ft run`, which needs none, or `git init`.",
     );
   }
-  return { suite, checkout: await openCheckout(suite.root, state.branch), local: { bytes, state }, anyBranch };
+  return { suite, checkout: await openCheckout(suite, state.branch), local: { bytes, state }, anyBranch };
 }
 
 function checkBranch({ checkout, anyBranch, suite }: Side, { branch, holder }: State): void {
@@ -65,7 +65,7 @@ function checkBranch({ checkout, anyBranch, suite }: Side, { branch, holder }: S
 export async function readFiles(from: Pick<Snapshot, "side" | "tree">, paths: Iterable<string>): Promise<Files> {
   const entries = [...paths].flatMap((path) => from.tree.get(path) ?? []);
   const ids = entries.filter(({ size }) => size <= MAX_FILE_BYTES).map(({ id }) => id);
-  const objects = await readObjects(from.side.checkout.root, ids);
+  const objects = await readObjects(from.side.checkout, ids);
   return (path) => {
     const entry = from.tree.get(path);
     if (entry) checkFileSize(entry.size, path);
@@ -78,8 +78,8 @@ export async function takeSnapshot(side: Side): Promise<Snapshot> {
   const { layout } = suite;
   const tip = await fetchTip(checkout);
   const [tree, objects] = await Promise.all([
-    tip ? listTree(checkout.root, tip, suite.name, layout.reports) : new Map(),
-    readObjects(checkout.root, tip ? [`${tip}:${layout.state}`] : []),
+    tip ? listTree(checkout, tip, suite.name, layout.reports) : new Map(),
+    readObjects(checkout, tip ? [`${tip}:${layout.state}`] : []),
   ]);
   const [bytes] = objects.values();
   if (!tip || !bytes) {

@@ -4,17 +4,12 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { parseSpec, type Spec } from "../core/formats/spec.ts";
 import { KEY_VARIABLES } from "../model/responders/forward.ts";
+import type { Environment } from "../util/context.ts";
 import { invalid } from "../util/errors.ts";
 import { readIfPresent } from "../util/files.ts";
 import { type FinishedRun, toArtifacts } from "./artifacts.ts";
 import { withinDeadline } from "./process/deadlines.ts";
-import {
-  type Environment,
-  hostEnvironment,
-  readDotenv,
-  setupEnvironment,
-  stepEnvironment,
-} from "./process/environment.ts";
+import { hostEnvironment, readDotenv, setupEnvironment, stepEnvironment } from "./process/environment.ts";
 import { asFailure, StepFailure } from "./process/failure.ts";
 import { describeEnd, runProcess } from "./process/launcher.ts";
 import { markProcesses } from "./process/process-group.ts";
@@ -36,9 +31,14 @@ export async function runSetup(
   defer: (kill: () => void) => void,
 ): Promise<StepFailure | undefined> {
   if (job.inPlace || job.config.setup.length === 0) return undefined;
-  const processes = markProcesses();
+  const processes = markProcesses(job.context);
   defer(processes.kill);
-  const options = { cwd: job.project, env: { ...setupEnvironment(host, job.config.env), ...processes.env }, defer };
+  const options = {
+    context: job.context,
+    cwd: job.project,
+    env: { ...setupEnvironment(host, job.config.env), ...processes.env },
+    defer,
+  };
   for (const entry of job.config.setup) {
     const command = commandText(entry);
     listen({ type: "setup", command });
@@ -124,6 +124,8 @@ async function runScenario({ job, host, listen, blocker }: JobRun, slug: string)
   } finally {
     await opened?.close();
   }
+  // The abort killed the scenario's processes, which is no evidence about the system.
+  job.context.signal.throwIfAborted();
   const artifacts = toArtifacts(job, run, redactorFor(job, opened?.scenario));
   listen({ type: "finished", slug, durationMs: Date.now() - run.startedAt.getTime(), artifacts });
   return artifacts;
@@ -132,7 +134,7 @@ async function runScenario({ job, host, listen, blocker }: JobRun, slug: string)
 /** Runs the set-up once, then the scenarios side by side. Every slug gets artifacts, in the order given. */
 export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]> {
   if (job.slugs.length === 0) return [];
-  const host = hostEnvironment(job.checkout);
+  const host = hostEnvironment(job.context, job.checkout);
   const leftRunning: (() => void)[] = [];
   try {
     const blocker = checkVariables(job, host) ?? (await runSetup(job, host, listen, (kill) => leftRunning.push(kill)));

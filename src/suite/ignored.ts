@@ -6,10 +6,11 @@ const LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|__pycache__\/|node_modules\/|expect
 export const IGNORED_ADVICE = "git ignores it, so no run gets it. Add it with `git add --force`, or remove it.";
 
 /** Scenario and fixture files that never reach the executor. A check for absence would pass without them. */
-export async function ignoredFiles({ root, layout, inRepository }: Suite): Promise<string[]> {
+export async function ignoredFiles(suite: Suite): Promise<string[]> {
+  const { layout, inRepository } = suite;
   if (!inRepository) return [];
   const folders = [layout.scenarios, layout.fixtures].map(literal);
-  const paths = await gitFields(root, [
+  const paths = await gitFields(suite, [
     "ls-files",
     "-z",
     "--others",
@@ -26,7 +27,7 @@ export async function ignoredFiles({ root, layout, inRepository }: Suite): Promi
 export async function ignoredPaths(suite: Suite, paths: string[]): Promise<string[]> {
   if (!suite.inRepository || !paths.length) return [];
   try {
-    return await gitFields(suite.root, ["check-ignore", "-z", "--stdin"], { input: `${paths.join("\0")}\0` });
+    return await gitFields(suite, ["check-ignore", "-z", "--stdin"], { input: `${paths.join("\0")}\0` });
   } catch (error) {
     // Git answers "none" with 1, and will not look behind a symbolic link or into a submodule.
     if (error instanceof GitFailure && (error.status === 1 || /symbolic link|submodule/.test(error.detail))) return [];

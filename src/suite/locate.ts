@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { type Layout, layoutOf } from "../core/formats/layout.ts";
 import { readText } from "../core/formats/text.ts";
+import type { Context } from "../util/context.ts";
 import { FileError } from "../util/errors.ts";
 import { readIfPresent } from "../util/files.ts";
 import { shellWord } from "../util/text.ts";
@@ -9,6 +10,7 @@ import { shellWord } from "../util/text.ts";
 export const DEFAULT_SUITE = "tests/functional";
 
 export interface Suite {
+  context: Context;
   /** The repository's root, or the project's folder where there is no repository. */
   root: string;
   inRepository: boolean;
@@ -24,12 +26,13 @@ function nearest(start: string, entry: string, limit?: string): string | undefin
   }
 }
 
-export function suiteAt(root: string, name: string): Suite {
-  return { root, inRepository: existsSync(join(root, ".git")), name, layout: layoutOf(name) };
+export function suiteAt(context: Context, root: string, name: string): Suite {
+  return { context, root, inRepository: existsSync(join(root, ".git")), name, layout: layoutOf(name) };
 }
 
 /** Finds the suite from any subfolder. It need not exist yet. */
-export function locateSuite(dir: string | undefined, cwd = process.cwd()): Suite {
+export function locateSuite(context: Context, dir: string | undefined): Suite {
+  const { cwd } = context;
   const repository = nearest(cwd, ".git");
   const wanted = dir ?? DEFAULT_SUITE;
   const atRoot = dir === undefined && repository && existsSync(join(repository, wanted, "STATE.md"));
@@ -38,7 +41,7 @@ export function locateSuite(dir: string | undefined, cwd = process.cwd()): Suite
   const path = resolve(base, wanted);
   const folder = existsSync(path) ? realpathSync(path) : path;
   const root = nearest(folder, ".git") ?? (relative(base, folder).startsWith("..") ? folder : base);
-  return suiteAt(root, relative(root, folder).split(sep).join("/") || ".");
+  return suiteAt(context, root, relative(root, folder).split(sep).join("/") || ".");
 }
 
 /** A file of the working tree, by its path from the root. */

@@ -53,14 +53,14 @@ const workingIds =
 
 async function addWhatGitKnows(suite: Suite, readings: Reading[]): Promise<void> {
   if (readings.some(({ byHand }) => byHand)) {
-    await markStaleByHistory(suite, "HEAD", readings, await uncommittedPaths(suite.root, suite.name));
+    await markStaleByHistory(suite, "HEAD", readings, await uncommittedPaths(suite, suite.name));
   }
   const tested = new Set(readings.flatMap(({ record }) => record?.testedCommit ?? []));
   const known = await readObjects(
-    suite.root,
+    suite,
     [...tested].filter((commit) => /^[0-9a-f]{40,}$/.test(commit)),
   );
-  const changed = await differOutside(suite.root, [...known.keys()], suite.name);
+  const changed = await differOutside(suite, [...known.keys()], suite.name);
   for (const { standing } of readings.filter(({ record }) => changed.has(record?.testedCommit ?? ""))) {
     standing.codeChanged = true;
     standing.notes.push("the code changed since");
@@ -75,7 +75,7 @@ export async function readStatus(suite: Suite, { withAssertions = false } = {}):
     suite.inRepository &&
     stateBytes.length > LARGE_TABLE_BYTES &&
     existsSync(`${suite.root}/${layout.reports}`) &&
-    unmodifiedIds(suite.root, suite.name).catch(() => undefined);
+    unmodifiedIds(suite, suite.name).catch(() => undefined);
   // Lets git start, so that it looks at the scenarios on another core while the verdicts are read on this one.
   await setImmediate();
   const state = parseState(stateBytes, layout.state);
@@ -104,7 +104,7 @@ export async function markStaleByHistory(
 ) {
   const { layout } = suite;
   const lastChange = new Map(uncommitted.map((path) => [path, -1]));
-  for (const [age, { changes }] of (await logChanges(suite.root, [commit], [suite.name])).entries()) {
+  for (const [age, { changes }] of (await logChanges(suite, [commit], [suite.name])).entries()) {
     for (const { path } of changes) if (!lastChange.has(path)) lastChange.set(path, age);
   }
   for (const { standing, byHand } of readings) {

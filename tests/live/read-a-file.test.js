@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { hostEnvironment } from "../../src/runner/process/environment.ts";
 import { PACKAGE_ROOT } from "../../src/util/package.ts";
+import { testContext } from "../support/context.js";
 import { runReading, withRecording } from "../support/reading-scenario.js";
 
-const host = hostEnvironment(PACKAGE_ROOT);
+const host = hostEnvironment(testContext(), PACKAGE_ROOT);
 
 test.for([
   ["anthropic", "ANTHROPIC_API_KEY", host.FT_LIVE_ANTHROPIC_MODEL ?? "claude-haiku-4-5"],

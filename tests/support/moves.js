@@ -1,4 +1,4 @@
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { serveHandoff } from "../../src/commands/executor/exec.ts";
 import { submit } from "../../src/commands/executor/submit.ts";
 import { handOver, reclaim } from "../../src/commands/leader/hand-over.ts";
@@ -6,13 +6,16 @@ import { findNextMove } from "../../src/commands/leader/next.ts";
 import { giveVerdicts } from "../../src/commands/leader/verdict.ts";
 import { openSide } from "../../src/remote/snapshot.ts";
 import { suiteAt } from "../../src/suite/locate.ts";
+import { testContext } from "./context.js";
 import { createRepos, SUITE } from "./repos.js";
+
+export const contextOf = ({ root, env }) => testContext({ cwd: root, env });
 
 const showProgress = () => ({ listen() {}, close() {} });
 
 /** The commands behind the CLI, in this process, which is far cheaper. Each takes scenarios, then its options. */
 export function movesAt(place, sideOptions) {
-  const side = () => openSide(suiteAt(place.root, SUITE), sideOptions);
+  const side = () => openSide(suiteAt(contextOf(place), place.root, SUITE), sideOptions);
   const move =
     (play) =>
     async (words = ["all"], options = {}) =>
@@ -28,11 +31,9 @@ export function movesAt(place, sideOptions) {
   };
 }
 
-/** As `createRepos`, with the moves on each clone. This process takes on their environment, and keeps notices quiet. */
+/** As `createRepos`, with the moves on each clone. */
 export function createPlayers(files) {
   const repos = createRepos(files);
-  vi.spyOn(process.stderr, "write").mockReturnValue(true);
-  for (const [name, value] of Object.entries(repos.leader.env)) if (name !== "TMPDIR") vi.stubEnv(name, value);
   for (const place of [repos.leader, repos.executor]) Object.assign(place, movesAt(place));
   return repos;
 }

@@ -1,5 +1,6 @@
 import { auditSuite } from "../../src/commands/audit/audit-suite.ts";
 import { suiteAt } from "../../src/suite/locate.ts";
+import { testContext } from "./context.js";
 import { editStateByHand, handMadeArtifacts, SUITE } from "./repos.js";
 
 export const pathsOf = (slug) => ({
@@ -41,7 +42,7 @@ export function handPlayer(place, slug) {
 
 /** `ft audit` in this process, with each remark cut down to its kind and commit. */
 export async function audit({ root }, request = {}) {
-  const result = await auditSuite(suiteAt(root, SUITE), { words: [], ...request });
+  const result = await auditSuite(suiteAt(testContext(), root, SUITE), { words: [], ...request });
   const lists = ["findings", "superseded", "unchecked", "notes"];
   return Object.fromEntries(lists.map((list) => [list, result[list].map(({ kind, commit }) => [kind, commit])]));
 }

@@ -5,6 +5,7 @@ import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { parseConfig } from "../../src/core/formats/config.ts";
 import { runJob } from "../../src/runner/run-job.ts";
+import { testContext } from "./context.js";
 
 export function scratchFolder(files = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "ft-test-")));
@@ -27,6 +28,7 @@ export function createJob(specs, { files = {}, config = {}, tier = "scripted", b
   ]);
   const project = scratchFolder({ ...Object.fromEntries(specFiles), ...files });
   return {
+    context: testContext(),
     project,
     checkout: project,
     suite: join(project, "suite"),

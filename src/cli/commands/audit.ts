@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { type AuditRequest, auditSuite } from "../../commands/audit/audit-suite.ts";
 import type { Finding } from "../../commands/audit/finding.ts";
 import { ftCommand, locateSuite } from "../../suite/locate.ts";
+import type { Context } from "../../util/context.ts";
 import { EXIT } from "../../util/errors.ts";
 import { plural, printable } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
@@ -15,8 +16,12 @@ export const define = (command: Command) =>
 const describe = (label: string, { commit, slug, message }: Omit<Finding, "kind">) =>
   `${commit.slice(0, 10)} ${slug ? `${slug}: ` : ""}${label}: ${message}.`;
 
-export async function run(words: string[], options: CommonOptions & Omit<AuditRequest, "words">): Promise<Reply> {
-  const suite = locateSuite(options.dir);
+export async function run(
+  words: string[],
+  options: CommonOptions & Omit<AuditRequest, "words">,
+  context: Context,
+): Promise<Reply> {
+  const suite = locateSuite(context, options.dir);
   const audit = await auditSuite(suite, { ...options, words });
   const { findings, superseded, unchecked, notes, commits } = audit;
   const tally = [

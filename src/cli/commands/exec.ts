@@ -3,13 +3,13 @@ import { type ExecRequest, type ExecResult, serveHandoff, watchHandoffs } from "
 import type { Shard } from "../../commands/executor/take-assignment.ts";
 import { openSide, type Side } from "../../remote/snapshot.ts";
 import { ftCommand, locateSuite } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { invalid, refused } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { addRunning, addSettings, wholeNumber } from "../common/options.ts";
 import { replyWithDelivery } from "../common/replies.ts";
-import { showProgress } from "../terminal/progress.ts";
+import { progressIn } from "../terminal/progress.ts";
 
 interface Options extends CommonOptions, Omit<ExecRequest, "words" | "showProgress"> {
   watch?: boolean;
@@ -33,19 +33,20 @@ const byHand = ({ suite }: Side, slugs: string[]) =>
   `Add --with claude or --with ft-agent, or follow the spec yourself and run \`${ftCommand(suite, "submit", ...slugs.slice(0, 1))}\`.`;
 
 function tellWhatIsLeft(side: Side, { refused, kept, needHands }: ExecResult): void {
+  const { context } = side.suite;
   for (const [slug, reason] of refused)
-    notice(`${slug} was not pushed: ${reason}. Its artifacts are kept in ${kept.get(slug)}.`);
-  if (needHands.length) notice(`No steps to run in ${listed(needHands)}. ${byHand(side, needHands)}`);
+    context.notice(`${slug} was not pushed: ${reason}. Its artifacts are kept in ${kept.get(slug)}.`);
+  if (needHands.length) context.notice(`No steps to run in ${listed(needHands)}. ${byHand(side, needHands)}`);
 }
 
-export async function run(words: string[], options: Options): Promise<Reply> {
-  const side = await openSide(locateSuite(options.dir));
-  const request = { ...options, words, showProgress };
+export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
+  const side = await openSide(locateSuite(context, options.dir));
+  const request = { ...options, words, showProgress: progressIn(context) };
   if (options.watch) {
-    notice(`Serving handoffs on ${side.checkout.branch}. Stop with Ctrl+C.`);
+    context.notice(`Serving handoffs on ${side.checkout.branch}. Stop with Ctrl+C.`);
     await watchHandoffs(side, request, options.interval * 1000, (result) => {
       tellWhatIsLeft(side, result);
-      if (result.delivered.length) notice(replyWithDelivery(result).text);
+      if (result.delivered.length) context.notice(replyWithDelivery(result).text);
     });
   }
   const result = await serveHandoff(side, request);

@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { describeSaved } from "../../commands/setup/files/draft.ts";
 import { initialise } from "../../commands/setup/init.ts";
 import { locateSuite } from "../../suite/locate.ts";
+import type { Context } from "../../util/context.ts";
 import { invalid } from "../../util/errors.ts";
 import { printable, widest } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
@@ -36,12 +37,16 @@ export const define = (command: Command) =>
     .option("--setup <command...>", "what installs and builds the server, in place of ft's guess")
     .option("--env <name>", "a variable that the server needs; repeat it for more", variableNames);
 
-export async function run(_: string[], { dir, suite: ready, mcp, http, setup, env }: Options): Promise<Reply> {
+export async function run(
+  _: string[],
+  { dir, suite: ready, mcp, http, setup, env }: Options,
+  context: Context,
+): Promise<Reply> {
   if (mcp === undefined && (http || setup || env)) {
     throw invalid("--http, --setup and --env describe the server of --mcp", 'Add --mcp "COMMAND".');
   }
-  const suite = locateSuite(dir);
-  const cwd = realpathSync(process.cwd());
+  const suite = locateSuite(context, dir);
+  const cwd = realpathSync(context.cwd);
   const server = mcp === undefined ? undefined : { server: mcp, cwd, http, setup: setup ?? [], env: env ?? [] };
   const result = await initialise(suite, { agentSuite: ready === "agent", server });
   const changes = describeSaved(result, suite.layout);

@@ -4,10 +4,12 @@ import { lintSuite } from "../../commands/lint/lint-suite.ts";
 import type { EvidenceRequest } from "../../commands/lint/prove/gather-evidence.ts";
 import { describeUnproved, hasGaps } from "../../commands/lint/prove/prove-suite.ts";
 import { locateSuite } from "../../suite/locate.ts";
+import type { Context } from "../../util/context.ts";
 import { EXIT, invalid } from "../../util/errors.ts";
 import { plural, printable } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { addSettings } from "../common/options.ts";
+import { progressIn } from "../terminal/progress.ts";
 
 interface Options extends CommonOptions, EvidenceRequest {
   prove?: boolean;
@@ -24,14 +26,17 @@ export const define = (command: Command) =>
 const describe = ({ file, line, message }: Finding, label = "") =>
   `${file}${line ? `:${line}` : ""}: ${label}${message}`;
 
-export async function run(words: string[], options: Options): Promise<Reply> {
+export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
   const stray = (["evidence", "tier", "backend", "target"] as const).find((key) => options[key] !== undefined);
   if (stray && !options.prove) throw invalid(`--${stray} chooses the evidence for --prove`, "Add --prove.");
-  const suite = locateSuite(options.dir);
+  const suite = locateSuite(context, options.dir);
   const linted = await lintSuite(suite, words);
   const { scenarios } = linted;
   const proof = options.prove
-    ? await (await import("../../commands/lint/prove/prove-suite.ts")).proveSuite(suite, scenarios, options)
+    ? await (await import("../../commands/lint/prove/prove-suite.ts")).proveSuite(suite, scenarios, {
+        ...options,
+        showProgress: progressIn(context),
+      })
     : undefined;
 
   const findings = [...linted.findings, ...(proof?.findings ?? [])];

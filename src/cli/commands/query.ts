@@ -6,7 +6,7 @@ import {
   placeOf,
   type SourceOptions,
 } from "../../report/gather/open-source.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { addRunChoice } from "../common/options.ts";
 import { explainSelection, formatSelection, queryEvidence } from "../terminal/query.ts";
@@ -18,11 +18,11 @@ export const define = (command: Command) =>
     command.argument("<scenario>", "a slug or a number").argument("<path>", "a JSONPath, such as '$.steps.*.exitCode'"),
   ).option("--raw <name>", "query <slug>.<name>.raw.json");
 
-export async function run([word = "", path = ""]: string[], options: Options): Promise<Reply> {
-  const cell = chooseCell(openSource([word], options), options);
+export async function run([word = "", path = ""]: string[], options: Options, context: Context): Promise<Reply> {
+  const cell = chooseCell(openSource(context, [word], options), options);
   const selection = queryEvidence(cell.run, path, options.raw ?? "");
   const place = placeOf(cell);
-  notice(`${place && `In ${place}: `}${explainSelection(selection)}`);
+  context.notice(`${place && `In ${place}: `}${explainSelection(selection)}`);
   return {
     json: {
       slug: cell.slug,

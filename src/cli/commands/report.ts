@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import { FORMAT_NAMES, FORMATS, type FormatName, formatReport } from "../../report/formats.ts";
 import { openSource, type SourceOptions } from "../../report/gather/open-source.ts";
 import { gatherResults } from "../../report/gather/results.ts";
+import type { Context } from "../../util/context.ts";
 import { invalid } from "../../util/errors.ts";
 import { writeAtomically } from "../../util/files.ts";
 import { printable } from "../../util/text.ts";
@@ -28,9 +29,9 @@ function save(out: string, content: string): void {
   else writeAtomically(out, content);
 }
 
-export async function run(words: string[], options: Options): Promise<Reply> {
+export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
   const { out, format = formatFor(out) ?? "markdown" } = options;
-  const results = await gatherResults(openSource(words, options));
+  const results = await gatherResults(openSource(context, words, options));
   const content = await formatReport(format, results);
   if (!out) return { json: { format, content }, text: content };
   save(out, content);

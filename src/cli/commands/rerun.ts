@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { Context } from "../../util/context.ts";
 import { invalid } from "../../util/errors.ts";
 import { addHandOverOptions, type HandOverOptions, replyWithPrompt } from "../common/replies.ts";
 
@@ -8,7 +9,7 @@ export const define = (command: Command) =>
     "only the rows whose spec or criteria changed since their verdict",
   );
 
-export function run(words: string[], options: HandOverOptions) {
+export function run(words: string[], options: HandOverOptions, context: Context) {
   if (!words.length && !options.stale) throw invalid("no scenario was named", "Name one, or say `all` or --stale.");
-  return replyWithPrompt(words, options, true);
+  return replyWithPrompt(context, words, options, true);
 }

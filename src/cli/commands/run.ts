@@ -6,12 +6,12 @@ import { type Column, type MatrixRequest, runMatrix } from "../../commands/local
 import { BACKENDS, type Backend, type LlmName } from "../../core/formats/settings.ts";
 import { FORMAT_NAMES, type FormatName } from "../../report/formats.ts";
 import { locateSuite } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { batchExit, invalid } from "../../util/errors.ts";
 import { shellWord } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { addRunning, judgeOption, tierOption, wholeNumber } from "../common/options.ts";
-import { showProgress } from "../terminal/progress.ts";
+import { progressIn } from "../terminal/progress.ts";
 import { formatMatrix, formatResults, formatWorksheet } from "../terminal/results.ts";
 
 interface Options
@@ -65,17 +65,25 @@ function openWorksheets(columns: Column[]) {
   );
 }
 
-export async function run(words: string[], options: Options): Promise<Reply> {
-  const suite = locateSuite(options.dir);
+export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
+  const suite = locateSuite(context, options.dir);
   const { target: targets = [], backend: backends = [], agent: agents = [], judge, out, report = [] } = options;
   if (out) prepareFolder(out);
-  const askForRulings = judge && rulingsFromJudge(judge, suite.root);
-  const columns = await runMatrix(suite, { ...options, words, targets, backends, agents, askForRulings, showProgress });
+  const askForRulings = judge && rulingsFromJudge(judge, suite);
+  const columns = await runMatrix(suite, {
+    ...options,
+    words,
+    targets,
+    backends,
+    agents,
+    askForRulings,
+    showProgress: progressIn(context),
+  });
   const kept =
     out || report.length
       ? await (await import("../../commands/local-run/save-run.ts")).saveRun(columns, suite, out, report)
       : undefined;
-  if (kept) notice([`The reports are in ${kept.out}.`, ...Object.values(kept.reports)].join("\n  "));
+  if (kept) context.notice([`The reports are in ${kept.out}.`, ...Object.values(kept.reports)].join("\n  "));
   const unfinished = openWorksheets(columns);
   const scenarios = columns.flatMap(({ results, target, backend, agent }) =>
     results.map((row) => ({ ...row, target, backend, agent })),

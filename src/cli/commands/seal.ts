@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { ownPublicKeys } from "../../commands/seal/leaders.ts";
 import { sealSuite } from "../../commands/seal/seal-suite.ts";
 import { locateSuite } from "../../suite/locate.ts";
+import type { Context } from "../../util/context.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { replyWithSealing } from "../common/replies.ts";
 
@@ -19,8 +20,12 @@ export const define = (command: Command) =>
     ])
     .addOption(new Option("--public-key", "print your public key and seal nothing").conflicts("recipient"));
 
-export async function run(words: string[], { dir, recipient = [], publicKey }: Options): Promise<Reply> {
-  const suite = locateSuite(dir);
+export async function run(
+  words: string[],
+  { dir, recipient = [], publicKey }: Options,
+  context: Context,
+): Promise<Reply> {
+  const suite = locateSuite(context, dir);
   if (!publicKey) return replyWithSealing(suite, await sealSuite(suite, words, recipient));
   const publicKeys = await ownPublicKeys(suite, true);
   return { json: { publicKeys }, text: publicKeys.join("\n") };

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type CellOptions, chooseCell, openSource, type SourceOptions } from "../../report/gather/open-source.ts";
 import { viewRun } from "../../report/gather/run-view.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { addRunChoice } from "../common/options.ts";
 import { formatRun } from "../terminal/show.ts";
@@ -11,12 +11,12 @@ type Options = CommonOptions & SourceOptions & CellOptions & { full?: boolean };
 export const define = (command: Command) =>
   addRunChoice(command.argument("<scenario>", "a slug or a number")).option("--full", "do not shorten long output");
 
-export async function run(words: string[], options: Options): Promise<Reply> {
-  const source = openSource(words, options);
+export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
+  const source = openSource(context, words, options);
   const view = await viewRun(source, chooseCell(source, options), { unseal: true });
   const { slug, column, mark, message, remarks, facts, repeat, assertions, actions, transcript, evidence } = view;
   if (mark === "pending" && !evidence.length && !options.from) {
-    notice(`To see a run made here, keep it with \`ft run ${slug} --out DIR\`, then add --from DIR.`);
+    context.notice(`To see a run made here, keep it with \`ft run ${slug} --out DIR\`, then add --from DIR.`);
   }
   const files = evidence.map(({ file }) => file);
   return {

@@ -4,7 +4,7 @@ import { sealSuite } from "../../commands/seal/seal-suite.ts";
 import { openSealed, unsealPermanently } from "../../commands/seal/unseal.ts";
 import { readText } from "../../core/formats/text.ts";
 import { ftCommand, locateSuite } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { listed, printable } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { askToCommit, replyWithSealing } from "../common/replies.ts";
@@ -22,8 +22,12 @@ export const define = (command: Command) =>
     .addOption(new Option("--print", "print the criteria and write nothing").conflicts("permanently"))
     .option("--permanently", "put criteria and verdicts back in clear, to be committed");
 
-export async function run(words: string[], { dir, edit, print, permanently }: Options): Promise<Reply> {
-  const suite = locateSuite(dir);
+export async function run(
+  words: string[],
+  { dir, edit, print, permanently }: Options,
+  context: Context,
+): Promise<Reply> {
+  const suite = locateSuite(context, dir);
   const { sealState, opened } = await openSealed(suite, words);
   const slugs = opened.map(({ slug }) => slug);
   if (print) {
@@ -42,9 +46,9 @@ export async function run(words: string[], { dir, edit, print, permanently }: Op
   for (const { slug, text } of opened) scenarios.push({ slug, draft: await openDraft(sealState, slug, text) });
   const drafts = scenarios.map(({ draft }) => draft);
   if (edit) {
-    editFiles(drafts);
+    editFiles(context, drafts);
     return replyWithSealing(suite, await sealSuite(suite, slugs, []));
   }
-  notice(`Edit the draft, which git cannot commit, then run \`${ftCommand(suite, "seal", ...words)}\`.`);
+  context.notice(`Edit the draft, which git cannot commit, then run \`${ftCommand(suite, "seal", ...words)}\`.`);
   return { json: { scenarios }, text: drafts.join("\n") };
 }

@@ -7,7 +7,7 @@ import { readText } from "../../core/formats/text.ts";
 import { meansAll } from "../../core/rules/choose-slugs.ts";
 import { openSide } from "../../remote/snapshot.ts";
 import { ftCommand, locateSuite } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { batchExit, FileError, invalid } from "../../util/errors.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { judgeOption, readInput } from "../common/options.ts";
@@ -44,24 +44,24 @@ async function readDiagnosis(path: string): Promise<string> {
   return text;
 }
 
-export async function run(words: string[], options: Options): Promise<Reply> {
+export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
   const { rulings, actions, judge, keepGoing } = options;
   if ((rulings || actions) && (meansAll(words) || words.length > 1)) {
     throw invalid(`--${rulings ? "rulings" : "actions"} is for one scenario`, "Name just that one.");
   }
   if (rulings === "-" && actions === "-")
     throw invalid("only one of --rulings and --actions can read stdin", "Put the other in a file.");
-  const suite = locateSuite(options.dir);
-  const askForRulings = rulings ? await readRulings(rulings) : judge && rulingsFromJudge(judge, suite.root);
+  const suite = locateSuite(context, options.dir);
+  const askForRulings = rulings ? await readRulings(rulings) : judge && rulingsFromJudge(judge, suite);
   const diagnosis = actions && (await readDiagnosis(actions));
   const side = await openSide(suite);
   const results = await giveVerdicts(side, { words, keepGoing, askForRulings });
   const [first] = results;
   if (diagnosis && first?.assertions && !first.worksheet) {
     await addDiagnosis(side, first.slug, diagnosis);
-    notice(`The diagnosis is in ${suite.layout.verdict(first.slug)}.`);
+    context.notice(`The diagnosis is in ${suite.layout.verdict(first.slug)}.`);
   } else if (diagnosis) {
-    notice("The diagnosis was not added, since there is no verdict yet.");
+    context.notice("The diagnosis was not added, since there is no verdict yet.");
   }
   const worksheets = results.flatMap(({ slug, worksheet }) =>
     worksheet ? [formatWorksheet(slug, worksheet, ftCommand(suite, "verdict", slug))] : [],

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { Context } from "../../util/context.ts";
 import type { ExitCode } from "../../util/errors.ts";
 
 /** Every command has these. */
@@ -18,5 +19,5 @@ export interface Reply {
 export interface CommandModule {
   /** Adds the command's arguments and flags. */
   define(command: Command): void;
-  run(words: string[], options: CommonOptions): Promise<Reply>;
+  run(words: string[], options: CommonOptions, context: Context): Promise<Reply>;
 }

@@ -5,7 +5,7 @@ import type { Sealing } from "../../commands/seal/seal-suite.ts";
 import type { RunSettings } from "../../core/formats/settings.ts";
 import { openSide } from "../../remote/snapshot.ts";
 import { locateSuite, type Suite } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { EXIT } from "../../util/errors.ts";
 import { listed, plural, shellWord } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "./command.ts";
@@ -23,11 +23,19 @@ export const addHandOverOptions = (command: Command) =>
     .option("--lang <code>", "the prompt's language: en, fr, or one that the suite has a template for", "en");
 
 /** What `bridge` and `rerun` share. Only the prompt goes to stdout, so that it pipes to a clipboard. */
-export async function replyWithPrompt(words: string[], options: HandOverOptions, rerun: boolean): Promise<Reply> {
-  const side = await openSide(locateSuite(options.dir), { anyBranch: options.here ?? false });
+export async function replyWithPrompt(
+  context: Context,
+  words: string[],
+  options: HandOverOptions,
+  rerun: boolean,
+): Promise<Reply> {
+  const side = await openSide(locateSuite(context, options.dir), { anyBranch: options.here ?? false });
   const { slugs, handoff, prompt, repeated } = await handOver(side, { ...options, words, rerun });
-  if (!slugs.length) notice("No row is stale.");
-  else notice(`${repeated ? "Already handed over" : "Handed over"}: ${listed(slugs)}. Give the executor this prompt.`);
+  if (!slugs.length) context.notice("No row is stale.");
+  else
+    context.notice(
+      `${repeated ? "Already handed over" : "Handed over"}: ${listed(slugs)}. Give the executor this prompt.`,
+    );
   return { json: { slugs, handoff: handoff ?? null, prompt, repeated }, text: prompt };
 }
 
@@ -50,7 +58,7 @@ export const askToCommit = ({ name }: Suite) => `Commit and push the change: git
 /** What `ft seal` and `ft unseal --edit` answer. */
 export function replyWithSealing(suite: Suite, sealing: Sealing): Reply {
   const { scenarios, recipients, changed, warnings } = sealing;
-  for (const warning of warnings) notice(`Warning: ${warning}`);
+  for (const warning of warnings) suite.context.notice(`Warning: ${warning}`);
   // Named in full, so that a key which someone else slipped into the list is seen.
   const keys = [`Sealed to ${plural(recipients.length, "key")}:`, ...recipients.map((key) => `  ${key}`)];
   const lines = [

@@ -1,4 +1,4 @@
-import { tally } from "../../core/rules/mark.ts";
+import { type Mark, tally } from "../../core/rules/mark.ts";
 
 const STYLES = {
   bold: [1, 22],

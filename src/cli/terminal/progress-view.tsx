@@ -1,6 +1,6 @@
 import { render, Static, Text } from "ink";
 import type { Progress } from "../../runner/scenario/job.ts";
-import { onExit } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { oneLine, plural, seconds, widest } from "../../util/text.ts";
 import { Lines } from "./lines.tsx";
 import { paint } from "./paint.ts";
@@ -53,7 +53,7 @@ const ProgressView = ({ board, live }: { board: Board; live: boolean }) => (
 );
 
 /** Draws on a timer and not on each event, so that a thousand quick scenarios cost no more than a few slow ones. */
-export function drawProgress(total: number): Progress {
+export function drawProgress(context: Context, total: number): Progress {
   const board: Board = {
     total,
     since: performance.now(),
@@ -70,7 +70,7 @@ export function drawProgress(total: number): Progress {
     ink.unmount();
     ink.cleanup();
   };
-  const withdraw = onExit(finish);
+  const withdraw = context.onAbort(finish);
   return {
     listen(event) {
       board.setup = event.type === "setup" ? event.command : undefined;

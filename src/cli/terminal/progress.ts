@@ -1,18 +1,20 @@
 import type { Progress } from "../../runner/scenario/job.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { canDraw, importView } from "./paint.ts";
 import { describeEnding } from "./results.ts";
 
 /** On stderr: a live view on a terminal, and otherwise one line an event. */
-export async function showProgress(slugs: string[]): Promise<Progress> {
-  if (canDraw(process.stderr))
-    return (await importView(() => import("./progress-view.tsx"))).drawProgress(slugs.length);
-  let finished = 0;
-  return {
-    listen(event) {
-      if (event.type === "setup") notice(`set-up: ${event.command}`);
-      if (event.type === "finished") notice(`[${++finished}/${slugs.length}] ${describeEnding(event)}`);
-    },
-    close() {},
+export const progressIn =
+  (context: Context) =>
+  async (slugs: string[]): Promise<Progress> => {
+    if (canDraw(process.stderr))
+      return (await importView(() => import("./progress-view.tsx"))).drawProgress(context, slugs.length);
+    let finished = 0;
+    return {
+      listen(event) {
+        if (event.type === "setup") context.notice(`set-up: ${event.command}`);
+        if (event.type === "finished") context.notice(`[${++finished}/${slugs.length}] ${describeEnding(event)}`);
+      },
+      close() {},
+    };
   };
-}

@@ -2,7 +2,7 @@ import { Box, type Key, render, Text, useInput } from "ink";
 import { useState } from "react";
 import { markOfStanding } from "../../core/rules/mark.ts";
 import type { Standing } from "../../core/rules/standing.ts";
-import { onExit } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { Lines } from "./lines.tsx";
 import type { Observation } from "./observe.ts";
 import { paint } from "./paint.ts";
@@ -72,7 +72,7 @@ function StatusView({ seen }: { seen: Observation }) {
 }
 
 /** Takes the alternate screen, and gives it back however ft ends. */
-export function drawStatus(first: Observation) {
+export function drawStatus(context: Context, first: Observation) {
   let latest: Observation = { ...first, origin: `${first.origin}, until the first look` };
   process.stdout.write(ALTERNATE_SCREEN.on);
   const ink = render(<StatusView seen={latest} />, { exitOnCtrlC: false, patchConsole: false });
@@ -89,6 +89,6 @@ export function drawStatus(first: Observation) {
     ink.unmount();
     process.stdout.write(ALTERNATE_SCREEN.off);
   };
-  const withdraw = onExit(close);
+  const withdraw = context.onAbort(close);
   return { show, close };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { markOfStanding } from "../../core/rules/mark.ts";
 import type { Suite } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { createObserver, type Observation, observeWorkingTree } from "./observe.ts";
 import { canDraw, importView, paintTally } from "./paint.ts";
 import { formatStatus, rowFormatter, whoseTurn } from "./status.ts";
@@ -19,7 +19,7 @@ function describeChanges({ status: before }: Observation, { status: after }: Obs
 }
 
 /** For a pipe or a log: the table once, then only what changes. */
-function printChanges(): (seen: Observation) => void {
+function printChanges({ notice }: Context): (seen: Observation) => void {
   let last: Observation | undefined;
   return (seen) => {
     if (seen.origin !== last?.origin) notice(`Watching: ${seen.origin}. Stop with Ctrl+C.`);
@@ -33,15 +33,16 @@ function printChanges(): (seen: Observation) => void {
 
 /** `ft status --watch`. It ends only with the process. */
 export async function watchStatus(suite: Suite, intervalMs: number): Promise<never> {
+  const { context } = suite;
   // A question from git would come again at every look, and under the view.
-  process.env.GIT_TERMINAL_PROMPT = "0";
+  context.env.GIT_TERMINAL_PROMPT = "0";
   const first = await observeWorkingTree(suite);
   const observe = createObserver(suite, first);
   const view =
     canDraw(process.stdout) && process.stdin.isTTY
-      ? (await importView(() => import("./status-view.tsx"))).drawStatus(first)
+      ? (await importView(() => import("./status-view.tsx"))).drawStatus(context, first)
       : undefined;
-  const show = view?.show ?? printChanges();
+  const show = view?.show ?? printChanges(context);
   try {
     for (; ; await sleep(intervalMs)) show(await observe());
   } finally {

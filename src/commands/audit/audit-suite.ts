@@ -57,9 +57,9 @@ async function auditRow(history: RowHistory, table: StateAtCommit, stored: Audit
 }
 
 /** The commits up to and including `since`. */
-async function commitsBefore({ root }: Suite, commits: GraphCommit[], since: string | undefined): Promise<Set<string>> {
+async function commitsBefore(suite: Suite, commits: GraphCommit[], since: string | undefined): Promise<Set<string>> {
   if (since === undefined) return new Set();
-  const start = await resolveCommit(root, since);
+  const start = await resolveCommit(suite, since);
   if (!start || !commits.some(({ id }) => id === start)) {
     throw invalid(`--since ${since} is not a commit in this branch's history`, "Name one that `git log` shows.");
   }
@@ -78,7 +78,7 @@ function describeBoundaries({ shallow, commits }: SuiteHistory): Gap[] {
 /** `ft audit`: the history of HEAD. It fetches nothing, and reads no working file. */
 export async function auditSuite(suite: Suite, { words, since, strict = false }: AuditRequest): Promise<Audit> {
   const { root, layout } = suite;
-  const tip = suite.inRepository ? await resolveCommit(root, "HEAD") : undefined;
+  const tip = suite.inRepository ? await resolveCommit(suite, "HEAD") : undefined;
   if (!tip) throw environmentFailed(`${root} has no git history to audit`, "Commit the suite first.");
   const suiteHistory = await readHistory(suite, tip);
   const passedOver = await commitsBefore(suite, suiteHistory.commits, since);
@@ -95,11 +95,11 @@ export async function auditSuite(suite: Suite, { words, since, strict = false }:
   const [stateName, sealsName] = [`${tip}:${layout.state}`, `${tip}:${layout.seals}`];
   const requests = audited.flatMap((history) => (table && !isOut(history, table) ? rechecksOf(history, strict) : []));
   const wanted = requests.flatMap((request) => (request ? blobsFor(request, layout) : []));
-  const blobs = await readObjects(root, [stateName, sealsName, ...wanted]);
+  const blobs = await readObjects(suite, [stateName, sealsName, ...wanted]);
   const state = blobs.get(stateName);
   parseState(state ?? readStateFile(suite), layout.state);
   if (!state || !table) throw new FileError(layout.state, undefined, "is not committed", "Commit the suite first.");
-  const stored = { layout, blobs, seals: parseSeals(blobs.get(sealsName), layout.seals) };
+  const stored = { context: suite.context, layout, blobs, seals: parseSeals(blobs.get(sealsName), layout.seals) };
 
   const results = [];
   for (const history of audited) results.push(await auditRow(history, table, stored, strict));

@@ -31,7 +31,7 @@ async function readCode(suite: Suite, commits: GraphCommit[], isMove: (path: str
     ({ parents, changes }) => parents.length === 1 && changes[0]?.some(({ path }) => isMove(path)),
   );
   const diffs = await diffEach(
-    suite.root,
+    suite,
     moves.map(({ id, parents }) => `${id} ${parents[0]}`),
     ".",
   );
@@ -41,14 +41,14 @@ async function readCode(suite: Suite, commits: GraphCommit[], isMove: (path: str
 
 /** Reads the history in five git processes, however long it is. It opens no criteria. */
 export async function readHistory(suite: Suite, tip: string): Promise<SuiteHistory> {
-  const { root, layout } = suite;
-  const [commits, shallow] = await Promise.all([readGraph(root, tip, suite.name), isShallow(root)]);
+  const { layout } = suite;
+  const [commits, shallow] = await Promise.all([readGraph(suite, tip, suite.name), isShallow(suite)]);
   const isMove = (path: string) =>
     path === layout.state || (path.startsWith(`${layout.reports}/`) && path.endsWith(".verdict.md"));
   const wanted = commits
     .flatMap(({ changes }) => changes.flat())
     .flatMap(({ path, after }) => (after && (isMove(path) || path === layout.handoff) ? [after] : []));
-  const [blobs, code] = await Promise.all([readObjects(root, wanted), readCode(suite, commits, isMove)]);
+  const [blobs, code] = await Promise.all([readObjects(suite, wanted), readCode(suite, commits, isMove)]);
   const read = <T>(id: string | undefined, parse: (bytes: Buffer, file: string) => T) => {
     const bytes = blobs.get(id ?? "");
     return bytes && unlessInvalid(() => parse(bytes, ""));

@@ -9,6 +9,7 @@ import { grade } from "../../core/grading/grade.ts";
 import { reviewRuling } from "../../core/grading/rulings.ts";
 import { whyForeign } from "../../core/rules/admission.ts";
 import { decrypt } from "../../suite/keys.ts";
+import type { Context } from "../../util/context.ts";
 import { FileError, FtError } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
 import { noRemarks, type Remarks } from "./finding.ts";
@@ -82,6 +83,7 @@ export function regrade(slug: string, given: GivenVerdict, shown: Verdict, opene
 }
 
 export interface AuditFiles {
+  context: Context;
   layout: Layout;
   seals: Seals;
   blobs: ReadonlyMap<string, Buffer>;
@@ -113,11 +115,11 @@ export function blobsFor(request: Recheck, layout: Layout): string[] {
 }
 
 /** Sealed bytes are opened in memory. */
-async function open({ blobs }: AuditFiles, id: string | undefined, file: string): Promise<Buffer> {
+async function open({ blobs, context }: AuditFiles, id: string | undefined, file: string): Promise<Buffer> {
   const bytes = blobs.get(id ?? "");
   if (!bytes) throw new FileError(file, undefined, "is not in this history as it was judged", "");
   if (!/^\W*(age-encryption\.org|BEGIN AGE ENCRYPTED FILE)/.test(bytes.toString("latin1", 0, 40))) return bytes;
-  return decrypt(bytes, file);
+  return decrypt(context, bytes, file);
 }
 
 /** The commit that made the verdict stale, and what it changed. seals.json is believed only where texts cannot be read. */

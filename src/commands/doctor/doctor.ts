@@ -38,12 +38,12 @@ export async function examineRemote(suite: Suite): Promise<Diagnosis> {
   const named = await examine("remote", "warning", async () => remoteAddress((await opening).checkout));
   if (named.status !== "ok") return named;
   const side = await opening;
-  const { root, remote, branch } = side.checkout;
+  const { remote, branch } = side.checkout;
   const reached = await examine("remote", "problem", async () => {
     const tip = await fetchTip(side.checkout);
     const dryRun = ["push", "--dry-run", "--no-verify", "--no-follow-tags", remote, `${tip}:refs/heads/${branch}`];
     if (!tip) return "";
-    await git(root, dryRun).catch((error) => {
+    await git(side.checkout, dryRun).catch((error) => {
       throw environmentFailed(messageOf(error), `Both sides push: get \`git push ${remote}\` to work.`);
     });
     return "";
@@ -57,9 +57,9 @@ export async function examineRemote(suite: Suite): Promise<Diagnosis> {
 
 /** Every check that applies. One that rests on a failed one is left out. */
 export async function diagnose(suite: Suite): Promise<Diagnosis[]> {
-  const { layout } = suite;
+  const { layout, context } = suite;
   let config = parseConfig(undefined, layout.config);
-  const git = await examine("git", "problem", checkGit);
+  const git = await examine("git", "problem", () => checkGit(context));
   const files = await examine("suite", "problem", () => {
     const { rows } = parseState(readStateFile(suite), layout.state);
     config = parseConfig(readSuiteFile(suite, layout.config), layout.config);
@@ -70,15 +70,15 @@ export async function diagnose(suite: Suite): Promise<Diagnosis[]> {
     git,
     files,
     git.status === "ok" && files.status === "ok" && examineRemote(suite),
-    config.setup.length > 0 && examine("set-up", "problem", () => checkSetup(config)),
+    config.setup.length > 0 && examine("set-up", "problem", () => checkSetup(context, config)),
     config.env.length > 0 && examine("variables", "warning", () => checkVariables(suite, config)),
     ...targets.map(([name, { command }]) =>
       examine(`target ${name}`, "problem", () => checkTarget(suite, config, command)),
     ),
-    examine("pty", targets.length ? "problem" : "warning", checkPty),
-    readSuiteFile(suite, layout.recipients) !== undefined && examine("key", "warning", checkKey),
+    examine("pty", targets.length ? "problem" : "warning", () => checkPty(context)),
+    readSuiteFile(suite, layout.recipients) !== undefined && examine("key", "warning", () => checkKey(context)),
     examine("skill", "warning", () => checkSkill(suite)),
-    examine("Claude Code", "warning", checkClaude),
+    examine("Claude Code", "warning", () => checkClaude(context)),
   ];
   return Promise.all(checks.filter((check) => check !== false));
 }

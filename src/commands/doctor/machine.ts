@@ -2,6 +2,7 @@ import { tmpdir } from "node:os";
 import { gitText } from "../../git/run.ts";
 import { findClaude } from "../../runner/claude/client.ts";
 import { stepEnvironment } from "../../runner/process/environment.ts";
+import type { Context } from "../../util/context.ts";
 import { createTempFolder } from "../../util/context.ts";
 import { environmentFailed, messageOf } from "../../util/errors.ts";
 
@@ -9,9 +10,9 @@ import { environmentFailed, messageOf } from "../../util/errors.ts";
 const OLDEST_GIT = [2, 31] as const;
 const PTY_DEADLINE_MS = 60_000;
 
-export async function checkGit(): Promise<string> {
+export async function checkGit(context: Context): Promise<string> {
   const install = `Install git ${OLDEST_GIT.join(".")} or later.`;
-  const said = await gitText(tmpdir(), ["version"]).catch((error) => {
+  const said = await gitText({ root: tmpdir(), context }, ["version"]).catch((error) => {
     throw environmentFailed(messageOf(error), install);
   });
   const [version = said, major, minor] = /(\d+)\.(\d+)\S*/.exec(said) ?? [];
@@ -19,14 +20,17 @@ export async function checkGit(): Promise<string> {
   throw environmentFailed(`git ${version} is too old`, install);
 }
 
-async function runOnTerminal(): Promise<number | undefined> {
+async function runOnTerminal(context: Context): Promise<number | undefined> {
   const { Terminal } = await import("../../runner/drivers/terminal.ts");
   let finish = () => {};
   const finished = new Promise<void>((resolve) => {
     finish = resolve;
   });
   const argv = ["/bin/sh", "-c", "test -t 0 && test -t 1"];
-  const terminal = new Terminal({ argv, cwd: tmpdir(), env: {} }, () => terminal.exitCode !== undefined && finish());
+  const terminal = new Terminal(
+    { argv, cwd: tmpdir(), env: {}, context },
+    () => terminal.exitCode !== undefined && finish(),
+  );
   const deadline = setTimeout(finish, PTY_DEADLINE_MS);
   await finished;
   clearTimeout(deadline);
@@ -35,8 +39,8 @@ async function runOnTerminal(): Promise<number | undefined> {
   return exitCode;
 }
 
-export async function checkPty(): Promise<string> {
-  const problem = await runOnTerminal().then(
+export async function checkPty(context: Context): Promise<string> {
+  const problem = await runOnTerminal(context).then(
     (exitCode) => (exitCode === 0 ? undefined : "a program started on it found no terminal"),
     (error) => messageOf(error).split("\n")[0],
   );
@@ -47,8 +51,8 @@ export async function checkPty(): Promise<string> {
   );
 }
 
-export async function checkClaude(): Promise<string> {
-  const home = createTempFolder("doctor");
-  const { version } = await findClaude({ ...stepEnvironment(process.env, []), HOME: home.path });
+export async function checkClaude(context: Context): Promise<string> {
+  const home = createTempFolder(context, "doctor");
+  const { version } = await findClaude(context, { ...stepEnvironment(context.env, []), HOME: home.path });
   return version;
 }

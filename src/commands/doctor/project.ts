@@ -8,6 +8,7 @@ import { expand } from "../../runner/scenario/variables.ts";
 import { ignoredPaths } from "../../suite/ignored.ts";
 import { findIdentities, keyFile } from "../../suite/keys.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
+import type { Context } from "../../util/context.ts";
 import { environmentFailed } from "../../util/errors.ts";
 import { PACKAGE_ROOT } from "../../util/package.ts";
 import { listed, plural } from "../../util/text.ts";
@@ -19,13 +20,13 @@ const SHELL_WORD = /^(cd|exec|export|set|if|for|while|case|source|\.|\{|\[|:)$|\
 
 const wordsOf = (command: Command) => (typeof command === "string" ? readCommandLine(command).words : command);
 
-function requireProgram([program = ""]: string[]): void {
-  if (!program || program.includes("/") || SHELL_WORD.test(program) || findProgram(program)) return;
+function requireProgram({ env }: Context, [program = ""]: string[]): void {
+  if (!program || program.includes("/") || SHELL_WORD.test(program) || findProgram(env, program)) return;
   throw environmentFailed(`${program} is not on PATH`, "Install it, or correct the command in ft.yaml.");
 }
 
-export function checkSetup({ setup }: Config): string {
-  for (const command of setup) requireProgram(wordsOf(command));
+export function checkSetup(context: Context, { setup }: Config): string {
+  for (const command of setup) requireProgram(context, wordsOf(command));
   return `the programs of ${plural(setup.length, "command")} are on PATH (not run)`;
 }
 
@@ -37,7 +38,7 @@ export async function checkTarget(suite: Suite, config: Config, command: Command
     ft: PACKAGE_ROOT,
   };
   const words = wordsOf(command);
-  requireProgram(words);
+  requireProgram(suite.context, words);
   for (const [index, word] of words.entries()) {
     const path = expand(word, (name) => folders[name]);
     const inProject = /^\$\{(project|suite)\}/.test(word);
@@ -59,7 +60,7 @@ export async function checkTarget(suite: Suite, config: Config, command: Command
 }
 
 export function checkVariables(suite: Suite, { env }: Config): string {
-  const host = hostEnvironment(suite.root);
+  const host = hostEnvironment(suite.context, suite.root);
   const unset = env.filter((name) => !host[name]);
   if (!unset.length) return `set: ${listed(env)}`;
   throw environmentFailed(`not set: ${listed(unset)}`, "Set each in the environment or in .env, where scenarios run.");
@@ -74,8 +75,8 @@ export function checkSkill(suite: Suite): string {
   return SKILL_FOLDER;
 }
 
-export function checkKey(): string {
-  if (findIdentities().length) return "a private key is at hand";
-  const nextStep = `A leader needs it in FT_AGE_KEY or ${keyFile()}. An executor should not have it.`;
+export function checkKey(context: Context): string {
+  if (findIdentities(context).length) return "a private key is at hand";
+  const nextStep = `A leader needs it in FT_AGE_KEY or ${keyFile(context)}. An executor should not have it.`;
   throw environmentFailed("the suite is sealed, and there is no private key", nextStep);
 }

@@ -6,13 +6,14 @@ import { fetchTip } from "../../git/checkout.ts";
 import { wasInterrupted } from "../../git/fast-forward.ts";
 import { withLock } from "../../git/lock.ts";
 import { exportCommit } from "../../git/objects.ts";
+import type { Repo } from "../../git/run.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { inspect, publish } from "../../remote/publish.ts";
 import type { Side } from "../../remote/snapshot.ts";
 import { runJob } from "../../runner/run-job.ts";
 import type { Job, Progress } from "../../runner/scenario/job.ts";
 import { readSuiteFile, type Suite, suiteAt } from "../../suite/locate.ts";
-import { createTempFolder, notice } from "../../util/context.ts";
+import { createTempFolder } from "../../util/context.ts";
 import { EXIT, FileError, FtError } from "../../util/errors.ts";
 import { type DeliveryResult, planDelivery, type Submission } from "./deliver.ts";
 import { Spool } from "./spool.ts";
@@ -34,8 +35,8 @@ export function withheldPaths(paths: string[]): string[] {
   );
 }
 
-export const exportBlind = (root: string, commit: string, folder: string) =>
-  exportCommit(root, commit, folder, withheldPaths);
+export const exportBlind = (repo: Repo, commit: string, folder: string) =>
+  exportCommit(repo, commit, folder, withheldPaths);
 
 export interface ExecRequest extends AssignmentRequest, Pick<Job, "agent" | "jobs" | "with"> {
   inPlace?: boolean | undefined;
@@ -92,15 +93,16 @@ function describeJob(
     with: request.with,
     recordTo: request.record ? join(own.root, own.name) : undefined,
     checkout: own.root,
+    context: own.context,
   };
 }
 
 async function runAssignment(side: Side, assignment: Assignment, request: ExecRequest, spool: Spool) {
-  const folder = createTempFolder("export");
+  const folder = createTempFolder(side.suite.context, "export");
   try {
     const root = join(folder.path, "project");
-    await exportBlind(side.checkout.root, assignment.commit, root);
-    const exported = suiteAt(root, side.suite.name);
+    await exportBlind(side.checkout, assignment.commit, root);
+    const exported = suiteAt(side.suite.context, root, side.suite.name);
     const job = describeJob(exported, request.original ?? side.suite, assignment, request);
     const signature = JSON.stringify([assignment.commit, job.settings, job.inPlace, job.agent, job.with, job.recordTo]);
     const submissions: Submission[] = [];
@@ -155,7 +157,7 @@ export async function watchHandoffs(
 ): Promise<never> {
   let served: string | undefined;
   let lastFailure: string | undefined;
-  for (; ; await sleep(intervalMs)) {
+  for (; ; await sleep(intervalMs, undefined, { signal: side.suite.context.signal })) {
     let tip: string | undefined;
     try {
       tip = await withLock(side.checkout, () => fetchTip(side.checkout));
@@ -164,7 +166,7 @@ export async function watchHandoffs(
       lastFailure = undefined;
     } catch (error) {
       if (!(error instanceof FtError)) throw error;
-      if (error.message !== lastFailure) notice(`${error.message}\n${error.nextStep}`);
+      if (error.message !== lastFailure) side.suite.context.notice(`${error.message}\n${error.nextStep}`);
       lastFailure = error.message;
       // An outage may pass by itself. Anything else needs a new commit.
       if (error.exitCode !== EXIT.environment) served = tip;

@@ -22,7 +22,7 @@ export async function findOutdated(
   const runs = slugs.map((slug) => history.bySlug.get(slug));
   const lacking = new Set<string | undefined>();
   for (const commit of new Set(runs.flatMap((run) => [run?.opened ?? [], run?.handoff?.commit ?? []].flat()))) {
-    if (!(await isReachable(side.checkout.root, commit, "HEAD"))) lacking.add(commit);
+    if (!(await isReachable(side.checkout, commit, "HEAD"))) lacking.add(commit);
   }
   const bytes = readSuiteFile(side.suite, side.suite.layout.handoff);
   const pulled = bytes && parseHandoff(bytes, side.suite.layout.handoff);

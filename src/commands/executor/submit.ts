@@ -24,7 +24,7 @@ import { findOutdated, refuseLeftOvers, rememberSuperseded, wasSuperseded } from
 const RUN_AGAIN = "Your files are left where they are. Pull, and once the row is handed over, run the scenario again.";
 
 function refuseSecrets({ suite }: Side, files: Submission["files"], config: Config): void {
-  const variables = [process.env, readDotenv(suite.root)];
+  const variables = [suite.context.env, readDotenv(suite.root)];
   const places = [...files].flatMap(([path, bytes]) =>
     findSecrets(readText(bytes, path), config, variables).map(
       ({ line, column, what }) => `${path}:${line}:${column} (${what})`,
@@ -84,7 +84,7 @@ async function gather(snapshot: Snapshot, history: History, words: string[]): Pr
   const config = parseConfig(remote(layout.config), layout.config);
   const changes = await loadChanges(snapshot, history, slugs.filter(isReady));
 
-  const unmodified = await unmodifiedIds(side.checkout.root, layout.reports);
+  const unmodified = await unmodifiedIds(side.checkout, layout.reports);
   const isOutdated = await findOutdated(snapshot, history, slugs);
 
   return slugs.map((slug) => {

@@ -92,7 +92,7 @@ export async function takeAssignment(
 
   refuseOtherSettings(request, handoff);
   if (!handoff) await refuseEdited(snapshot, history, [...assignment.rows.keys()]);
-  if (!(await readObjects(side.checkout.root, [assignment.commit])).size) {
+  if (!(await readObjects(side.checkout, [assignment.commit])).size) {
     const cause = `the handed-over commit ${assignment.commit} is not on the branch any more: its history was rewritten`;
     throw refused(cause, "Have the leader run `ft reclaim`, then hand over again.");
   }

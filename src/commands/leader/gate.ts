@@ -11,6 +11,7 @@ import { differOutside, isReachable } from "../../git/history.ts";
 import { type History, loadChanges } from "../../remote/history.ts";
 import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
 import { decrypt } from "../../suite/keys.ts";
+import type { Context } from "../../util/context.ts";
 import { FileError } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
 
@@ -106,10 +107,14 @@ export async function checkGate(
 export const isSealed = (path: string) => path.endsWith(".age");
 
 /** The only way from a verdict to `expected.md`. Sealed criteria are opened in memory. An error quotes none of them. */
-export async function openCriteria({ criteriaPath }: PushProof, files: Files): Promise<Criteria | FileError> {
+export async function openCriteria(
+  context: Context,
+  { criteriaPath }: PushProof,
+  files: Files,
+): Promise<Criteria | FileError> {
   try {
     const stored = files(criteriaPath) as Buffer;
-    return parseCriteria(isSealed(criteriaPath) ? await decrypt(stored, criteriaPath) : stored, criteriaPath);
+    return parseCriteria(isSealed(criteriaPath) ? await decrypt(context, stored, criteriaPath) : stored, criteriaPath);
   } catch (error) {
     if (error instanceof FileError) return error;
     throw error;
@@ -171,12 +176,12 @@ const answers = new Map<string, Promise<boolean>>();
 
 /** Whether the commit that a report names comes before the handed-over one, and differs from it outside the suite. */
 export function isOlderCode({ side }: Snapshot, reported: string, handedOver: string): Promise<boolean> {
-  const { root, name } = side.suite;
+  const { suite } = side;
   const ask = async () =>
     !handedOver.startsWith(reported) &&
-    (await isReachable(root, handedOver, handedOver)) &&
-    (await isReachable(root, reported, handedOver)) &&
-    (await differOutside(root, [reported], name, handedOver)).size > 0;
+    (await isReachable(suite, handedOver, handedOver)) &&
+    (await isReachable(suite, reported, handedOver)) &&
+    (await differOutside(suite, [reported], suite.name, handedOver)).size > 0;
   const key = `${reported} ${handedOver}`;
   const answer = answers.get(key) ?? ask();
   answers.set(key, answer);

@@ -17,7 +17,6 @@ import { criteriaPathOf, hasSpec, readFiles, requireSpec, type Side, type Snapsh
 import { finalStandings } from "../../remote/status.ts";
 import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
 import { ftCommand } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
 import { FileError, refused } from "../../util/errors.ts";
 import { listed, plural, shellWord } from "../../util/text.ts";
 import { renderPrompt } from "./prompt.ts";
@@ -27,7 +26,7 @@ const WHY = "so the executor would test something else";
 /** Refuses unpushed commits and an edited table now, and returns the same check for the scenarios about to go out. */
 export async function refuseUnsharedWork({ side, tip, layout }: Snapshot): Promise<(slugs: string[]) => void> {
   const { checkout } = side;
-  const unpushed = await countCommits(checkout.root, tip, "HEAD");
+  const unpushed = await countCommits(checkout, tip, "HEAD");
   if (unpushed) {
     const where = `${checkout.remote} ${shellWord(checkout.branch)}`;
     const nextStep = `Push first: git pull --rebase ${where} && git push ${where}`;
@@ -35,17 +34,18 @@ export async function refuseUnsharedWork({ side, tip, layout }: Snapshot): Promi
   }
   // Completes a fast-forward that was cut short, whose files would look like edits. An obstacle is reported later.
   await fastForward(checkout, tip);
-  const uncommitted = await uncommittedPaths(checkout.root, ".");
+  const uncommitted = await uncommittedPaths(checkout, ".");
   const refuse = (paths: string[]) => {
     if (paths.length)
       throw refused(`${listed(paths, 4)}: uncommitted edits, ${WHY}`, "Commit and push them, or undo them.");
   };
   refuse(uncommitted.filter((path) => path === layout.state));
-  for (const path of await ignoredFiles(side.suite)) notice(`${path}: ${IGNORED_ADVICE}`);
+  for (const path of await ignoredFiles(side.suite)) side.suite.context.notice(`${path}: ${IGNORED_ADVICE}`);
   return (slugs) => {
     const frozen = new Set<string | boolean>([true, ...slugs]);
     refuse(uncommitted.filter((path) => frozen.has(frozenFor(path, layout))));
-    if (uncommitted.length) notice(`Uncommitted, so not part of the test: ${listed(uncommitted, 4)}.`);
+    if (uncommitted.length)
+      side.suite.context.notice(`Uncommitted, so not part of the test: ${listed(uncommitted, 4)}.`);
   };
 }
 
@@ -116,7 +116,7 @@ async function chooseRows(snapshot: Snapshot, { words, rerun, stale }: HandOverR
   const eligible = (slug: string) => rerun || state.rows.get(slug)?.status === "pending";
   if (meansAll(words)) {
     const homeless = slugs.filter((slug) => eligible(slug) && !hasSpec(snapshot, slug));
-    if (homeless.length) notice(`Passed over, having no spec.md: ${listed(homeless)}.`);
+    if (homeless.length) side.suite.context.notice(`Passed over, having no spec.md: ${listed(homeless)}.`);
     slugs = slugs.filter((slug) => eligible(slug) && hasSpec(snapshot, slug));
   }
   const other = slugs.find((slug) => !eligible(slug));

@@ -96,7 +96,7 @@ export async function judgeRow(
       unusable: `the report is of commit ${report.sha}, which has older code than was handed over`,
     });
   }
-  const criteria = await openCriteria(proof, files);
+  const criteria = await openCriteria(side.suite.context, proof, files);
   if (criteria instanceof FileError) {
     return {
       ...blocked(snapshot, gate, { ids, unusable: `${criteria.message}. ${criteria.nextStep}` }),

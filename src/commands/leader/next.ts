@@ -57,7 +57,7 @@ async function advise(snapshot: Snapshot, words: string[]): Promise<NextCommand>
       : "";
     return { ...move, reason: move.reason + doubt, command: null };
   }
-  const unpushed = action === "bridge" || action === "rerun" ? await countCommits(side.checkout.root, tip, "HEAD") : 0;
+  const unpushed = action === "bridge" || action === "rerun" ? await countCommits(side.checkout, tip, "HEAD") : 0;
   if (unpushed) {
     const where = `${shellWord(side.checkout.remote)} ${shellWord(side.checkout.branch)}`;
     const reason = `${move.reason} The executor must first get the branch's ${plural(unpushed, "unpushed commit")}.`;

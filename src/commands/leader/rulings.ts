@@ -3,6 +3,7 @@ import { withoutChecks } from "../../core/formats/markdown.ts";
 import type { LlmName } from "../../core/formats/settings.ts";
 import { type Ruling, type RulingInput, reviewRuling } from "../../core/grading/rulings.ts";
 import type { Question } from "../../core/rules/mark.ts";
+import type { Suite } from "../../suite/locate.ts";
 import { invalid } from "../../util/errors.ts";
 import type { Delivery } from "./gate.ts";
 
@@ -44,7 +45,7 @@ export const rulingsFromFile =
     );
   };
 
-export function rulingsFromJudge(judge: LlmName, checkout: string): AskForRulings {
+export function rulingsFromJudge(judge: LlmName, { root, context }: Suite): AskForRulings {
   // A push that loses a race must not pay for the same question again.
   const answers = new Map<string, Promise<Rulings>>();
   const ask: AskForRulings = async ({ slug, delivery, input, questions, readConfig }) => {
@@ -52,7 +53,8 @@ export function rulingsFromJudge(judge: LlmName, checkout: string): AskForRuling
     const review = (ruling: unknown) => reviewRuling(ruling, input);
     const answer = await askJudge({
       judge,
-      checkout,
+      context,
+      checkout: root,
       llm: (await readConfig()).llm,
       slug,
       criteria: questions,

@@ -13,7 +13,6 @@ import { type Files, readFiles, type Side, type Snapshot } from "../../remote/sn
 import { finalStandings } from "../../remote/status.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { ftCommand } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
 import { EXIT, FileError, refused } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
 import { checkGate, deliveryPaths, type GateResult } from "./gate.ts";
@@ -96,7 +95,9 @@ async function decide(
     const standing = stored.get(slug);
     const refusal = whyRefused(snapshot, row, gated.get(slug)) ?? (stoppedAt && `Not judged: stopped at ${stoppedAt}.`);
     if (standing && askForRulings && slugs.length === 1)
-      notice(`${slug} is final already, so no ruling was used. To judge it anew, rerun it.`);
+      snapshot.side.suite.context.notice(
+        `${slug} is final already, so no ruling was used. To judge it anew, rerun it.`,
+      );
     if (standing) results.push(storedResult(snapshot, standing));
     else if (refusal) results.push({ slug, status: row.status, exitCode: EXIT.refused, message: refusal });
     else {
@@ -134,7 +135,7 @@ export function addDiagnosis(side: Side, slug: string, diagnosis: string): Promi
       throw refused(`${slug} has no verdict to add actions to`, `See \`${ftCommand(side.suite, "next", slug)}\`.`);
     }
     const cipher = sealed ? await import("../../core/formats/cipher.ts") : undefined;
-    const before = readText(cipher ? await decrypt(stored, path) : stored, path);
+    const before = readText(cipher ? await decrypt(side.suite.context, stored, path) : stored, path);
     const after = withDiagnosis(before, diagnosis);
     if (after === before) return { result: undefined };
     const content = cipher ? await cipher.encrypt(after, files(layout.recipients), layout.recipients) : after;

@@ -82,7 +82,7 @@ async function openForLint(suite: Suite, lint: ScenarioLint, handedOver: boolean
   if (!clear && !sealed) findings.push({ file: clearFile, message: `${slug} has no criteria. Write them.` });
   const file = sealed ? sealedFile : clearFile;
   try {
-    const bytes = sealed ? await decrypt(sealed, file) : clear;
+    const bytes = sealed ? await decrypt(suite.context, sealed, file) : clear;
     lint.criteriaFile = file;
     lint.criteria = bytes && attempt(findings, () => parseCriteria(bytes, file));
   } catch (error) {

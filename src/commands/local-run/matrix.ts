@@ -4,7 +4,6 @@ import type { RowResult } from "../../core/rules/mark.ts";
 import { combineTrials, type PassRate, parseThreshold } from "../../core/rules/pass-rate.ts";
 import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
 import { invalid } from "../../util/errors.ts";
 import { runTrial, type Trial, type TrialRequest } from "./trial.ts";
 
@@ -67,12 +66,12 @@ export async function runMatrix(suite: Suite, request: MatrixRequest): Promise<C
     throw invalid("--record keeps one run a scenario", "Leave out --repeat, and name one target and one backend.");
   }
 
-  for (const path of await ignoredFiles(suite)) notice(`${path}: ${IGNORED_ADVICE}`);
+  for (const path of await ignoredFiles(suite)) suite.context.notice(`${path}: ${IGNORED_ADVICE}`);
   for (const column of columns) {
     const { target, backend, agent, label, trials } = column;
     for (let trial = 1; trial <= repeat; trial++) {
       const heading = [label, repeat > 1 && `trial ${trial} of ${repeat}`].filter(Boolean).join(", ");
-      if (heading) notice(`== ${heading}`);
+      if (heading) suite.context.notice(`== ${heading}`);
       trials.push(await runTrial(suite, { ...request, target, backend, agent }));
     }
     column.results = (trials[0] as Trial).results.map((row, index) => {

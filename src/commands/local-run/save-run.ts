@@ -7,6 +7,7 @@ import { openKeptSource } from "../../report/gather/kept-source.ts";
 import { gatherResults } from "../../report/gather/results.ts";
 import { type KeptTrial, RUN_INDEX, RUN_INDEX_FORMAT, type RunIndex } from "../../report/gather/run-index.ts";
 import type { Suite } from "../../suite/locate.ts";
+import type { Context } from "../../util/context.ts";
 import { createTempFolder } from "../../util/context.ts";
 import { writeAtomically } from "../../util/files.ts";
 import type { Column } from "./matrix.ts";
@@ -62,19 +63,19 @@ export function keepRun(columns: Column[], suite: Suite, out: string): void {
   writeAtomically(join(out, RUN_INDEX), `${JSON.stringify(index, null, 2)}\n`);
 }
 
-function lastingFolder(): string {
-  const folder = createTempFolder("report");
+function lastingFolder(context: Context): string {
+  const folder = createTempFolder(context, "report");
   folder.keep();
   return folder.path;
 }
 
 /** Keeps a run and writes its reports beside it: in a temporary folder, unless the user names one. */
 export async function saveRun(columns: Column[], suite: Suite, wanted: string | undefined, formats: FormatName[]) {
-  const out = wanted || lastingFolder();
+  const out = wanted || lastingFolder(suite.context);
   keepRun(columns, suite, out);
   const reports: Partial<Record<FormatName, string>> = {};
   if (!formats.length) return { out, reports };
-  const results = await gatherResults(openKeptSource(out, suite));
+  const results = await gatherResults(openKeptSource(suite.context, out, suite));
   for (const format of new Set(formats)) {
     const file = join(out, FORMATS[format].file);
     writeAtomically(file, await formatReport(format, results));

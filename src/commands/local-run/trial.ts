@@ -38,7 +38,7 @@ function findScenarios(suite: Suite) {
 
 /** Bridge, exec, push and verdict through a throwaway remote. The user's repository is only read. */
 export async function runTrial(suite: Suite, request: TrialRequest): Promise<Trial> {
-  const { layout } = suite;
+  const { layout, context } = suite;
   const { state, unlisted, slugs, hasSpec } = findScenarios(suite);
   const chosen = chooseSlugs(request.words, slugs);
   const words = chosen.filter(hasSpec);
@@ -49,8 +49,8 @@ export async function runTrial(suite: Suite, request: TrialRequest): Promise<Tri
     throw invalid(cause, "Add a scenario with `ft new <name>`.");
   }
 
-  const folder = createTempFolder("run");
-  const clones = await createThrowaway(folder.path, suite.root, suite.name, (root) => {
+  const folder = createTempFolder(context, "run");
+  const clones = await createThrowaway(folder.path, suite, suite.name, (root) => {
     const statuses = new Map(slugs.map((slug) => [slug, "pending" as const]));
     writeFileSync(
       join(root, layout.state),
@@ -58,8 +58,11 @@ export async function runTrial(suite: Suite, request: TrialRequest): Promise<Tri
     );
     for (const path of [layout.handoff, layout.reports]) rmSync(join(root, path), { recursive: true, force: true });
   });
-  const judged = suiteAt(clones.leader, suite.name);
-  const [leader, executor] = await Promise.all([openSide(judged), openSide(suiteAt(clones.executor, suite.name))]);
+  const judged = suiteAt(context, clones.leader, suite.name);
+  const [leader, executor] = await Promise.all([
+    openSide(judged),
+    openSide(suiteAt(context, clones.executor, suite.name)),
+  ]);
   const { target, backend, tier, askForRulings } = request;
   await handOver(leader, { words, rerun: false, lang: "en", target, backend, tier });
   await serveHandoff(executor, { ...request, words, original: suite });

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { mergeInto } from "../../git/clear-text.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { environmentFailed } from "../../util/errors.ts";
 import { readIfPresent, writeAtomically } from "../../util/files.ts";
 import { shellWord } from "../../util/text.ts";
@@ -41,27 +41,35 @@ export async function openDraft(sealState: SealState, slug: string, sealedText: 
   const folder = folderOf(sealState, slug);
   if (!folder)
     throw environmentFailed("a draft is kept under .git, and there is none", "Run `git init`, or use --print.");
+  const { context } = sealState.suite;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const draft = readDraft(sealState, slug);
   if (!draft || !isEdited(draft)) {
     writeAtomically(join(folder, DRAFT), sealedText, PRIVATE);
   } else if (draft.base && !sameText(draft.base, sealedText)) {
     writeAtomically(join(folder, INCOMING), sealedText, PRIVATE);
-    const conflicts = await mergeInto(folder, DRAFT, BASE, INCOMING);
+    const conflicts = await mergeInto({ root: folder, context }, DRAFT, BASE, INCOMING);
     rmSync(join(folder, INCOMING));
-    notice(`${slug}: what was sealed since is merged into your draft${conflicts ? ", with conflicts to settle" : ""}.`);
+    context.notice(
+      `${slug}: what was sealed since is merged into your draft${conflicts ? ", with conflicts to settle" : ""}.`,
+    );
   } else {
-    notice(`${slug}: your earlier draft has edits, and is kept as it is.`);
+    context.notice(`${slug}: your earlier draft has edits, and is kept as it is.`);
   }
   writeAtomically(join(folder, BASE), sealedText, PRIVATE);
   return join(folder, DRAFT);
 }
 
 /** Waits for the user's editor. As in git, the variable may hold arguments. */
-export function editFiles(paths: string[]): void {
-  const editor = process.env.VISUAL || process.env.EDITOR || "vi";
+export function editFiles({ env, cwd }: Context, paths: string[]): void {
+  const editor = env.VISUAL || env.EDITOR || "vi";
   // The editor draws on stderr, so that stdout holds only ft's result.
-  const { status } = spawnSync(`${editor} ${paths.map(shellWord).join(" ")}`, { shell: true, stdio: [0, 2, 2] });
+  const { status } = spawnSync(`${editor} ${paths.map(shellWord).join(" ")}`, {
+    cwd,
+    env,
+    shell: true,
+    stdio: [0, 2, 2],
+  });
   if (status === 0) return;
   throw environmentFailed(
     `the editor (${editor}) failed, so nothing was sealed`,

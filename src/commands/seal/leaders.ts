@@ -6,7 +6,7 @@ import { isPublicKey, readRecipients } from "../../core/formats/cipher.ts";
 import { readText } from "../../core/formats/text.ts";
 import { findIdentities, keyFile, refuseKeyInside } from "../../suite/keys.ts";
 import { listSuiteFolder, readSuiteFile, type Suite } from "../../suite/locate.ts";
-import { notice } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { environmentFailed, invalid } from "../../util/errors.ts";
 
 /** Whom files are sealed to. */
@@ -19,32 +19,33 @@ export interface Leaders {
   digest: string;
 }
 
-async function createKey(): Promise<void> {
+async function createKey(context: Context): Promise<void> {
   const identity = await generateIdentity();
-  mkdirSync(dirname(keyFile()), { recursive: true, mode: 0o700 });
+  mkdirSync(dirname(keyFile(context)), { recursive: true, mode: 0o700 });
   // Never over an existing file: a lost key cannot be made again.
-  writeFileSync(keyFile(), `# public key: ${await identityToRecipient(identity)}\n${identity}\n`, {
+  writeFileSync(keyFile(context), `# public key: ${await identityToRecipient(identity)}\n${identity}\n`, {
     mode: 0o600,
     flag: "wx",
   });
-  notice(`Made a private key in ${keyFile()}. Back it up: without it, nothing sealed can be opened.`);
+  context.notice(`Made a private key in ${keyFile(context)}. Back it up: without it, nothing sealed can be opened.`);
 }
 
 /** This leader's public keys. `mayCreate` makes a private key if there is none. */
 export async function ownPublicKeys(suite: Suite, mayCreate: boolean): Promise<string[]> {
+  const { context } = suite;
   refuseKeyInside(suite);
-  if (mayCreate && !findIdentities().length) await createKey();
+  if (mayCreate && !findIdentities(context).length) await createKey(context);
   try {
-    return await Promise.all(findIdentities().map((identity) => identityToRecipient(identity)));
+    return await Promise.all(findIdentities(context).map((identity) => identityToRecipient(identity)));
   } catch {
-    const source = process.env.FT_AGE_KEY ? "FT_AGE_KEY" : keyFile();
+    const source = context.env.FT_AGE_KEY ? "FT_AGE_KEY" : keyFile(context);
     throw environmentFailed(`${source} holds no age private key`, "Put the AGE-SECRET-KEY-1… line there.");
   }
 }
 
 /** recipients.txt with the new keys. Until something is sealed, this leader's own key joins them. */
 export async function chooseLeaders(suite: Suite, wanted: string[]): Promise<Leaders> {
-  const { layout } = suite;
+  const { layout, context } = suite;
   if (!wanted.every(isPublicKey)) {
     throw invalid("--recipient is not an age public key", "Give the age1… line that `ft seal --public-key` prints.");
   }
@@ -58,7 +59,7 @@ export async function chooseLeaders(suite: Suite, wanted: string[]): Promise<Lea
   if (!isLeader && !(own.length && (isFirst || !listed.length))) {
     throw environmentFailed(
       own.length ? `your key is not in ${layout.recipients}` : "the suite is sealed and there is no key",
-      `Put a leader's private key in FT_AGE_KEY or in ${keyFile()}. A new leader runs \`ft seal --public-key\`, and gives the result to a leader for \`ft seal --recipient\`.`,
+      `Put a leader's private key in FT_AGE_KEY or in ${keyFile(context)}. A new leader runs \`ft seal --public-key\`, and gives the result to a leader for \`ft seal --recipient\`.`,
     );
   }
   const added = [...new Set([...(isLeader ? [] : own.slice(0, 1)), ...wanted])].filter((key) => !listed.includes(key));

@@ -38,7 +38,7 @@ export async function planSeal(sealState: SealState, slug: string, leaders: Lead
   const seal = (text: Buffer | string) => encrypt(text, leaders.file, layout.recipients);
   const sealedFile = layout.sealedCriteria(slug);
   const [clear, sealed] = [readSuiteFile(suite, layout.criteria(slug)), readSuiteFile(suite, sealedFile)];
-  const opened = sealed && (await decrypt(sealed, sealedFile));
+  const opened = sealed && (await decrypt(suite.context, sealed, sealedFile));
   const chosen = chooseText(sealState, slug, clear, opened);
   if (!chosen) return undefined;
   const { text } = chosen;
@@ -63,7 +63,10 @@ export async function planSeal(sealState: SealState, slug: string, leaders: Lead
     files.set(layout.sealedVerdict(slug), await seal(withRecord(verdict, record)));
     files.set(layout.verdict(slug), outlineOf(slug, verdict, record));
   } else if (sealedVerdict && rekey) {
-    files.set(layout.sealedVerdict(slug), await seal(await decrypt(sealedVerdict, layout.sealedVerdict(slug))));
+    files.set(
+      layout.sealedVerdict(slug),
+      await seal(await decrypt(suite.context, sealedVerdict, layout.sealedVerdict(slug))),
+    );
   }
   if (clear) files.set(layout.criteria(slug), null);
 

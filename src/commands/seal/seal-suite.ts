@@ -25,7 +25,7 @@ export async function findExposure(sealState: SealState, plans: SealPlan[]): Pro
   if (!sealState.repository || !cleared.length) return copies;
 
   const foundIn = async (refs: "--all" | "--remotes") => {
-    const known = await clearCriteriaIn(root, refs);
+    const known = await clearCriteriaIn(sealState.suite, refs);
     return cleared
       .filter(({ slug, clear }) =>
         [layout.criteria(slug), ...idsOf(sealState, clear as Buffer)].some((key) => known.has(key)),
@@ -90,7 +90,7 @@ export async function sealSuite(suite: Suite, words: string[], recipients: strin
   const clearPaths = changing.flatMap(({ slug, files }) =>
     [layout.criteria(slug), layout.verdict(slug)].filter((path) => path === layout.criteria(slug) || files.has(path)),
   );
-  if (sealState.repository) await unstage(suite.root, clearPaths);
+  if (sealState.repository) await unstage(suite, clearPaths);
   if (addsKeys) writeAtomically(join(suite.root, layout.recipients), leaders.file);
   applyPlans(sealState, changing);
   for (const { slug } of plans) removeDraft(sealState, slug);

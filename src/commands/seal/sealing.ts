@@ -38,7 +38,7 @@ export async function readSealState(suite: Suite, words: string[]): Promise<Seal
   refuseKeyInside(suite);
   const state = parseState(readStateFile(suite), layout.state);
   const slugs = chooseSlugs(words, listSuiteFolder(suite, layout.scenarios, "folders").sort());
-  const repository = suite.inRepository ? await openRepository(suite.root, suite.name) : undefined;
+  const repository = suite.inRepository ? await openRepository(suite, suite.name) : undefined;
   const { scenarios } = await readStatus(suite);
   // Criteria that were never committed are part of no run.
   const isCommitted = (slug: string) =>

@@ -24,7 +24,7 @@ export async function openSealed(suite: Suite, words: string[]): Promise<{ sealS
     if (sealState.out.has(slug)) {
       throw refused(`${slug} is handed over, so its criteria stay closed`, "Wait for the push, or run `ft reclaim`.");
     }
-    opened.push({ slug, sealed, text: await decrypt(sealed, file) });
+    opened.push({ slug, sealed, text: await decrypt(suite.context, sealed, file) });
   }
   if (!opened.length) throw invalid("no scenario is sealed", "Seal them with `ft seal`.");
   return { sealState, opened };
@@ -44,7 +44,7 @@ async function planUndo(sealState: SealState, { slug, sealed, text }: Opened): P
   const sealedVerdict = readSuiteFile(suite, verdictFile);
   // A verdict written by hand since then is newer than the sealed one.
   if (sealedVerdict && readStoredVerdict(sealState, slug)?.record?.sealed) {
-    files.set(layout.verdict(slug), await decrypt(sealedVerdict, verdictFile));
+    files.set(layout.verdict(slug), await decrypt(suite.context, sealedVerdict, verdictFile));
   }
   if (sealedVerdict) files.set(verdictFile, null);
   files.set(layout.sealedCriteria(slug), null);

@@ -30,8 +30,8 @@ export interface Initialised extends Saved {
 }
 
 async function addState(draft: Draft): Promise<void> {
-  const { root, inRepository, layout } = draft.suite;
-  const head = inRepository ? await gitAnswer(root, ["symbolic-ref", "--quiet", "HEAD"]) : undefined;
+  const { inRepository, layout } = draft.suite;
+  const head = inRepository ? await gitAnswer(draft.suite, ["symbolic-ref", "--quiet", "HEAD"]) : undefined;
   const name = head?.replace(/^refs\/heads\//, "");
   const branch = name && isBranchName(name) ? name : undefined;
   draft.set(layout.state, editState(parseState(Buffer.from(fillTemplate("STATE.md")), layout.state), { branch }));

@@ -93,7 +93,7 @@ export interface SecretPlace {
 }
 
 /** Where a text holds secrets, counting from 1. `sources` are the variables whose secret values to look for. */
-export function findSecrets(text: string, config: Config, sources: Variables[] = [process.env]): SecretPlace[] {
+export function findSecrets(text: string, config: Config, sources: Variables[]): SecretPlace[] {
   const [spans = []] = findSpans([text], config, secretValues(sources));
   let line = 1;
   let lineStart = 0;

@@ -38,5 +38,5 @@ export function openCheckoutSource(suite: Suite): Source {
     const run = { slug, root: suite.root, files: files.get(slug) ?? [], assess: () => assess(slug) };
     return { slug, column: "", run };
   });
-  return { name: suite.name, suite, cells };
+  return { context: suite.context, name: suite.name, suite, cells };
 }

@@ -6,6 +6,7 @@ import type { Row } from "../../core/formats/state.ts";
 import { isDecided } from "../../core/rules/mark.ts";
 import { markStaleByRecord, readStanding } from "../../core/rules/standing.ts";
 import { locateSuite, readSuiteFile, type Suite } from "../../suite/locate.ts";
+import type { Context } from "../../util/context.ts";
 import { assessStanding } from "./checkout-source.ts";
 import { readRunText } from "./run-files.ts";
 import { type KeptTrial, readRunIndex } from "./run-index.ts";
@@ -31,9 +32,9 @@ function assessTrial(
 }
 
 /** A folder kept by `ft run --out`. By default its suite is the one that the folder names. */
-export function openKeptSource(folder: string, given: Suite | undefined): Source {
+export function openKeptSource(context: Context, folder: string, given: Suite | undefined): Source {
   const index = readRunIndex(folder);
-  const suite = given ?? locateSuite(index.suite);
+  const suite = given ?? locateSuite(context, index.suite);
   const atHand = existsSync(join(suite.root, suite.layout.state));
   const cells = index.scenarios.map(({ slug, column, mark, message, repeat, trials }): Cell => {
     const opened = trials.map((trial) => {
@@ -44,5 +45,5 @@ export function openKeptSource(folder: string, given: Suite | undefined): Source
     const { run } = opened.find((trial) => trial.mark === mark) as { run: StoredRun };
     return { slug, column, run, keptMark: mark, repeat: repeat && { rate: repeat, summary: message, trials: opened } };
   });
-  return { name: index.suite, suite: atHand ? suite : undefined, cells };
+  return { context, name: index.suite, suite: atHand ? suite : undefined, cells };
 }

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import { urgencyOf } from "../../core/rules/mark.ts";
 import { locateSuite } from "../../suite/locate.ts";
+import type { Context } from "../../util/context.ts";
 import { invalid } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
 import { openCheckoutSource } from "./checkout-source.ts";
@@ -20,15 +21,19 @@ export interface CellOptions {
   trial?: number | undefined;
 }
 
-function openWhole({ dir, from }: SourceOptions): Source {
-  if (from !== undefined) return openKeptSource(from, dir === undefined ? undefined : locateSuite(dir));
-  const isKept = dir !== undefined && existsSync(join(dir, RUN_INDEX)) && !existsSync(join(dir, "STATE.md"));
-  return isKept ? openKeptSource(dir, undefined) : openCheckoutSource(locateSuite(dir));
+function openWhole(context: Context, { dir, from }: SourceOptions): Source {
+  if (from !== undefined)
+    return openKeptSource(context, from, dir === undefined ? undefined : locateSuite(context, dir));
+  const isKept =
+    dir !== undefined &&
+    existsSync(resolve(context.cwd, dir, RUN_INDEX)) &&
+    !existsSync(resolve(context.cwd, dir, "STATE.md"));
+  return isKept ? openKeptSource(context, dir, undefined) : openCheckoutSource(locateSuite(context, dir));
 }
 
 /** The results of the scenarios that the words name. */
-export function openSource(words: string[], options: SourceOptions): Source {
-  const source = openWhole(options);
+export function openSource(context: Context, words: string[], options: SourceOptions): Source {
+  const source = openWhole(context, options);
   const slugs = source.cells.map(({ slug }) => slug);
   const chosen = new Set(chooseSlugs(words, slugs));
   if (!chosen.size) throw invalid(`${source.name} has no scenarios`, "Add one with `ft new <name>`.");

@@ -5,6 +5,7 @@ import { withoutFences } from "../../core/formats/markdown.ts";
 import { readText } from "../../core/formats/text.ts";
 import { parseVerdict, type Verdict } from "../../core/formats/verdict.ts";
 import { decrypt } from "../../suite/keys.ts";
+import type { Context } from "../../util/context.ts";
 import { FileError, invalid } from "../../util/errors.ts";
 import { readIfPresent } from "../../util/files.ts";
 import type { StoredRun } from "./source.ts";
@@ -35,10 +36,10 @@ export function readClearVerdict(run: StoredRun): Verdict | undefined {
 }
 
 /** The sealed twin of a verdict, opened in memory with the leader's key. */
-export async function openSealedVerdict(run: StoredRun, clear: Verdict): Promise<Verdict> {
+export async function openSealedVerdict(context: Context, run: StoredRun, clear: Verdict): Promise<Verdict> {
   const file = readRunFile(run, ".verdict.md.age");
   if (!file) return clear;
-  const opened = parseVerdict(await decrypt(file.bytes, file.path), file.path);
+  const opened = parseVerdict(await decrypt(context, file.bytes, file.path), file.path);
   if (opened.record?.evidenceCommit === clear.record?.evidenceCommit) return opened;
   throw invalid(`${file.path} is the verdict on another run`, "Restore it from git history.");
 }

@@ -99,7 +99,7 @@ const withoutNotes = (verdict: Verdict): Verdict => ({
 });
 
 /** `unseal` lets a sealed verdict's notes in, where the leader's key is at hand. No report may ask for it. */
-export async function viewRun({ suite }: Source, cell: Cell, { unseal = false } = {}): Promise<RunView> {
+export async function viewRun({ suite, context }: Source, cell: Cell, { unseal = false } = {}): Promise<RunView> {
   const { slug, column, run, repeat } = cell;
   const remarks: string[] = [];
   const attempt: Attempt = async (read) => {
@@ -116,7 +116,7 @@ export async function viewRun({ suite }: Source, cell: Cell, { unseal = false } 
   const { mark } = assessment;
   const clear = ["pending", "done"].includes(mark) ? undefined : await attempt(() => readClearVerdict(run));
   const sealed = clear?.record?.sealed || (suite && existsSync(join(suite.root, suite.layout.sealedCriteria(slug))));
-  const opened = clear && sealed && unseal ? await attempt(() => openSealedVerdict(run, clear)) : undefined;
+  const opened = clear && sealed && unseal ? await attempt(() => openSealedVerdict(context, run, clear)) : undefined;
   const verdict = opened ?? (clear && sealed ? withoutNotes(clear) : clear);
   if (clear && sealed && !unseal) remarks.push(`The criteria and notes are sealed. A leader can run: ft show ${slug}`);
   if (!suite) remarks.push("The suite is not at hand, so this result was not compared with today's spec and criteria.");

@@ -3,6 +3,7 @@ import type { Assertion } from "../../core/formats/verdict.ts";
 import type { Mark } from "../../core/rules/mark.ts";
 import type { PassRate } from "../../core/rules/pass-rate.ts";
 import type { Suite } from "../../suite/locate.ts";
+import type { Context } from "../../util/context.ts";
 
 export interface Assessment {
   mark: Mark;
@@ -37,6 +38,7 @@ export interface Cell {
 
 /** Where results are read from: the checkout's suite, or a folder kept by `ft run --out`. */
 export interface Source {
+  context: Context;
   /** The suite's folder, as a title. */
   name: string;
   /** Holds the specs and criteria. Absent when a kept folder is read away from its project. */

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
 import { parse } from "shell-quote";
+import type { Context } from "../../util/context.ts";
 import { codeOf, environmentFailed, messageOf } from "../../util/errors.ts";
 
 const OLDEST_MAJOR = 2;
@@ -21,13 +22,14 @@ export const QUIET_ENV = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", DISABL
 export const HEADLESS_FLAGS = ["-p", "--output-format", "stream-json", "--verbose"];
 
 /** `FT_CLAUDE` is a path or a command line. The client runs in another folder, so its path is made absolute. */
-function clientCommand(setting: string | undefined): string[] {
+function clientCommand({ cwd, env }: Context): string[] {
+  const setting = env.FT_CLAUDE;
   if (!setting?.trim()) return ["claude"];
-  const words = existsSync(setting)
+  const words = existsSync(resolve(cwd, setting))
     ? [setting]
-    : parse(setting, process.env).filter((word) => typeof word === "string");
+    : parse(setting, env).filter((word) => typeof word === "string");
   const [program = setting, ...args] = words;
-  return [/[\\/]/.test(program) ? resolve(program) : program, ...args];
+  return [/[\\/]/.test(program) ? resolve(cwd, program) : program, ...args];
 }
 
 async function askVersion([program, ...args]: string[], env: Record<string, string>): Promise<string> {
@@ -41,8 +43,8 @@ async function askVersion([program, ...args]: string[], env: Record<string, stri
 }
 
 /** The user's Claude Code: the one that `FT_CLAUDE` names, or else `claude` on the PATH of `env`. */
-export async function findClaude(env: Record<string, string>): Promise<Client> {
-  const command = clientCommand(process.env.FT_CLAUDE);
+export async function findClaude(context: Context, env: Record<string, string>): Promise<Client> {
+  const command = clientCommand(context);
   const answer = await askVersion(command, env);
   const [, version, major] = /^v?((\d+)\.\d+\.\d+\S*)/m.exec(answer) ?? [];
   if (!version) {

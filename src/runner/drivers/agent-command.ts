@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, resolve } from "node:path";
 import { parse } from "shell-quote";
 import type { Command } from "../../core/formats/values.ts";
+import type { Environment } from "../../util/context.ts";
 import { toArgv } from "../scenario/command.ts";
 import type { Lookup } from "../scenario/variables.ts";
 
@@ -35,10 +36,10 @@ function entryAt(path: string) {
 }
 
 /** The words of a command, or nothing when it needs a shell: for a pipe, a glob, `&&` or `$(…)`. */
-function plainWords(command: string, lookup: Lookup): string[] | undefined {
+function plainWords(command: string, lookup: Lookup, host: Environment): string[] | undefined {
   if (/`|\$\(/.test(command)) return undefined;
   try {
-    const words = parse(command, (name) => String(lookup(name) ?? process.env[name] ?? ""));
+    const words = parse(command, (name) => String(lookup(name) ?? host[name] ?? ""));
     return words.every((word) => typeof word === "string") ? words : undefined;
   } catch {
     return undefined;
@@ -49,8 +50,8 @@ function plainWords(command: string, lookup: Lookup): string[] | undefined {
  * Reads `--agent "COMMAND"` as the user meant it. The agent runs in a throwaway folder with another HOME, so paths
  * that exist under one of `bases`, or under `~`, are made absolute.
  */
-export function readAgentCommand(command: string, bases: string[], lookup: Lookup): Program {
-  const words = plainWords(command, lookup);
+export function readAgentCommand(command: string, bases: string[], lookup: Lookup, host: Environment): Program {
+  const words = plainWords(command, lookup, host);
   if (!words) return programOf(command, lookup);
   const find = (word: string) =>
     bases.map((base) => resolve(base, word.replace(/^~(?=\/|$)/, homedir()))).find((path) => word && entryAt(path));

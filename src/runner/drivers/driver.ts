@@ -51,10 +51,11 @@ export async function startAgent(options: StartOptions, context: StepContext): P
   const slot = scenario.shared(createAgentSlot);
   await slot.session?.terminal.close();
   const program = agent
-    ? readAgentCommand(agent, [process.cwd(), checkout], scenario.lookup)
+    ? readAgentCommand(agent, [scenario.job.context.cwd, checkout], scenario.lookup, scenario.job.context.env)
     : programOf(target.command, scenario.lookup);
   const layers = [scenario.expand(target.env), program.env, options.env ?? {}, model.env(settings.backend)];
   const launch = {
+    context: scenario.job.context,
     argv: [...program.argv, ...(options.args ?? [])],
     cwd: resolve(scenario.workspace, options.cwd ?? "."),
     env: mergeEnvironments(scenario.env, ...layers),

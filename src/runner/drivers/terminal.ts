@@ -1,8 +1,10 @@
 import { type IPty, spawn } from "@lydell/node-pty";
+import type { Context } from "../../util/context.ts";
 import { type Killable, trackProcessGroup } from "../process/process-group.ts";
 import { Screen, SIZE } from "./screen.ts";
 
 export interface Launch {
+  context: Context;
   argv: string[];
   cwd: string;
   env: Record<string, string>;
@@ -33,9 +35,9 @@ export class Terminal {
   private readonly closed: Promise<unknown>;
   private readonly group: Killable;
 
-  constructor({ argv, cwd, env }: Launch, onChange: () => void) {
+  constructor({ context, argv, cwd, env }: Launch, onChange: () => void) {
     this.pty = spawn("/bin/sh", ["-c", HOLDER, "sh", ...argv], { ...SIZE, name: "xterm-256color", cwd, env });
-    this.group = trackProcessGroup(this.pty.pid);
+    this.group = trackProcessGroup(context, this.pty.pid);
     const { emulator } = this.screen;
     emulator.parser.registerOscHandler(REPORT, (text) => {
       const [name, value] = text.split("=");

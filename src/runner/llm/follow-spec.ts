@@ -52,7 +52,13 @@ Rules:
 export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ files: Record<string, string> }> {
   const { job, slug, workspace } = scenario;
   const [name, config] = [job.with ?? "claude", job.config.llm];
-  const llm = await openLlm({ name, config, host: hostEnvironment(job.checkout), base: scenario.env });
+  const llm = await openLlm({
+    context: job.context,
+    name,
+    config,
+    host: hostEnvironment(job.context, job.checkout),
+    base: scenario.env,
+  });
   const layout = layoutOf(job.suiteName);
   // The spec as it was handed over, and in UTF-8, whatever the checkout has.
   writeAtomically(join(workspace, layout.spec(slug)), spec.text);

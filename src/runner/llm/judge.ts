@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { LlmConfig } from "../../core/formats/config.ts";
 import type { LlmName } from "../../core/formats/settings.ts";
 import { createRedactor, redactValue } from "../../core/redact/redact.ts";
+import type { Context } from "../../util/context.ts";
 import { createTempFolder } from "../../util/context.ts";
 import { hostEnvironment, stepEnvironment } from "../process/environment.ts";
 import { type JudgeInput, judgePrompt } from "./judge-prompt.ts";
@@ -68,7 +69,8 @@ export interface JudgeRequest extends JudgeInput {
   llm: LlmConfig;
   review: Review;
   /** The repository whose `.env` may hold the key. */
-  checkout?: string;
+  checkout: string;
+  context: Context;
 }
 
 export interface JudgeResult {
@@ -113,13 +115,14 @@ const problemsOf = (answers: Map<string, Answer>): Record<string, string> =>
 
 /** Has a model rule on prose criteria. It throws only when the client is missing or too old. */
 export async function askJudge(request: JudgeRequest): Promise<JudgeResult> {
-  const host = request.checkout ? hostEnvironment(request.checkout) : process.env;
-  const home = createTempFolder("judge");
+  const { context } = request;
+  const host = hostEnvironment(context, request.checkout);
+  const home = createTempFolder(context, "judge");
   try {
     const cwd = join(home.path, "empty");
     mkdirSync(cwd);
     const base = { ...stepEnvironment(host, []), HOME: home.path, TMPDIR: home.path };
-    const llm = await openLlm({ name: request.judge, config: request.llm, host, base });
+    const llm = await openLlm({ context, name: request.judge, config: request.llm, host, base });
     const { answers, ...first } = await askOnce(llm, cwd, request);
     const refusals = problemsOf(answers);
     const mendable = first.answered && Object.keys(refusals).length > 0;

@@ -3,11 +3,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { LlmConfig } from "../../core/formats/config.ts";
 import type { LlmName } from "../../core/formats/settings.ts";
+import type { Context, Environment } from "../../util/context.ts";
 import { PACKAGE_ROOT, VERSION } from "../../util/package.ts";
 import { type Client, findClaude, HEADLESS_FLAGS, QUIET_ENV, repeated } from "../claude/client.ts";
 import { type HeadlessRun, runHeadless } from "../claude/headless.ts";
 import { withinDeadline } from "../process/deadlines.ts";
-import type { Environment } from "../process/environment.ts";
 
 /** What an LLM may do beside reading and writing files in its folder. */
 export interface Grants {
@@ -77,6 +77,7 @@ const CLAUDE_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_O
 const SIGN_IN = /^(USER|LOGNAME|USERPROFILE|CLAUDE_CONFIG_DIR)$/;
 
 export interface LlmOptions {
+  context: Context;
   name: LlmName;
   config: LlmConfig;
   /** The user's variables, from which the client gets only what it needs to reach a model. */
@@ -113,15 +114,15 @@ const bundledAgent: Client = {
 
 /** Throws when the client is missing or too old. */
 export async function openLlm(options: LlmOptions): Promise<Llm> {
-  const { name, config } = options;
+  const { context, name, config } = options;
   const env = llmEnvironment(options);
-  const { command, version } = name === "claude" ? await findClaude(env) : bundledAgent;
+  const { command, version } = name === "claude" ? await findClaude(context, env) : bundledAgent;
   return {
     version,
     async run(task) {
       const kills: (() => void)[] = [];
       const argv = [...command, ...argumentsFor(name, task, config)];
-      const where = { cwd: task.cwd, env, defer: (kill: () => void) => void kills.push(kill) };
+      const where = { context, cwd: task.cwd, env, defer: (kill: () => void) => void kills.push(kill) };
       try {
         return await withinDeadline(config.timeout, (signal) => {
           return runHeadless(argv, { ...where, prompt: task.prompt, signal });

@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { parse } from "dotenv";
 import { readText } from "../../core/formats/text.ts";
+import type { Context, Environment } from "../../util/context.ts";
 import { codeOf } from "../../util/errors.ts";
 import { readIfPresent } from "../../util/files.ts";
-
-export type Environment = Record<string, string | undefined>;
 
 /** What any program needs in order to start. */
 const BASICS = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|WINDIR)$/i;
@@ -26,7 +25,10 @@ export function readDotenv(checkout: string): Environment {
 }
 
 /** The executor's variables, over those in `.env`. */
-export const hostEnvironment = (checkout: string): Environment => ({ ...readDotenv(checkout), ...process.env });
+export const hostEnvironment = ({ env }: Context, checkout: string): Environment => ({
+  ...readDotenv(checkout),
+  ...env,
+});
 
 function pick(host: Environment, allowed: (name: string) => boolean): Record<string, string> {
   const entries = Object.entries(host).filter(([name, value]) => value !== undefined && allowed(name));

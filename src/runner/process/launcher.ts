@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import type { Context } from "../../util/context.ts";
 import { codeOf, messageOf } from "../../util/errors.ts";
 import { BoundedOutput } from "./bounded-output.ts";
 import { whenAborted } from "./deadlines.ts";
@@ -8,6 +9,7 @@ import { StepFailure } from "./failure.ts";
 import { isGroupAlive, type Killable, trackProcessGroup } from "./process-group.ts";
 
 export interface ProcessOptions {
+  context: Context;
   cwd: string;
   env: Record<string, string>;
   /** Is given the function that kills whatever the process leaves running. */
@@ -34,7 +36,10 @@ function cannotStart(program: string, cwd: string, error: unknown): StepFailure 
 }
 
 /** Starts a process in a group of its own, and keeps a bounded copy of its output. */
-export async function startProcess(argv: string[], { cwd, env, defer }: ProcessOptions): Promise<RunningProcess> {
+export async function startProcess(
+  argv: string[],
+  { context, cwd, env, defer }: ProcessOptions,
+): Promise<RunningProcess> {
   const [program = "", ...args] = argv;
   let child: ChildProcessWithoutNullStreams;
   try {
@@ -44,7 +49,7 @@ export async function startProcess(argv: string[], { cwd, env, defer }: ProcessO
     throw cannotStart(program, cwd, error);
   }
   const pid = child.pid as number;
-  const group = trackProcessGroup(pid);
+  const group = trackProcessGroup(context, pid);
   const [stdout, stderr] = [new BoundedOutput(), new BoundedOutput()];
   child.stdout.on("data", (chunk) => stdout.add(chunk));
   child.stderr.on("data", (chunk) => stderr.add(chunk));

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import { onExit } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 
 export interface ProcessEntry {
   pid: number;
@@ -94,9 +94,9 @@ export function killProcessGroup(pid: number): void {
 /** Whether any process of the group is left. */
 export const isGroupAlive = (pid: number): boolean => send(process.platform === "win32" ? pid : -pid, 0);
 
-function killOnce(kill: () => void): Killable & { release(): void } {
+function killOnce(context: Context, kill: () => void): Killable & { release(): void } {
   let live = true;
-  const withdraw = onExit(kill);
+  const withdraw = context.onAbort(kill);
   const release = () => {
     live = false;
     withdraw();
@@ -110,8 +110,8 @@ function killOnce(kill: () => void): Killable & { release(): void } {
   };
 }
 
-/** Kills the group on request, or when ft ends. `release` forgets a group that has ended, whose id may be reused. */
-export const trackProcessGroup = (pid: number) => killOnce(() => killProcessGroup(pid));
+/** Kills the group on request, or on abort. `release` forgets a group that has ended, whose id may be reused. */
+export const trackProcessGroup = (context: Context, pid: number) => killOnce(context, () => killProcessGroup(pid));
 
 /** Processes younger than ft that lost their parent, and so were adopted by one of ft's ancestors. */
 function orphans(table: ProcessEntry[]): ProcessEntry[] {
@@ -126,10 +126,10 @@ function orphans(table: ProcessEntry[]): ProcessEntry[] {
  * A daemon leaves its group and its parent, but keeps its environment. On Linux, `kill` ends every process that
  * inherited `env`.
  */
-export function markProcesses(): Killable & { env: Record<string, string> } {
+export function markProcesses(context: Context): Killable & { env: Record<string, string> } {
   const mark = randomUUID();
   const isMarked = ({ pid }: ProcessEntry) => readProcessFile(pid, "environ")?.includes(`FT_PROCESS_MARK=${mark}`);
-  const { kill } = killOnce(() => {
+  const { kill } = killOnce(context, () => {
     if (process.platform === "linux") killTrees((table) => orphans(table).filter(isMarked));
   });
   return { env: { FT_PROCESS_MARK: mark }, kill };

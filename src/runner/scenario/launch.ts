@@ -30,5 +30,5 @@ export const commandShorthand = (value: unknown) =>
 export function launch(options: Launch, scenario: Scenario, lookup = scenario.lookup): [string[], ProcessOptions] {
   const cwd = resolve(scenario.workspace, expand(options.cwd ?? ".", lookup));
   const env = { ...scenario.env, ...expand(options.env, lookup) };
-  return [toArgv(options.command, lookup), { cwd, env, defer: scenario.defer }];
+  return [toArgv(options.command, lookup), { context: scenario.job.context, cwd, env, defer: scenario.defer }];
 }

@@ -43,8 +43,8 @@ export function replayResponder(scenario: Scenario): Responder {
 }
 
 export function liveResponder(scenario: Scenario, timeline: Timeline): Responder {
-  const { config, settings, checkout, recordTo } = scenario.job;
-  const variables = hostEnvironment(checkout);
+  const { config, settings, context, checkout, recordTo } = scenario.job;
+  const variables = hostEnvironment(context, checkout);
   // A missing key or a broken recording stops the step before any request is paid for.
   findProvider(settings.backend, variables);
   const responder = createForwardingResponder({

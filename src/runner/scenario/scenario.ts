@@ -4,11 +4,12 @@ import { dirname, join } from "node:path";
 import type { RunProblem } from "../../core/formats/evidence.ts";
 import { createRedactor, type Redactor } from "../../core/redact/redact.ts";
 import { createToken } from "../../core/redact/secret-values.ts";
+import type { Environment } from "../../util/context.ts";
 import { createTempFolder, type TempFolder } from "../../util/context.ts";
 import { messageOf } from "../../util/errors.ts";
 import { PACKAGE_ROOT } from "../../util/package.ts";
 import { CLEAN_UP_MS, withinDeadline } from "../process/deadlines.ts";
-import { type Environment, readDotenv } from "../process/environment.ts";
+import { readDotenv } from "../process/environment.ts";
 import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import { markProcesses } from "../process/process-group.ts";
 import type { Job } from "./job.ts";
@@ -46,7 +47,7 @@ function stableNames(job: Job, scenario?: Scenario): Record<string, string> {
 }
 
 export const redactorFor = (job: Job, scenario?: Scenario): Redactor =>
-  createRedactor(job.config, [process.env, readDotenv(job.checkout)], stableNames(job, scenario));
+  createRedactor(job.config, [job.context.env, readDotenv(job.checkout)], stableNames(job, scenario));
 
 function stepValue(name: string, steps: Observations["steps"]): unknown {
   let value: unknown = { steps };
@@ -75,8 +76,8 @@ function passedValue(name: string, { config }: Job, env: Environment): string | 
 
 /** Makes a scenario's throwaway world. `close` runs what was deferred, kills what is left and removes the folders. */
 export function openScenario(job: Job, slug: string, baseEnv: Record<string, string>, observed: Observations) {
-  const root = createTempFolder("scenario");
-  const processes = markProcesses();
+  const root = createTempFolder(job.context, "scenario");
+  const processes = markProcesses(job.context);
   const [workspace, home, temporary] = ["workspace", "home", "tmp"].map((name) => {
     mkdirSync(join(root.path, name));
     return join(root.path, name);

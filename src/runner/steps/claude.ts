@@ -53,7 +53,7 @@ function flagsFor(options: Options): string[] {
   ];
 }
 
-const findClient = (scenario: Scenario) => findClaude(scenario.env);
+const findClient = (scenario: Scenario) => findClaude(scenario.job.context, scenario.env);
 
 const claudeStep: StepKind<Options> = {
   schema,
@@ -66,6 +66,7 @@ const claudeStep: StepKind<Options> = {
     const { transcript, exitCode, stderr, timedOut, problem } = await runHeadless(
       [...client.command, ...flagsFor(options)],
       {
+        context: scenario.job.context,
         cwd: scenario.workspace,
         env: { ...env, ...model.env("anthropic") },
         defer: scenario.defer,

@@ -32,7 +32,13 @@ export const gitStep: StepKind<z.infer<typeof schema>> = {
   async run({ branch, message }, { scenario, signal }) {
     const { workspace, home, env, defer } = scenario;
     const git = async (...args: string[]) => {
-      const ended = await runProcess(["git", ...args], { cwd: workspace, env, defer, signal });
+      const ended = await runProcess(["git", ...args], {
+        context: scenario.job.context,
+        cwd: workspace,
+        env,
+        defer,
+        signal,
+      });
       if (ended.exitCode === 0) return ended.stdout.trim();
       throw new StepFailure("blocked", `git ${args[0]} failed: ${ended.stderr.trim()}`, ended);
     };

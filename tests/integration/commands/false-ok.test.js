@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { suiteAt } from "../../../src/suite/locate.ts";
 import { readStatus } from "../../../src/suite/status.ts";
+import { testContext } from "../../support/context.js";
 import { createPlayers, movesAt, refusal } from "../../support/moves.js";
 import { deliverByHand, editStateByHand, handMadeArtifacts, SUITE, suiteFiles } from "../../support/repos.js";
 
@@ -144,7 +145,9 @@ it("a verdict vouches only for the evidence that it judged", async () => {
   leader.push(handMadeArtifacts(SLUG, WRONG));
   const changed = "the evidence changed since the verdict";
   expect(await leader.verdict()).toMatchObject([{ exitCode: 4, message: expect.stringContaining(changed) }]);
-  expect((await readStatus(suiteAt(leader.root, SUITE))).scenarios).toMatchObject([{ unsupported: true }]);
+  expect((await readStatus(suiteAt(testContext(), leader.root, SUITE))).scenarios).toMatchObject([
+    { unsupported: true },
+  ]);
 
   editStateByHand(leader, { [SLUG]: "pending" });
   leader.push();

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { execaNode } from "execa";
 import { afterAll, expect, it } from "vitest";
 import { createTempFolder } from "../../../src/util/context.ts";
+import { testContext } from "../../support/context.js";
 
 const TOOL_USE = "fixtures/claude-code/tool-use.ndjson";
 const stream = readFileSync(TOOL_USE, "utf8");
-const folder = createTempFolder("mock");
+const folder = createTempFolder(testContext(), "mock");
 afterAll(folder.remove);
 
 const mock = (...args) => execaNode("bin/ft-mock-cli.js", args, { reject: false, stripFinalNewline: false });

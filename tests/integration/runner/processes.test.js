@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { runJob } from "../../../src/runner/run-job.ts";
+import { testContext } from "../../support/context.js";
 import { createJob, isRunning, scratchFolder } from "../../support/run-job.js";
 
 const PATIENCE = { timeout: 60_000 };
@@ -47,7 +48,9 @@ test("Ctrl+C leaves no process and no temporary folder", async () => {
   const program = join(job.project, "stdin.mjs");
   await build({
     stdin: {
-      contents: `import { runJob } from "./src/runner/run-job.ts"; await runJob(${JSON.stringify(job)}, () => {});`,
+      contents: `import { createProcessContext } from "./src/cli/process-context.ts";
+        import { runJob } from "./src/runner/run-job.ts";
+        await runJob({ ...${JSON.stringify({ ...job, context: undefined })}, context: createProcessContext() }, () => {});`,
       resolveDir: process.cwd(),
     },
     outdir: job.project,
@@ -69,4 +72,16 @@ test("Ctrl+C leaves no process and no temporary folder", async () => {
   expect(await once(child, "exit")).toEqual([130, null]);
   await expectAllGone(job);
   expect(readdirSync(temporary)).toEqual([]);
+});
+
+test("a caller's abort stops every process, gives no evidence, and needs no signal handler", async () => {
+  const controller = new AbortController();
+  const handlers = process.listenerCount("SIGINT");
+  const job = createJob({ a: [{ run: startFamily }] }, { context: testContext({ signal: controller.signal }) });
+  const running = runJob(job, () => {});
+  await expect.poll(() => pidsOf(job).every(isRunning), PATIENCE).toBe(true);
+  expect(process.listenerCount("SIGINT")).toBe(handlers);
+  controller.abort();
+  await expect(running).rejects.toMatchObject({ name: "AbortError" });
+  await expectAllGone(job);
 });

@@ -5,16 +5,18 @@ import { isEnvelope, parseRaw } from "../../../core/formats/evidence.ts";
 import { groupReportFiles, layoutOf } from "../../../core/formats/layout.ts";
 import type { RunSettings } from "../../../core/formats/settings.ts";
 import { listSuiteFolder, type Suite } from "../../../suite/locate.ts";
-import { notice } from "../../../util/context.ts";
 import { invalid } from "../../../util/errors.ts";
 import { readIfPresent } from "../../../util/files.ts";
 import { plural } from "../../../util/text.ts";
+import type { TrialRequest } from "../../local-run/trial.ts";
+import { runTrial } from "../../local-run/trial.ts";
 import type { ScenarioLint } from "../lint-scenario.ts";
 import type { Evidence } from "./prove-scenario.ts";
 
 export interface EvidenceRequest extends Partial<RunSettings> {
   /** A folder kept by `ft run --out`. */
   evidence?: string | undefined;
+  showProgress: TrialRequest["showProgress"];
 }
 
 type Found = Map<string, Evidence[]>;
@@ -47,7 +49,7 @@ export async function gatherEvidence(
 ): Promise<Found> {
   const found: Found = new Map(scenarios.map(({ slug }) => [slug, []]));
   const slugs = new Set(listSuiteFolder(suite, suite.layout.scenarios, "folders"));
-  const { evidence, target, backend, tier } = request;
+  const { evidence, target, backend, tier, showProgress } = request;
   if (evidence !== undefined) {
     const files = existsSync(evidence) ? globSync("**/*.raw.json", { cwd: evidence }) : [];
     if (!files.length) throw invalid(`${evidence} holds no raw file`, "Keep a run's evidence with `ft run --out DIR`.");
@@ -58,11 +60,7 @@ export async function gatherEvidence(
   const words = scenarios.filter(({ slug, spec }) => spec?.steps && !found.get(slug)?.length).map(({ slug }) => slug);
   if (!words.length) return found;
 
-  notice(`Running ${plural(words.length, "scenario")} in a throwaway copy, for want of evidence.`);
-  const [{ runTrial }, { showProgress }] = await Promise.all([
-    import("../../local-run/trial.ts"),
-    import("../../../cli/terminal/progress.ts"),
-  ]);
+  suite.context.notice(`Running ${plural(words.length, "scenario")} in a throwaway copy, for want of evidence.`);
   const { judged } = await runTrial(suite, { words, target, backend, tier, showProgress });
   collect(found, join(judged.root, judged.layout.reports), slugs, request);
   return found;

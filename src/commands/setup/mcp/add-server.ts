@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Envelope } from "../../../core/formats/evidence.ts";
 import { KEY_VARIABLES } from "../../../model/responders/forward.ts";
 import { hostEnvironment, readDotenv } from "../../../runner/process/environment.ts";
-import { notice } from "../../../util/context.ts";
+import type { Suite } from "../../../suite/locate.ts";
 import { environmentFailed, invalid } from "../../../util/errors.ts";
 import { isRecord } from "../../../util/json.ts";
 import { listed, shorten } from "../../../util/text.ts";
@@ -44,8 +44,8 @@ function noAnswer(evidence: Envelope) {
 }
 
 /** The variables that a failed server may have lacked: those that it names, or else those of `.env`. */
-function suspects(evidence: Envelope, root: string): string[] {
-  const host = hostEnvironment(root);
+function suspects(evidence: Envelope, { context, root }: Suite): string[] {
+  const host = hostEnvironment(context, root);
   const named = (outputOf(evidence).match(/\b[A-Z][A-Z\d]*_[A-Z\d_]+\b/g) ?? []).filter((name) => host[name]);
   return named.length ? [...new Set(named)] : dotenvNames(root);
 }
@@ -56,7 +56,7 @@ const dotenvNames = (root: string) =>
 /** `ft init --mcp`: asks the real server what it offers, and writes a scenario that holds it to that. */
 export async function addServer(draft: Draft, request: ServerRequest): Promise<void> {
   const { root } = draft.suite;
-  const host = hostEnvironment(root);
+  const host = hostEnvironment(draft.suite.context, root);
   const plan = await planServer(draft.suite, draftConfig(draft), request, host);
   const known = knownConnections(draft).find(({ steps }) => isDeepStrictEqual(steps, plan.steps));
   if (known) return void draft.notes.push(`${known.slug} starts this server already, so no scenario was added.`);
@@ -65,15 +65,15 @@ export async function addServer(draft: Draft, request: ServerRequest): Promise<v
 
   appendToConfig(draft, "setup", plan.setup);
   appendToConfig(draft, "env", [...plan.env, ...(plan.wantsDotenv ? dotenvNames(root) : [])]);
-  notice("Asking the server what it offers.");
+  draft.suite.context.notice("Asking the server what it offers.");
   const probe = await openProbe(draft.suite, listingSteps(plan.steps));
   let evidence = await probe(draftConfig(draft));
   // A server often names only the first variable that it lacks.
   while (!answered(evidence) && !evidence.setup) {
     const passed = draftConfig(draft).env;
-    const more = suspects(evidence, root).filter((name) => !passed.includes(name));
+    const more = suspects(evidence, draft.suite).filter((name) => !passed.includes(name));
     if (!more.length) break;
-    notice(`It did not start. Trying again with ${listed(more)}.`);
+    draft.suite.context.notice(`It did not start. Trying again with ${listed(more)}.`);
     appendToConfig(draft, "env", more);
     evidence = await probe(draftConfig(draft));
   }

@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import type { Environment } from "../../../util/context.ts";
 
 function isExecutable(path: string): boolean {
   try {
@@ -11,8 +12,8 @@ function isExecutable(path: string): boolean {
 }
 
 /** The file that PATH gives for a program's name. */
-export function findProgram(name: string): string | undefined {
-  const endings = ["", ...(process.env.PATHEXT?.split(delimiter) ?? [])];
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+export function findProgram(env: Environment, name: string): string | undefined {
+  const endings = ["", ...(env.PATHEXT?.split(delimiter) ?? [])];
+  const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
   return folders.flatMap((folder) => endings.map((ending) => join(folder, name + ending))).find(isExecutable);
 }

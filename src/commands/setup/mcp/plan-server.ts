@@ -68,7 +68,7 @@ async function planCommand(suite: Suite, config: Config, request: ServerRequest,
   const typed = line.words;
   const prepared = preparePython(typed, place) ?? (await prepareNode(typed, place, await ignoredLocks(suite, place)));
   const [program = "", ...args] = prepared.words ?? typed;
-  const found = findProgram(basename(program));
+  const found = findProgram(suite.context.env, basename(program));
   const isOnPath = found && [found, realpathSync(found)].includes(program) && place.fromRoot(program) === undefined;
   const words = [isOnPath ? basename(program) : program, ...args].map((word) => relocate(word, place, outside));
   const values = Object.entries(line.assignments).map(([name, value]) => [name, relocate(value, place, outside)]);

@@ -4,7 +4,7 @@ import type { Envelope } from "../../../core/formats/evidence.ts";
 import { createThrowaway } from "../../../git/throwaway.ts";
 import { runJob } from "../../../runner/run-job.ts";
 import type { Suite } from "../../../suite/locate.ts";
-import { createTempFolder, notice } from "../../../util/context.ts";
+import { createTempFolder } from "../../../util/context.ts";
 import { writeAtomically } from "../../../util/files.ts";
 import { formatSpec, type StepEntry } from "../files/scenario-files.ts";
 
@@ -12,19 +12,20 @@ const SLUG = "probe";
 
 /** Runs steps as `ft run` would, in a copy of the project, so that what works here works there. */
 export async function openProbe(suite: Suite, steps: StepEntry[]) {
+  const { context } = suite;
   const suiteName = ".ft-probe";
-  const folder = createTempFolder("probe");
-  const { executor: project } = await createThrowaway(folder.path, suite.root, ".", (copy) => {
+  const folder = createTempFolder(context, "probe");
+  const { executor: project } = await createThrowaway(folder.path, suite, ".", (copy) => {
     const spec = formatSpec(SLUG, { purpose: "", steps, assertions: [] });
     writeAtomically(join(copy, suiteName, "scenarios", SLUG, "spec.md"), spec);
   });
-  const place = { project, suite: join(project, suiteName), suiteName, checkout: suite.root, slugs: [SLUG] };
+  const place = { context, project, suite: join(project, suiteName), suiteName, checkout: suite.root, slugs: [SLUG] };
   let built = false;
 
   return async (config: Config): Promise<Envelope> => {
     const job = { ...place, config, inPlace: built, settings: { backend: "anthropic", tier: "scripted" } as const };
     const [artifacts] = await runJob(job, (event) => {
-      if (event.type === "setup") notice(`In a copy of the project: ${event.command}`);
+      if (event.type === "setup") context.notice(`In a copy of the project: ${event.command}`);
     });
     const evidence: Envelope = JSON.parse(artifacts?.files[`${SLUG}.raw.json`] as string);
     built = Object.keys(evidence.steps).length > 0;

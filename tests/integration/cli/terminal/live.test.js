@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openTerminal } from "../../../support/pty.js";
 import { createRepos, FT, scratchFolder, suiteFiles } from "../../../support/repos.js";
@@ -67,8 +68,17 @@ describe("live progress", () => {
       BUNDLE,
       readdirSync(BUNDLE).find((name) => name.startsWith("progress-view")),
     );
+    const context = join(scratchFolder(), "context.mjs");
+    await build({
+      entryPoints: ["src/cli/process-context.ts"],
+      outfile: context,
+      bundle: true,
+      format: "esm",
+      platform: "node",
+    });
     const script = `
-      const { listen } = (await import(${JSON.stringify(view)})).drawProgress(1000);
+      const { createProcessContext } = await import(${JSON.stringify(context)});
+      const { listen } = (await import(${JSON.stringify(view)})).drawProgress(createProcessContext(), 1000);
       for (let n = 1; n <= 1000; n++) listen({ type: "started", slug: n + "-row" });
       for (let n = 1; n <= 900; n++) {
         const outcome = { status: n % 10 ? "completed" : "failed", problems: [{ message: "it crashed" }] };

@@ -4,7 +4,7 @@ import { contentsOf, newProject, serverSource, tool } from "../../../support/new
 import { SUITE } from "../../../support/repos.js";
 
 const SPEC = `${SUITE}/scenarios/01-server-offer/spec.md`;
-const FILESYSTEM = "../../../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js";
+const FILESYSTEM = "../../../../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js";
 
 async function failingIds(project) {
   const [{ assertions }] = (await project.ft("run", "--json")).json.scenarios;

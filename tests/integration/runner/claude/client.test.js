@@ -5,6 +5,7 @@ import { findClaude } from "../../../../src/runner/claude/client.ts";
 import { llmEnvironment } from "../../../../src/runner/llm/llm.ts";
 import { PACKAGE_ROOT } from "../../../../src/util/package.ts";
 import { CLAUDE, scriptOf, shellReplies } from "../../../support/claude-client.js";
+import { testContext } from "../../../support/context.js";
 import { runSteps, scratchFolder } from "../../../support/run-job.js";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -15,7 +16,7 @@ const answering = (text) =>
 
 function find(setting, PATH = scratchFolder()) {
   vi.stubEnv("FT_CLAUDE", setting);
-  return findClaude({ PATH, HOME: scratchFolder() });
+  return findClaude(testContext(), { PATH, HOME: scratchFolder() });
 }
 
 describe("the client", () => {

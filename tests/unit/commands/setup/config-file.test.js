@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { appendToConfig } from "../../../../src/commands/setup/files/config-file.ts";
 import { Draft } from "../../../../src/commands/setup/files/draft.ts";
 import { suiteAt } from "../../../../src/suite/locate.ts";
+import { testContext } from "../../../support/context.js";
 import { placeAt, SUITE, scratchFolder, stateFile } from "../../../support/repos.js";
 import { SAVED_FORMS } from "../../../support/saved-forms.js";
 
@@ -10,7 +11,7 @@ const FILE = `${SUITE}/ft.yaml`;
 function append(content, key, entries) {
   const place = placeAt(scratchFolder(), scratchFolder());
   place.write({ [`${SUITE}/STATE.md`]: stateFile({}), [FILE]: content });
-  const draft = new Draft(suiteAt(place.root, SUITE));
+  const draft = new Draft(suiteAt(testContext(), place.root, SUITE));
   appendToConfig(draft, key, entries);
   return draft.read(FILE);
 }

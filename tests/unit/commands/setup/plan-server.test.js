@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { planServer } from "../../../../src/commands/setup/mcp/plan-server.ts";
 import { parseConfig } from "../../../../src/core/formats/config.ts";
 import { suiteAt } from "../../../../src/suite/locate.ts";
+import { testContext } from "../../../support/context.js";
 import { newProject } from "../../../support/new-project.js";
 import { SUITE } from "../../../support/repos.js";
 
@@ -11,7 +12,9 @@ async function plan(files, server, { config = "", project = newProject(files), .
   const { root } = project;
   const asked = { server: server.replace("ROOT", root), cwd: root, setup: [], env: [], ...request };
   const settings = parseConfig(Buffer.from(config), "ft.yaml");
-  const { steps, ...rest } = await planServer(suiteAt(root, SUITE), settings, asked, { SHOP_TOKEN: "x" });
+  const { steps, ...rest } = await planServer(suiteAt(testContext(), root, SUITE), settings, asked, {
+    SHOP_TOKEN: "x",
+  });
   return { ...rest, start: steps[0].mcp };
 }
 

@@ -8,7 +8,7 @@ const FILES = ["dist/cli.js", "cli.js", "python/mini/__main__.py", "own/__main__
 function read(command, below = "") {
   const root = scratchFolder(Object.fromEntries(FILES.map((path) => [path, ""])));
   const lookup = (name) => (name === "project" ? "/export" : undefined);
-  const program = readAgentCommand(command, [root + below, root], lookup);
+  const program = readAgentCommand(command, [root + below, root], lookup, process.env);
   return JSON.parse(JSON.stringify(program).replaceAll(root, "ROOT"));
 }
 
