@@ -2,10 +2,12 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { text as readBody } from "node:stream/consumers";
 import * as z from "zod";
 import type { Kinds } from "../core/formats/config.ts";
-import type { Backend } from "../core/formats/settings.ts";
+import { BACKENDS, DEFAULT_BACKEND } from "../core/formats/settings.ts";
+import { compilePattern } from "../core/formats/values.ts";
 import { messageOf } from "../util/errors.ts";
 import { type Loopback, listenOnLoopback } from "../util/loopback.ts";
-import { PROTOCOLS, readRequest } from "./protocols/registry.ts";
+import type { WireProtocol } from "./protocols/protocol.ts";
+import { loadProtocols } from "./registry.ts";
 import { type Exchange, type ModelRequest, NO_USAGE, type Reply, type Responder } from "./traffic/exchange.ts";
 import type { Timeline } from "./traffic/timeline.ts";
 
@@ -23,22 +25,34 @@ export interface ModelServer extends Loopback {
   exchanges: Exchange[];
 }
 
+type Answered = { request: ModelRequest; reply: Reply };
+
 /** A client that loops without end is stopped before it fills the memory. */
 const MAX_REQUESTS = 2000;
+
+/** With no marker found, a request is `main`, unless `main` has markers of its own. */
+function kindOf(system: string, kinds: Kinds): string {
+  const found = Object.entries(kinds).find(([, markers]) => markers.some((one) => compilePattern(one).test(system)));
+  return found?.[0] ?? ("main" in kinds ? "unknown" : "main");
+}
 
 function sendJson(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
-async function sendReply(response: ServerResponse, request: ModelRequest, reply: Reply, serial: number) {
-  const protocol = PROTOCOLS[request.backend];
+async function sendReply(
+  response: ServerResponse,
+  protocol: WireProtocol,
+  { request, reply }: Answered,
+  serial: number,
+) {
   const { verbatim, error } = reply;
   if (verbatim)
     return void response.writeHead(verbatim.status, { "content-type": verbatim.contentType }).end(verbatim.body);
-  if (error) return sendJson(response, error.status, protocol.error(error.status, error.message));
+  if (error) return sendJson(response, error.status, protocol.writeError(error.status, error.message));
   const { content, ending } = request.stream
-    ? protocol.stream(reply, request.model, serial, JSON.parse(request.raw.body))
-    : { content: [], ending: [JSON.stringify(protocol.whole(reply, request.model, serial))] };
+    ? protocol.writeStream(reply, request, serial)
+    : { content: [], ending: [JSON.stringify(protocol.writeReply(reply, request, serial))] };
   response.writeHead(200, { "content-type": request.stream ? "text/event-stream" : "application/json" });
   response.write(content.join(""));
   await reply.ending;
@@ -46,8 +60,9 @@ async function sendReply(response: ServerResponse, request: ModelRequest, reply:
   else response.end(ending.join(""));
 }
 
-/** Serves Anthropic Messages at `url`, and OpenAI chat completions at `url/v1`. */
+/** Serves every protocol on one port. A request's path says which one it speaks. */
 export async function startModelServer({ responder, timeline, kinds, report }: ServerOptions): Promise<ModelServer> {
+  const protocols = await loadProtocols();
   const exchanges: Exchange[] = [];
   const started = performance.now();
 
@@ -63,7 +78,7 @@ export async function startModelServer({ responder, timeline, kinds, report }: S
       if (!hungUp.signal.aborted) report(messageOf(error));
       exchange.reply = { calls: [], usage: NO_USAGE, error: { status: 400, message: `ft: ${messageOf(error)}` } };
     }
-    await sendReply(response, request, exchange.reply, serial);
+    await sendReply(response, protocols[request.backend], { request, reply: exchange.reply }, serial);
     exchange.open = false;
     timeline.add(`answered ${request.kind}`);
   }
@@ -71,17 +86,20 @@ export async function startModelServer({ responder, timeline, kinds, report }: S
   async function route(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = incoming.url ?? "";
     const endpoint = incoming.method === "POST" ? (path.split("?")[0] as string) : "";
-    const backend: Backend = endpoint.endsWith("/chat/completions") ? "openai" : "anthropic";
-    const refuse = (status: number, why: string) => sendJson(response, status, PROTOCOLS[backend].error(status, why));
+    const backend = BACKENDS.find((name) => protocols[name].matches(endpoint));
+    const protocol = protocols[backend ?? DEFAULT_BACKEND];
+    const refuse = (status: number, why: string) => sendJson(response, status, protocol.writeError(status, why));
     const body = await readBody(incoming);
-    if (endpoint.endsWith("/messages/count_tokens")) {
-      return sendJson(response, 200, { input_tokens: Math.ceil(body.length / 4) });
+    if (!backend) {
+      const [ready] = BACKENDS.flatMap((name) => protocols[name].answerWithoutModel(endpoint, body) ?? []);
+      return ready ? sendJson(response, 200, ready) : refuse(404, `ft serves no ${path}`);
     }
-    if (backend === "anthropic" && !endpoint.endsWith("/messages")) return refuse(404, `ft serves no ${path}`);
     if (exchanges.length >= MAX_REQUESTS) return refuse(400, `ft answers at most ${MAX_REQUESTS} requests`);
     let request: ModelRequest;
     try {
-      request = readRequest(backend, { path, headers: incoming.headers, body }, kinds());
+      const read = protocol.readRequest(JSON.parse(body), endpoint);
+      const raw = { path, headers: incoming.headers, body };
+      request = { ...read, backend, kind: kindOf(read.system, kinds()), raw };
     } catch (error) {
       const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
       report(`a model request was malformed: ${why}`);

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { parseSpec, type Spec } from "../core/formats/spec.ts";
-import { KEY_VARIABLES } from "../model/responders/forward.ts";
+import { keyVariables } from "../model/registry.ts";
 import type { Environment } from "../util/context.ts";
 import { invalid } from "../util/errors.ts";
 import { readIfPresent } from "../util/files.ts";
@@ -66,16 +66,17 @@ interface JobRun {
 const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
 
 /** How a provider's real key would reach the system under test, if it would. */
-function keyExposure({ config, project, checkout }: Job, host: Environment): string | undefined {
-  const listed = KEY_VARIABLES.find((name) => config.env.includes(name));
+async function keyExposure({ config, project, checkout }: Job, host: Environment): Promise<string | undefined> {
+  const keys = await keyVariables();
+  const listed = keys.find((name) => config.env.includes(name));
   if (listed) return `ft.yaml's env: would show ${listed} to the system under test. Remove it: ft adds the key itself.`;
   const exported = project === checkout ? {} : readDotenv(project);
-  const copied = KEY_VARIABLES.find((name) => host[name] && exported[name] === host[name]);
+  const copied = keys.find((name) => host[name] && exported[name] === host[name]);
   return copied && `.env would show ${copied} to the system under test. Keep it out of git: add it to .gitignore.`;
 }
 
-function checkVariables(job: Job, host: Environment): StepFailure | undefined {
-  const exposure = job.settings.tier === "live" && keyExposure(job, host);
+async function checkVariables(job: Job, host: Environment): Promise<StepFailure | undefined> {
+  const exposure = job.settings.tier === "live" && (await keyExposure(job, host));
   if (exposure) return new StepFailure("blocked", exposure);
   const missing = job.config.env.filter((name) => !host[name]);
   if (missing.length === 0) return undefined;
@@ -137,7 +138,8 @@ export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]
   const host = hostEnvironment(job.context, job.checkout);
   const leftRunning: (() => void)[] = [];
   try {
-    const blocker = checkVariables(job, host) ?? (await runSetup(job, host, listen, (kill) => leftRunning.push(kill)));
+    const blocker =
+      (await checkVariables(job, host)) ?? (await runSetup(job, host, listen, (kill) => leftRunning.push(kill)));
     const limit = pLimit(job.jobs ?? defaultJobs());
     return await Promise.all(job.slugs.map((slug) => limit(() => runScenario({ job, host, listen, blocker }, slug))));
   } finally {

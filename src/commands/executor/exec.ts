@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chooseTarget, parseConfig } from "../../core/formats/config.ts";
+import { DEFAULT_BACKEND } from "../../core/formats/settings.ts";
 import { parseSpec } from "../../core/formats/spec.ts";
 import { fetchTip } from "../../git/checkout.ts";
 import { wasInterrupted } from "../../git/fast-forward.ts";
@@ -81,7 +82,7 @@ function describeJob(
     config,
     settings: {
       target: chooseTarget(config, handoff?.target ?? request.target),
-      backend: handoff?.backend ?? request.backend ?? "anthropic",
+      backend: handoff?.backend ?? request.backend ?? DEFAULT_BACKEND,
       tier: handoff?.tier ?? request.tier ?? "scripted",
     },
     handoff: handoff?.id,

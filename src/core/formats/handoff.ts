@@ -1,7 +1,7 @@
 import { FileError } from "../../util/errors.ts";
 import { isRecord } from "../../util/json.ts";
 import { parseJson } from "./json.ts";
-import { BACKENDS, type Backend, TIERS, type Tier } from "./settings.ts";
+import { BACKENDS, type Backend, DEFAULT_BACKEND, TIERS, type Tier } from "./settings.ts";
 
 export const HANDOFF_FORMAT = 1;
 
@@ -35,7 +35,7 @@ export function parseHandoff(bytes: Buffer, file: string): Handoff {
     /^[\w-]+$/.test(handoff.id ?? "") &&
     /^[0-9a-f]{40,64}$/.test(handoff.commit) &&
     TIERS.includes(handoff.tier) &&
-    BACKENDS.includes(handoff.backend ?? "anthropic") &&
+    BACKENDS.includes(handoff.backend ?? DEFAULT_BACKEND) &&
     isTextList(handoff.rows) &&
     isRecord(handoff.frozen) &&
     isTextList(handoff.void ?? []);

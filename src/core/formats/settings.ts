@@ -1,5 +1,7 @@
 export const TIERS = ["stub", "scripted", "replay", "live"] as const;
+/** The wire protocols. Each is the module of that name in src/model/protocols/. */
 export const BACKENDS = ["anthropic", "openai"] as const;
+export const DEFAULT_BACKEND: Backend = "anthropic";
 
 export type Tier = (typeof TIERS)[number];
 export type Backend = (typeof BACKENDS)[number];

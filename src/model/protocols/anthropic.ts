@@ -1,6 +1,15 @@
 import * as z from "zod";
-import type { Message, Reply } from "../traffic/exchange.ts";
-import { pieces, textSchema, type WireProtocol } from "./protocol.ts";
+import type { Message, ModelRequest, Reply } from "../traffic/exchange.ts";
+import {
+  bodyWithModel,
+  type Draft,
+  maybeCount,
+  maybeText,
+  modelAndStream,
+  pieces,
+  textSchema,
+  type WireProtocol,
+} from "./protocol.ts";
 
 const blockSchema = z.object({
   type: z.string(),
@@ -46,7 +55,7 @@ function readMessage({ role, content }: z.infer<typeof messageSchema>): Message[
 
 const SIGNATURE = "c2NyaXB0ZWQ=";
 
-/** Each block whole, as it opens in a stream, and the deltas between the two. */
+/** Each block in three forms: whole, empty as a stream opens it, and the deltas that fill it. */
 function blocksOf({ thinking, text, calls }: Reply) {
   const blocks: { whole: object; opening: object; deltas: object[] }[] = [];
   if (thinking) {
@@ -69,7 +78,7 @@ function blocksOf({ thinking, text, calls }: Reply) {
   return blocks;
 }
 
-const whole = (reply: Reply, model: string, serial: number) => ({
+const writeReply = (reply: Reply, { model }: ModelRequest, serial: number) => ({
   id: `msg_${serial}`,
   type: "message",
   role: "assistant",
@@ -96,18 +105,61 @@ const ERROR_TYPES: Record<number, string> = {
   529: "overloaded_error",
 };
 
-export const anthropic: WireProtocol = {
-  read(body) {
+const replyBlockSchema = z
+  .object({ type: maybeText, text: maybeText, thinking: maybeText, id: maybeText, name: maybeText })
+  .extend({ input: z.unknown().optional() });
+const usageSchema = z
+  .object({ input_tokens: maybeCount, output_tokens: maybeCount, cache_read_input_tokens: maybeCount })
+  .nullish();
+
+/** A whole message, or one event of a stream. */
+const eventSchema = z.object({
+  type: z.string(),
+  index: z.number().default(0),
+  content: z.array(replyBlockSchema).default([]),
+  content_block: replyBlockSchema.optional(),
+  delta: z.object({ text: maybeText, thinking: maybeText, partial_json: maybeText }).optional(),
+  message: z.object({ usage: usageSchema }).optional(),
+  usage: usageSchema,
+});
+
+function readReply(draft: Draft, data: unknown): void {
+  const event = eventSchema.parse(data);
+  const blocks = event.content_block ? [[event.index, event.content_block] as const] : event.content.entries();
+  for (const [index, { type, id, name, input, text, thinking }] of blocks) {
+    if (type === "tool_use") draft.calls.push({ index, id: id ?? "", tool: name ?? "", json: "", input });
+    draft.text += (type === "text" && draft.text ? "\n" : "") + (text ?? "");
+    draft.thinking += thinking ?? "";
+  }
+  draft.text += event.delta?.text ?? "";
+  draft.thinking += event.delta?.thinking ?? "";
+  const call = draft.calls.findLast(({ index }) => index === event.index);
+  if (call) call.json += event.delta?.partial_json ?? "";
+  const usage = event.usage ?? event.message?.usage;
+  draft.usage = {
+    input: usage?.input_tokens ?? draft.usage.input,
+    output: usage?.output_tokens ?? draft.usage.output,
+    cacheRead: usage?.cache_read_input_tokens ?? draft.usage.cacheRead,
+  };
+  draft.ended ||= event.type === "message" || event.type === "message_stop";
+}
+
+export const protocol: WireProtocol = {
+  matches: (path) => path.endsWith("/messages"),
+  answerWithoutModel: (path, body) =>
+    path.endsWith("/messages/count_tokens") ? { input_tokens: Math.ceil(body.length / 4) } : undefined,
+  readRequest(body) {
     const { system, tools, messages } = bodySchema.parse(body);
     return {
+      ...modelAndStream.parse(body),
       system,
       tools: tools.map(({ name, description, input_schema }) => ({ name, description, schema: input_schema })),
       messages: messages.flatMap(readMessage),
     };
   },
-  whole,
-  stream(reply, model, serial) {
-    const { stop_reason, usage, ...message } = whole(reply, model, serial);
+  writeReply,
+  writeStream(reply, request, serial) {
+    const { stop_reason, usage, ...message } = writeReply(reply, request, serial);
     const opening = { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 0 } };
     return {
       content: [
@@ -121,5 +173,13 @@ export const anthropic: WireProtocol = {
       ending: [event("message_delta", { delta: { stop_reason, stop_sequence: null }, usage }), event("message_stop")],
     };
   },
-  error: (status, message) => ({ type: "error", error: { type: ERROR_TYPES[status] ?? "api_error", message } }),
+  writeError: (status, message) => ({ type: "error", error: { type: ERROR_TYPES[status] ?? "api_error", message } }),
+  readReply,
+  client: { keyVariable: "ANTHROPIC_API_KEY", urlVariable: "ANTHROPIC_BASE_URL", basePath: "" },
+  upstream: {
+    baseUrl: "https://api.anthropic.com",
+    keyHeaders: (key) => ({ "x-api-key": key }),
+    passedHeaders: ["anthropic-version", "anthropic-beta"],
+    prepare: (request, model) => ({ path: "/v1/messages", body: bodyWithModel(request, model) }),
+  },
 };

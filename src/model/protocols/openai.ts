@@ -1,6 +1,15 @@
 import * as z from "zod";
 import type { Message, Reply } from "../traffic/exchange.ts";
-import { pieces, textSchema, type WireProtocol } from "./protocol.ts";
+import {
+  bodyWithModel,
+  type Draft,
+  maybeCount,
+  maybeText,
+  modelAndStream,
+  pieces,
+  textSchema,
+  type WireProtocol,
+} from "./protocol.ts";
 
 const messageSchema = z.object({
   role: z.enum(["system", "developer", "user", "assistant", "tool"]),
@@ -66,19 +75,67 @@ const callsOf = ({ calls }: Reply) =>
     function: { name: tool, arguments: JSON.stringify(input) },
   }));
 
-export const openai: WireProtocol = {
-  read(body) {
+const jsonText = z.union([maybeText, z.looseObject({}).transform((value) => JSON.stringify(value))]);
+const callSchema = z.object({
+  index: maybeCount,
+  id: maybeText,
+  function: z.object({ name: maybeText, arguments: jsonText }).nullish(),
+});
+const partSchema = z.object({
+  content: maybeText,
+  reasoning_content: maybeText,
+  tool_calls: z.array(callSchema).nullish(),
+});
+
+/** A whole completion, or one chunk of a stream. */
+const chunkSchema = z.object({
+  choices: z
+    .array(z.object({ message: partSchema.nullish(), delta: partSchema.nullish(), finish_reason: maybeText }))
+    .nullish(),
+  usage: z
+    .object({
+      prompt_tokens: maybeCount,
+      completion_tokens: maybeCount,
+      prompt_tokens_details: z.object({ cached_tokens: maybeCount }).nullish(),
+    })
+    .nullish(),
+});
+
+function readReply(draft: Draft, data: unknown): void {
+  const { choices, usage } = chunkSchema.parse(data);
+  const choice = choices?.[0];
+  const part = choice?.message ?? choice?.delta;
+  draft.text += part?.content ?? "";
+  draft.thinking += part?.reasoning_content ?? "";
+  for (const [position, { index: given, id, function: piece }] of (part?.tool_calls ?? []).entries()) {
+    const [index, json] = [given ?? position, piece?.arguments ?? ""];
+    const call = draft.calls.findLast((each) => each.index === index);
+    // Some local servers give every call the same index.
+    if (call && !(piece?.name && id && id !== call.id)) call.json += json;
+    else draft.calls.push({ index, id: id ?? "", tool: piece?.name ?? "", json });
+  }
+  draft.ended ||= Boolean(choice?.finish_reason || choice?.message);
+  if (!usage) return;
+  const cacheRead = usage.prompt_tokens_details?.cached_tokens ?? 0;
+  draft.usage = { input: (usage.prompt_tokens ?? 0) - cacheRead, output: usage.completion_tokens ?? 0, cacheRead };
+}
+
+export const protocol: WireProtocol = {
+  matches: (path) => path.endsWith("/chat/completions"),
+  answerWithoutModel: () => undefined,
+  readRequest(body) {
     const parsed = bodySchema.parse(body);
     const messages = parsed.messages.map(readMessage);
     const firstTurn = messages.findIndex(({ role }) => role !== "system");
     const leading = messages.splice(0, firstTurn < 0 ? messages.length : firstTurn);
     return {
+      ...modelAndStream.parse(body),
       system: leading.map(({ text }) => text).join("\n"),
       tools: (parsed.tools ?? []).map(({ function: { parameters, ...tool } }) => ({ ...tool, schema: parameters })),
       messages,
     };
   },
-  whole(reply, model, serial) {
+  writeReply(reply, { model }, serial) {
     const message = {
       role: "assistant",
       content: reply.text ?? null,
@@ -89,7 +146,7 @@ export const openai: WireProtocol = {
     const choices = [{ index: 0, message, finish_reason: finishOf(reply), logprobs: null }];
     return { ...headOf("chat.completion", model, serial), choices, usage: usageOf(reply) };
   },
-  stream(reply, model, serial, body) {
+  writeStream(reply, { model, raw }, serial) {
     const head = headOf("chat.completion.chunk", model, serial);
     const event = (data: object) => `data: ${JSON.stringify({ ...head, ...data })}\n\n`;
     const chunk = (delta: object, finish_reason: string | null = null) =>
@@ -108,12 +165,22 @@ export const openai: WireProtocol = {
       ],
       ending: [
         chunk({}, finishOf(reply)),
-        ...(asksForUsage.safeParse(body).success ? [event({ choices: [], usage: usageOf(reply) })] : []),
+        ...(asksForUsage.safeParse(JSON.parse(raw.body)).success
+          ? [event({ choices: [], usage: usageOf(reply) })]
+          : []),
         "data: [DONE]\n\n",
       ],
     };
   },
-  error: (status, message) => ({
+  writeError: (status, message) => ({
     error: { message, type: status < 500 ? "invalid_request_error" : "server_error", param: null, code: null },
   }),
+  readReply,
+  client: { keyVariable: "OPENAI_API_KEY", urlVariable: "OPENAI_BASE_URL", basePath: "/v1" },
+  upstream: {
+    baseUrl: "https://api.openai.com/v1",
+    keyHeaders: (key) => ({ authorization: `Bearer ${key}` }),
+    passedHeaders: [],
+    prepare: (request, model) => ({ path: "/chat/completions", body: bodyWithModel(request, model) }),
+  },
 };

@@ -1,50 +1,26 @@
 import type { Config } from "../../core/formats/config.ts";
 import { redactedMarker } from "../../core/formats/markers.ts";
-import type { Backend } from "../../core/formats/settings.ts";
 import type { Variables } from "../../core/redact/secret-values.ts";
 import { invalid, messageOf } from "../../util/errors.ts";
-import { readResponse } from "../protocols/read-response.ts";
+import { readResponse, type WireProtocol } from "../protocols/protocol.ts";
+import { loadProtocols } from "../registry.ts";
 import { type ModelRequest, NO_USAGE, type Reply, type Responder } from "../traffic/exchange.ts";
 
-export interface Provider {
-  url: URL;
-  key: string;
-  /** The headers that carry the key. */
-  credentials: Record<string, string>;
-}
-
-/** The variables and addresses are those of the providers' own SDKs. */
-const PROVIDERS = {
-  anthropic: {
-    keyVariable: "ANTHROPIC_API_KEY",
-    urlVariable: "ANTHROPIC_BASE_URL",
-    hosted: "https://api.anthropic.com",
-    endpoint: "/v1/messages",
-    credentials: (key: string) => ({ "x-api-key": key }),
-  },
-  openai: {
-    keyVariable: "OPENAI_API_KEY",
-    urlVariable: "OPENAI_BASE_URL",
-    hosted: "https://api.openai.com/v1",
-    endpoint: "/chat/completions",
-    credentials: (key: string) => ({ authorization: `Bearer ${key}` }),
-  },
-};
-
-export const KEY_VARIABLES = Object.values(PROVIDERS).map(({ keyVariable }) => keyVariable);
-
-export function findProvider(backend: Backend, variables: Variables): Provider {
-  const { keyVariable, urlVariable, hosted, endpoint, credentials } = PROVIDERS[backend];
+/** The real key and the base URL, from the same variables that the provider's SDKs read. */
+export function findProvider({ client, upstream }: WireProtocol, variables: Variables) {
+  const { keyVariable, urlVariable } = client;
   const key = variables[keyVariable]?.trim();
   if (!key) throw invalid(`the live tier needs ${keyVariable}`, "Set it in the environment or in .env.");
   if (/[^!-~]/.test(key))
     throw invalid(`${keyVariable} holds a space or a character that no key has`, "Copy it again.");
-  const address = (variables[urlVariable]?.trim() || hosted).replace(/\/+$/, "") + endpoint;
-  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
-    throw invalid(`${urlVariable} is not an HTTP URL`, `Write it like ${hosted}, or unset it.`);
+  const baseUrl = (variables[urlVariable]?.trim() || upstream.baseUrl).replace(/\/+$/, "");
+  if (!/^https?:\/\//.test(baseUrl) || !URL.canParse(`${baseUrl}/`)) {
+    throw invalid(`${urlVariable} is not an HTTP URL`, `Write it like ${upstream.baseUrl}, or unset it.`);
   }
-  return { url: new URL(address), key, credentials: credentials(key) };
+  return { ...upstream, baseUrl, key };
 }
+
+type Provider = ReturnType<typeof findProvider>;
 
 export interface ForwardOptions {
   live: Config["live"];
@@ -55,21 +31,27 @@ export interface ForwardOptions {
   block(problem: string): void;
 }
 
-/** The client's other headers stay behind, its stand-in key among them. */
-const PASSED_HEADERS = ["anthropic-version", "anthropic-beta", "accept", "user-agent"];
+/** Passed on with those that the protocol names. The rest are dropped, the client's dummy key among them. */
+const PASSED_HEADERS = ["accept", "user-agent"];
 
 /** Statuses that blame the request itself. */
 const BAD_REQUEST = [400, 413, 422];
 
-async function send({ raw }: ModelRequest, provider: Provider, model: string | undefined, signal: AbortSignal) {
-  const passed = Object.entries(raw.headers).filter(([name]) => PASSED_HEADERS.includes(name)) as [string, string][];
-  // The client chooses the query alone: the key goes to one endpoint, and follows no redirect.
-  const url = new URL(provider.url);
-  url.search = raw.path.split("?")[1] ?? "";
+async function send(request: ModelRequest, provider: Provider, model: string | undefined, signal: AbortSignal) {
+  const names = [...PASSED_HEADERS, ...provider.passedHeaders];
+  const passed = Object.entries(request.raw.headers).filter(([name]) => names.includes(name)) as [string, string][];
+  const prepared = provider.prepare(request, model);
+  // The real key must not go where the client chooses: the protocol gives the path, and no redirect is followed.
+  const url = new URL(provider.baseUrl + prepared.path);
+  url.search = request.raw.path.split("?")[1] ?? "";
   const response = await fetch(url, {
     method: "POST",
-    headers: { ...Object.fromEntries(passed), "content-type": "application/json", ...provider.credentials },
-    body: model ? JSON.stringify({ ...JSON.parse(raw.body), model }) : raw.body,
+    headers: {
+      ...Object.fromEntries(passed),
+      "content-type": "application/json",
+      ...provider.keyHeaders(provider.key),
+    },
+    body: prepared.body,
     redirect: "error",
     signal,
   });
@@ -77,7 +59,7 @@ async function send({ raw }: ModelRequest, provider: Provider, model: string | u
   return {
     status: response.status,
     contentType: response.headers.get("content-type") ?? "application/json",
-    // A refusal may quote the key. Local servers take any word for one, and a word may be in an honest reply.
+    // An error may quote the key. A short key, such as "any" for a local server, may be an ordinary word of a reply.
     body: response.ok && provider.key.length < 16 ? body : body.replaceAll(provider.key, redactedMarker("API key")),
   };
 }
@@ -85,15 +67,15 @@ async function send({ raw }: ModelRequest, provider: Provider, model: string | u
 /** The live tier: each request goes to the provider with the real key, and its response comes back unchanged. */
 export function createForwardingResponder({ live, variables, report, block }: ForwardOptions): Responder {
   let forwarded = 0;
-  /** The provider's faults, by request body. A retry that succeeds makes one good. */
+  /** The provider's faults, by request body. A retry that succeeds removes its entry. */
   const faults = new Map<string, string>();
 
   async function forward(request: ModelRequest, signal: AbortSignal): Promise<Reply> {
-    const provider = findProvider(request.backend, variables);
-    const verbatim = await send(request, provider, live.model, signal);
+    const protocol = (await loadProtocols())[request.backend];
+    const verbatim = await send(request, findProvider(protocol, variables), live.model, signal);
     const { status, body } = verbatim;
     if (status < 300) {
-      const reply = readResponse(request.backend, body);
+      const reply = readResponse(protocol, body);
       faults.delete(request.raw.body);
       return { ...reply, verbatim };
     }

@@ -1,7 +1,14 @@
 import type { Condition, Script, ScriptedReply } from "../../core/formats/script.ts";
 import { compilePattern } from "../../core/formats/values.ts";
-import { pairingFault } from "../protocols/registry.ts";
-import { type Exchange, type ModelRequest, type Reply, type Responder, textOf } from "../traffic/exchange.ts";
+import { mapStrings } from "../../util/json.ts";
+import {
+  type Exchange,
+  type Message,
+  type ModelRequest,
+  type Reply,
+  type Responder,
+  textOf,
+} from "../traffic/exchange.ts";
 import type { Timeline } from "../traffic/timeline.ts";
 
 export interface ScriptOptions {
@@ -31,11 +38,18 @@ function entriesOf({ steps, replies }: Script): Entry[] {
   return [...Object.entries(steps).flatMap(([step, queues]) => flatten(queues, step)), ...flatten(replies)];
 }
 
-function mapStrings(value: unknown, change: (text: string) => string): unknown {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
-  if (value === null || typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)]));
+/** Providers refuse a history in which tool calls and results do not pair up, so an agent must never send one. */
+function pairingFault(messages: Message[]): string | undefined {
+  let waiting = new Set<string>();
+  for (const message of messages) {
+    if (message.role === "tool") {
+      if (!waiting.delete(message.id)) return `the result for "${message.id}" follows no such tool call`;
+    } else if (message.role !== "system") {
+      if (waiting.size) break;
+      if (message.role === "assistant") waiting = new Set(message.calls.map(({ id }) => id));
+    }
+  }
+  return waiting.size ? `the tool call "${[...waiting][0]}" is not followed by its result` : undefined;
 }
 
 function describeRequest({ kind, system, messages }: ModelRequest): string {
@@ -128,7 +142,7 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
         calls: calls.map(({ id, tool, input }) => ({
           id: uniqueId(id ?? "call"),
           tool: fill(tool),
-          input: mapStrings(input, fill),
+          input: mapStrings(input, fill, (key) => key),
         })),
         usage,
         error: error && { ...error, message: fill(error.message) },

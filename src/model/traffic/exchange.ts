@@ -18,7 +18,7 @@ export type Message =
   | { role: "assistant"; text: string; calls: ToolCall[] }
   | { role: "tool"; text: string; id: string; isError: boolean };
 
-/** What a request says, in the same shape for both backends. */
+/** What a request says, in the same shape for every backend. */
 export interface Conversation {
   system: string;
   tools: ToolDefinition[];

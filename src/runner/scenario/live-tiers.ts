@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { loadProtocols } from "../../model/registry.ts";
 import { createForwardingResponder, findProvider } from "../../model/responders/forward.ts";
 import { Generaliser } from "../../model/responders/generalise.ts";
 import {
@@ -42,11 +43,11 @@ export function replayResponder(scenario: Scenario): Responder {
   );
 }
 
-export function liveResponder(scenario: Scenario, timeline: Timeline): Responder {
+export async function liveResponder(scenario: Scenario, timeline: Timeline): Promise<Responder> {
   const { config, settings, context, checkout, recordTo } = scenario.job;
   const variables = hostEnvironment(context, checkout);
   // A missing key or a broken recording stops the step before any request is paid for.
-  findProvider(settings.backend, variables);
+  findProvider((await loadProtocols())[settings.backend], variables);
   const responder = createForwardingResponder({
     live: config.live,
     variables,

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Kinds } from "../../core/formats/config.ts";
 import { parseScript, type Script } from "../../core/formats/script.ts";
 import type { Backend } from "../../core/formats/settings.ts";
+import { loadProtocols } from "../../model/registry.ts";
 import { createScriptedResponder, createStubResponder } from "../../model/responders/scripted.ts";
 import { type ModelServer, startModelServer } from "../../model/server.ts";
 import type { Responder } from "../../model/traffic/exchange.ts";
@@ -11,7 +12,7 @@ import { readIfPresent } from "../../util/files.ts";
 import type { Scenario } from "./scenario.ts";
 import type { StepContext } from "./step-kind.ts";
 
-export async function responderForTier(scenario: Scenario, script: Script, timeline: Timeline): Promise<Responder> {
+async function responderForTier(scenario: Scenario, script: Script, timeline: Timeline): Promise<Responder> {
   switch (scenario.job.settings.tier) {
     case "stub":
       return createStubResponder(script.stub);
@@ -61,14 +62,15 @@ async function start(scenario: Scenario) {
     const late = journal.pending.length ? { late: journal.take() } : {};
     scenario.record("model", { tools: journal.tools, ...late });
   });
+  const protocols = await loadProtocols();
   const model: ScenarioModel = {
     server,
     journal,
     timeline,
-    env: (backend): Record<string, string> =>
-      backend === "openai"
-        ? { OPENAI_API_KEY: DUMMY_KEY, OPENAI_BASE_URL: `${server.url}/v1` }
-        : { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: server.url },
+    env(backend) {
+      const { keyVariable, urlVariable, basePath } = protocols[backend].client;
+      return { [keyVariable]: DUMMY_KEY, [urlVariable]: server.url + basePath };
+    },
   };
   const recognise = (given: Kinds) => {
     // Spread twice: the script's kinds come first in order, and also win on a shared name.

@@ -1,8 +1,10 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { configSchema } from "../../../src/core/formats/config.ts";
+import { BACKENDS } from "../../../src/core/formats/settings.ts";
 import { createRedactor } from "../../../src/core/redact/redact.ts";
-import { readResponse } from "../../../src/model/protocols/read-response.ts";
-import { PROTOCOLS, readRequest } from "../../../src/model/protocols/registry.ts";
+import { readResponse } from "../../../src/model/protocols/protocol.ts";
+import { loadProtocols } from "../../../src/model/registry.ts";
 import { createForwardingResponder } from "../../../src/model/responders/forward.ts";
 import { Generaliser } from "../../../src/model/responders/generalise.ts";
 import {
@@ -15,28 +17,41 @@ import {
 import { createReplayResponder } from "../../../src/model/responders/replay.ts";
 import { startProvider } from "../../support/stand-in-provider.js";
 
+const protocols = await loadProtocols();
 const usage = { input: 3, output: 2, cacheRead: 1 };
 const signal = new AbortController().signal;
 const saying = (text) => ({ text, calls: [], usage });
 
 function asking(content, extra) {
   const body = JSON.stringify({ model: "m", messages: [{ role: "user", content }], ...extra });
-  return { request: readRequest("anthropic", { path: "/v1/messages", headers: {}, body }, {}) };
+  const raw = { path: "/v1/messages", headers: {}, body };
+  const read = protocols.anthropic.readRequest(JSON.parse(body), raw.path);
+  return { request: { ...read, backend: "anthropic", kind: "main", raw } };
 }
 
-describe.each(["anthropic", "openai"])("a response from %s", (backend) => {
+test("each backend has a module that the compiler holds to the interface, and no module is unlisted", () => {
+  const folder = "src/model/protocols";
+  expect(readdirSync(folder).sort()).toEqual([...BACKENDS, "protocol"].map((name) => `${name}.ts`).sort());
+  for (const name of BACKENDS) {
+    expect(readFileSync(`${folder}/${name}.ts`, "utf8")).toContain("export const protocol: WireProtocol = {");
+  }
+});
+
+describe.each(BACKENDS)("a response from %s", (backend) => {
   const calls = ["a", "b"].map((id) => ({ id, tool: "read", input: { path: `é${id}` } }));
   const reply = { text: "one\ntwo", thinking: "hm", calls, usage };
-  const { content, ending } = PROTOCOLS[backend].stream(reply, "m", 1, { stream_options: { include_usage: true } });
+  const protocol = protocols[backend];
+  const request = { model: "m", raw: { body: JSON.stringify({ stream_options: { include_usage: true } }) } };
+  const { content, ending } = protocol.writeStream(reply, request, 1);
 
   test("reads the same whole and streamed", () => {
-    expect(readResponse(backend, JSON.stringify(PROTOCOLS[backend].whole(reply, "m", 1)))).toEqual(reply);
-    expect(readResponse(backend, [...content, ...ending].join("").replaceAll("\n", "\r\n"))).toEqual(reply);
+    expect(readResponse(protocol, JSON.stringify(protocol.writeReply(reply, request, 1)))).toEqual(reply);
+    expect(readResponse(protocol, [...content, ...ending].join("").replaceAll("\n", "\r\n"))).toEqual(reply);
   });
 
   test("is refused when it is unfinished, or is a web page", () => {
-    expect(() => readResponse(backend, content.join(""))).toThrow("no ending");
-    expect(() => readResponse(backend, "<html>")).toThrow("no ending");
+    expect(() => readResponse(protocol, content.join(""))).toThrow("no ending");
+    expect(() => readResponse(protocol, "<html>")).toThrow("no ending");
   });
 });
 
@@ -46,7 +61,7 @@ test("calls that a local server gives one index, or object arguments, stay apart
   });
   const choices = [chunk("a", '{"n":1}'), chunk("b", { n: 2 }), { finish_reason: "stop" }];
   const body = choices.map((choice) => `data: ${JSON.stringify({ choices: [choice] })}\n\n`).join("");
-  expect(readResponse("openai", body).calls.map(({ id, input }) => id + input.n)).toEqual(["a1", "b2"]);
+  expect(readResponse(protocols.openai, body).calls.map(({ id, input }) => id + input.n)).toEqual(["a1", "b2"]);
 });
 
 describe("forwarding", () => {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Envelope } from "../../../core/formats/evidence.ts";
-import { KEY_VARIABLES } from "../../../model/responders/forward.ts";
+import { keyVariables } from "../../../model/registry.ts";
 import { hostEnvironment, readDotenv } from "../../../runner/process/environment.ts";
 import type { Suite } from "../../../suite/locate.ts";
 import { environmentFailed, invalid } from "../../../util/errors.ts";
@@ -44,14 +44,16 @@ function noAnswer(evidence: Envelope) {
 }
 
 /** The variables that a failed server may have lacked: those that it names, or else those of `.env`. */
-function suspects(evidence: Envelope, { context, root }: Suite): string[] {
+async function suspects(evidence: Envelope, { context, root }: Suite): Promise<string[]> {
   const host = hostEnvironment(context, root);
   const named = (outputOf(evidence).match(/\b[A-Z][A-Z\d]*_[A-Z\d_]+\b/g) ?? []).filter((name) => host[name]);
   return named.length ? [...new Set(named)] : dotenvNames(root);
 }
 
-const dotenvNames = (root: string) =>
-  Object.entries(readDotenv(root)).flatMap(([name, value]) => (value && !KEY_VARIABLES.includes(name) ? [name] : []));
+async function dotenvNames(root: string): Promise<string[]> {
+  const keys = await keyVariables();
+  return Object.entries(readDotenv(root)).flatMap(([name, value]) => (value && !keys.includes(name) ? [name] : []));
+}
 
 /** `ft init --mcp`: asks the real server what it offers, and writes a scenario that holds it to that. */
 export async function addServer(draft: Draft, request: ServerRequest): Promise<void> {
@@ -64,14 +66,14 @@ export async function addServer(draft: Draft, request: ServerRequest): Promise<v
   if (unset.length) throw invalid(`${listed(unset)} has no value`, "Set it in the environment or in .env.");
 
   appendToConfig(draft, "setup", plan.setup);
-  appendToConfig(draft, "env", [...plan.env, ...(plan.wantsDotenv ? dotenvNames(root) : [])]);
+  appendToConfig(draft, "env", [...plan.env, ...(plan.wantsDotenv ? await dotenvNames(root) : [])]);
   draft.suite.context.notice("Asking the server what it offers.");
   const probe = await openProbe(draft.suite, listingSteps(plan.steps));
   let evidence = await probe(draftConfig(draft));
   // A server often names only the first variable that it lacks.
   while (!answered(evidence) && !evidence.setup) {
     const passed = draftConfig(draft).env;
-    const more = suspects(evidence, draft.suite).filter((name) => !passed.includes(name));
+    const more = (await suspects(evidence, draft.suite)).filter((name) => !passed.includes(name));
     if (!more.length) break;
     draft.suite.context.notice(`It did not start. Trying again with ${listed(more)}.`);
     appendToConfig(draft, "env", more);
@@ -86,7 +88,7 @@ export async function addServer(draft: Draft, request: ServerRequest): Promise<v
   const slug = numberedSlug("server offer", knownSlugs(draft));
   addScenario(draft, slug, offer);
   const review = `${slug} expects just that: read ${draft.suite.layout.criteria(slug)} and correct what is not as you meant it.`;
-  const withheld = dotenvNames(root).filter((name) => !draftConfig(draft).env.includes(name));
+  const withheld = (await dotenvNames(root)).filter((name) => !draftConfig(draft).env.includes(name));
   draft.notes.push(`${offer.summary} ${review}`, ...plan.notes);
   if (withheld.length) {
     draft.notes.push(

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Config } from "../../../core/formats/config.ts";
 import type { Envelope } from "../../../core/formats/evidence.ts";
+import { DEFAULT_BACKEND } from "../../../core/formats/settings.ts";
 import { createThrowaway } from "../../../git/throwaway.ts";
 import { runJob } from "../../../runner/run-job.ts";
 import type { Suite } from "../../../suite/locate.ts";
@@ -23,7 +24,7 @@ export async function openProbe(suite: Suite, steps: StepEntry[]) {
   let built = false;
 
   return async (config: Config): Promise<Envelope> => {
-    const job = { ...place, config, inPlace: built, settings: { backend: "anthropic", tier: "scripted" } as const };
+    const job = { ...place, config, inPlace: built, settings: { backend: DEFAULT_BACKEND, tier: "scripted" } as const };
     const [artifacts] = await runJob(job, (event) => {
       if (event.type === "setup") context.notice(`In a copy of the project: ${event.command}`);
     });
