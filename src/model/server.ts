@@ -6,7 +6,6 @@ import { BACKENDS, DEFAULT_BACKEND } from "../core/formats/settings.ts";
 import { compilePattern } from "../core/formats/values.ts";
 import { messageOf } from "../util/errors.ts";
 import { type Loopback, listenOnLoopback } from "../util/loopback.ts";
-import type { WireProtocol } from "./protocols/protocol.ts";
 import { loadProtocols } from "./registry.ts";
 import { type Exchange, type ModelRequest, NO_USAGE, type Reply, type Responder } from "./traffic/exchange.ts";
 import type { Timeline } from "./traffic/timeline.ts";
@@ -25,8 +24,6 @@ export interface ModelServer extends Loopback {
   exchanges: Exchange[];
 }
 
-type Answered = { request: ModelRequest; reply: Reply };
-
 /** A client that loops without end is stopped before it fills the memory. */
 const MAX_REQUESTS = 2000;
 
@@ -40,31 +37,27 @@ function sendJson(response: ServerResponse, status: number, body: unknown): void
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
-async function sendReply(
-  response: ServerResponse,
-  protocol: WireProtocol,
-  { request, reply }: Answered,
-  serial: number,
-) {
-  const { verbatim, error } = reply;
-  if (verbatim)
-    return void response.writeHead(verbatim.status, { "content-type": verbatim.contentType }).end(verbatim.body);
-  if (error) return sendJson(response, error.status, protocol.writeError(error.status, error.message));
-  const { content, ending } = request.stream
-    ? protocol.writeStream(reply, request, serial)
-    : { content: [], ending: [JSON.stringify(protocol.writeReply(reply, request, serial))] };
-  response.writeHead(200, { "content-type": request.stream ? "text/event-stream" : "application/json" });
-  response.write(content.join(""));
-  await reply.ending;
-  if (reply.cut) response.socket?.end();
-  else response.end(ending.join(""));
-}
-
 /** Serves every protocol on one port. A request's path says which one it speaks. */
 export async function startModelServer({ responder, timeline, kinds, report }: ServerOptions): Promise<ModelServer> {
   const protocols = await loadProtocols();
   const exchanges: Exchange[] = [];
   const started = performance.now();
+
+  async function sendReply(response: ServerResponse, request: ModelRequest, reply: Reply, serial: number) {
+    const protocol = protocols[request.backend];
+    const { verbatim, error } = reply;
+    if (verbatim)
+      return void response.writeHead(verbatim.status, { "content-type": verbatim.contentType }).end(verbatim.body);
+    if (error) return sendJson(response, error.status, protocol.writeError(error.status, error.message));
+    const { content, ending } = request.stream
+      ? protocol.writeStream(reply, request, serial)
+      : { content: [], ending: [JSON.stringify(protocol.writeReply(reply, request, serial))] };
+    response.writeHead(200, { "content-type": request.stream ? "text/event-stream" : "application/json" });
+    response.write(content.join(""));
+    await reply.ending;
+    if (reply.cut) response.socket?.end();
+    else response.end(ending.join(""));
+  }
 
   async function answer(request: ModelRequest, response: ServerResponse): Promise<void> {
     const exchange: Exchange = { request, atMs: Math.round(performance.now() - started), open: true };
@@ -78,7 +71,7 @@ export async function startModelServer({ responder, timeline, kinds, report }: S
       if (!hungUp.signal.aborted) report(messageOf(error));
       exchange.reply = { calls: [], usage: NO_USAGE, error: { status: 400, message: `ft: ${messageOf(error)}` } };
     }
-    await sendReply(response, protocols[request.backend], { request, reply: exchange.reply }, serial);
+    await sendReply(response, request, exchange.reply, serial);
     exchange.open = false;
     timeline.add(`answered ${request.kind}`);
   }

@@ -1,15 +1,6 @@
 import * as z from "zod";
 import type { Message, ModelRequest, Reply } from "../traffic/exchange.ts";
-import {
-  bodyWithModel,
-  type Draft,
-  maybeCount,
-  maybeText,
-  modelAndStream,
-  pieces,
-  textSchema,
-  type WireProtocol,
-} from "./protocol.ts";
+import { type Draft, modelAndStream, pieces, textSchema, type WireProtocol, withModel } from "./protocol.ts";
 
 const blockSchema = z.object({
   type: z.string(),
@@ -105,20 +96,19 @@ const ERROR_TYPES: Record<number, string> = {
   529: "overloaded_error",
 };
 
-const replyBlockSchema = z
-  .object({ type: maybeText, text: maybeText, thinking: maybeText, id: maybeText, name: maybeText })
-  .extend({ input: z.unknown().optional() });
-const usageSchema = z
-  .object({ input_tokens: maybeCount, output_tokens: maybeCount, cache_read_input_tokens: maybeCount })
-  .nullish();
+const text = z.string().nullish();
+const count = z.number().nullish();
+
+const partSchema = z.object({ type: text, text, thinking: text, id: text, name: text, input: z.unknown().optional() });
+const usageSchema = z.object({ input_tokens: count, output_tokens: count, cache_read_input_tokens: count }).nullish();
 
 /** A whole message, or one event of a stream. */
 const eventSchema = z.object({
   type: z.string(),
   index: z.number().default(0),
-  content: z.array(replyBlockSchema).default([]),
-  content_block: replyBlockSchema.optional(),
-  delta: z.object({ text: maybeText, thinking: maybeText, partial_json: maybeText }).optional(),
+  content: z.array(partSchema).default([]),
+  content_block: partSchema.optional(),
+  delta: z.object({ text, thinking: text, partial_json: text }).optional(),
   message: z.object({ usage: usageSchema }).optional(),
   usage: usageSchema,
 });
@@ -180,6 +170,6 @@ export const protocol: WireProtocol = {
     baseUrl: "https://api.anthropic.com",
     keyHeaders: (key) => ({ "x-api-key": key }),
     passedHeaders: ["anthropic-version", "anthropic-beta"],
-    prepare: (request, model) => ({ path: "/v1/messages", body: bodyWithModel(request, model) }),
+    prepare: (request, model) => ({ path: "/v1/messages", body: withModel(request, model) }),
   },
 };

@@ -1,15 +1,6 @@
 import * as z from "zod";
 import type { Message, Reply } from "../traffic/exchange.ts";
-import {
-  bodyWithModel,
-  type Draft,
-  maybeCount,
-  maybeText,
-  modelAndStream,
-  pieces,
-  textSchema,
-  type WireProtocol,
-} from "./protocol.ts";
+import { type Draft, modelAndStream, pieces, textSchema, type WireProtocol, withModel } from "./protocol.ts";
 
 const messageSchema = z.object({
   role: z.enum(["system", "developer", "user", "assistant", "tool"]),
@@ -75,28 +66,31 @@ const callsOf = ({ calls }: Reply) =>
     function: { name: tool, arguments: JSON.stringify(input) },
   }));
 
-const jsonText = z.union([maybeText, z.looseObject({}).transform((value) => JSON.stringify(value))]);
+const text = z.string().nullish();
+const count = z.number().nullish();
+
+const jsonText = z.union([text, z.looseObject({}).transform((value) => JSON.stringify(value))]);
 const callSchema = z.object({
-  index: maybeCount,
-  id: maybeText,
-  function: z.object({ name: maybeText, arguments: jsonText }).nullish(),
+  index: count,
+  id: text,
+  function: z.object({ name: text, arguments: jsonText }).nullish(),
 });
 const partSchema = z.object({
-  content: maybeText,
-  reasoning_content: maybeText,
+  content: text,
+  reasoning_content: text,
   tool_calls: z.array(callSchema).nullish(),
 });
 
 /** A whole completion, or one chunk of a stream. */
 const chunkSchema = z.object({
   choices: z
-    .array(z.object({ message: partSchema.nullish(), delta: partSchema.nullish(), finish_reason: maybeText }))
+    .array(z.object({ message: partSchema.nullish(), delta: partSchema.nullish(), finish_reason: text }))
     .nullish(),
   usage: z
     .object({
-      prompt_tokens: maybeCount,
-      completion_tokens: maybeCount,
-      prompt_tokens_details: z.object({ cached_tokens: maybeCount }).nullish(),
+      prompt_tokens: count,
+      completion_tokens: count,
+      prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
     })
     .nullish(),
 });
@@ -181,6 +175,6 @@ export const protocol: WireProtocol = {
     baseUrl: "https://api.openai.com/v1",
     keyHeaders: (key) => ({ authorization: `Bearer ${key}` }),
     passedHeaders: [],
-    prepare: (request, model) => ({ path: "/chat/completions", body: bodyWithModel(request, model) }),
+    prepare: (request, model) => ({ path: "/chat/completions", body: withModel(request, model) }),
   },
 };

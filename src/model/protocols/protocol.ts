@@ -38,13 +38,10 @@ export interface Draft {
   ended: boolean;
 }
 
-export const maybeText = z.string().nullish();
-export const maybeCount = z.number().nullish();
-
 /** For an API whose body names the model and asks for a stream. */
 export const modelAndStream = z.object({ model: z.string(), stream: z.boolean().nullish().transform(Boolean) });
 
-export const bodyWithModel = ({ raw }: ModelRequest, model: string | undefined): string =>
+export const withModel = ({ raw }: ModelRequest, model: string | undefined): string =>
   model ? JSON.stringify({ ...JSON.parse(raw.body), model }) : raw.body;
 
 /** A string, or blocks of which only the text is kept. Other blocks stand as `[image]` and the like. */

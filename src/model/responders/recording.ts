@@ -66,13 +66,9 @@ export type Asked = Omit<Required<StoredExchange["request"]>, "kept">;
 
 export type RecordedExchange = Omit<StoredExchange, "request"> & { request: Asked };
 
-export const askedIn = ({ kind, model, system, tools, messages }: ModelRequest): Asked => ({
-  kind,
-  model,
-  system,
-  tools,
-  messages,
-});
+export function askedIn({ kind, model, system, tools, messages }: ModelRequest): Asked {
+  return { kind, model, system, tools, messages };
+}
 
 export const isRunOf = (settings: RunSettings) => (run: RecordedRun) =>
   run.target === settings.target && run.backend === settings.backend;

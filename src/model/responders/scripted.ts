@@ -1,14 +1,7 @@
 import type { Condition, Script, ScriptedReply } from "../../core/formats/script.ts";
 import { compilePattern } from "../../core/formats/values.ts";
 import { mapStrings } from "../../util/json.ts";
-import {
-  type Exchange,
-  type Message,
-  type ModelRequest,
-  type Reply,
-  type Responder,
-  textOf,
-} from "../traffic/exchange.ts";
+import { type Exchange, type ModelRequest, type Reply, type Responder, textOf } from "../traffic/exchange.ts";
 import type { Timeline } from "../traffic/timeline.ts";
 
 export interface ScriptOptions {
@@ -39,7 +32,7 @@ function entriesOf({ steps, replies }: Script): Entry[] {
 }
 
 /** Providers refuse a history in which tool calls and results do not pair up, so an agent must never send one. */
-function pairingFault(messages: Message[]): string | undefined {
+function pairingFault({ messages }: ModelRequest): string | undefined {
   let waiting = new Set<string>();
   for (const message of messages) {
     if (message.role === "tool") {
@@ -126,7 +119,7 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
   return {
     async respond(exchange, signal): Promise<Reply> {
       const { request } = exchange;
-      const fault = pairingFault(request.messages);
+      const fault = pairingFault(request);
       if (fault) throw new Error(`a provider would refuse this ${request.kind} request: ${fault}`);
       const entry = entries.find((candidate) => applies(candidate, request));
       if (!entry)

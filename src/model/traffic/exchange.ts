@@ -1,12 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Backend } from "../../core/formats/settings.ts";
 
-export interface ToolDefinition {
-  name: string;
-  description: string;
-  schema: unknown;
-}
-
 export interface ToolCall {
   id: string;
   tool: string;
@@ -21,7 +15,7 @@ export type Message =
 /** What a request says, in the same shape for every backend. */
 export interface Conversation {
   system: string;
-  tools: ToolDefinition[];
+  tools: { name: string; description: string; schema: unknown }[];
   messages: Message[];
 }
 

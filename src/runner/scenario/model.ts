@@ -48,12 +48,7 @@ async function start(scenario: Scenario) {
   const responder = await responderForTier(scenario, script, timeline);
   const own = scenario.expand(script.kinds);
   let kinds = own;
-  const server = await startModelServer({
-    responder,
-    timeline,
-    kinds: () => kinds,
-    report: (problem) => scenario.report(problem),
-  });
+  const server = await startModelServer({ responder, timeline, kinds: () => kinds, report: scenario.report });
   const scripted = job.settings.tier === "scripted" || job.settings.tier === "stub";
   const journal = new Journal(server.exchanges, scripted ? "scripted" : "replies");
   scenario.defer(async () => {
