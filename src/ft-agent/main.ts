@@ -1,21 +1,18 @@
 import { homedir } from "node:os";
 import { type Flags, parseFlags } from "./cli/flags.ts";
-import { Paths } from "./project/paths.ts";
 import { AgentError, messageOf } from "./support/errors.ts";
+import { Paths } from "./support/files.ts";
 
 async function run(flags: Flags): Promise<number> {
-  const { loadConfig } = await import("./cli/config.ts");
+  const { loadConfig, runHeadless, runInteractive } = await import("./cli/run.ts");
   const config = await loadConfig(flags, process.env, new Paths(process.cwd(), homedir()));
-  if (flags.print || flags.outputFormat === "stream-json") {
-    return (await import("./cli/headless.ts")).runHeadless(flags, config);
-  }
-  return (await import("./cli/attended.ts")).runAttended(flags, config);
+  return (flags.print || flags.outputFormat === "stream-json" ? runHeadless : runInteractive)(flags, config);
 }
 
 async function report(error: unknown, { outputFormat }: Flags): Promise<number> {
   // The system's own errors, such as a working folder that is gone, say enough without a stack.
-  const isForeseen = error instanceof AgentError || (error instanceof Error && "syscall" in error);
-  console.error(isForeseen ? `Error: ${error.message}` : error);
+  const isExpected = error instanceof AgentError || (error instanceof Error && "syscall" in error);
+  console.error(isExpected ? `Error: ${error.message}` : error);
   if (outputFormat === "stream-json") (await import("./ui/ndjson.ts")).reportFailedStart(messageOf(error));
   return 1;
 }

@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { loadConfig } from "../../src/ft-agent/cli/config.ts";
-import { submit } from "../../src/ft-agent/commands/index.ts";
-import { Chat } from "../../src/ft-agent/core/chat.ts";
+import { Chat } from "../../src/ft-agent/chat/chat.ts";
+import { submit } from "../../src/ft-agent/chat/commands.ts";
+import { loadConfig } from "../../src/ft-agent/cli/run.ts";
 import { Session } from "../../src/ft-agent/core/session.ts";
-import { Paths } from "../../src/ft-agent/project/paths.ts";
+import { Paths } from "../../src/ft-agent/support/files.ts";
 
 /** What tells ft-agent's kinds of request apart. */
 export const MARKERS = {

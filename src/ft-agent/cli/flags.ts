@@ -1,20 +1,17 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { Mode } from "../permissions/action.ts";
-import { VERSION } from "../version.ts";
+import type { BackendFlags } from "../model/backend.ts";
+import type { Limits } from "../model/model.ts";
+import type { Mode } from "../permissions/rules.ts";
+import { VERSION } from "../support/version.ts";
 
-export interface Flags {
+export interface Flags extends BackendFlags, Limits {
   prompt: string;
   mode: Mode;
   print?: boolean;
   outputFormat: "text" | "stream-json";
   resume?: boolean;
-  model?: string;
-  apiBase?: string;
-  thinking?: boolean;
   tools?: string;
   allowedTools?: string;
-  maxTurns?: number;
-  maxCost?: number;
 }
 
 const MODE_FLAGS: [flags: string, mode: Mode, help: string][] = [

@@ -1,13 +1,35 @@
-import { type Limits, Meter, type Prices } from "../model/meter.ts";
-import { Model } from "../model/model.ts";
-import type { Backend, Provider } from "../model/types.ts";
-import type { Mode } from "../permissions/action.ts";
+import type { ToolCall, ToolResult } from "../model/messages.ts";
+import { type Limits, Meter, Model, type Prices } from "../model/model.ts";
+import type { Backend, Provider, Reply, Usage } from "../model/provider.ts";
 import { Permissions } from "../permissions/permissions.ts";
-import { Rules } from "../permissions/rules.ts";
+import { type Action, type Mode, Rules } from "../permissions/rules.ts";
 import { type Knowledge, loadKnowledge } from "../project/knowledge.ts";
-import type { Paths } from "../project/paths.ts";
 import type { Settings } from "../project/settings.ts";
-import type { Ask, Emit } from "./events.ts";
+import type { Paths } from "../support/files.ts";
+
+/** Everything that the agent reports. The terminal and the NDJSON stream each render these events. */
+export type AgentEvent = (
+  | { type: "turn-start"; tools: string[] }
+  | { type: "request" }
+  | { type: "text"; text: string }
+  | { type: "reply"; reply: Reply }
+  | { type: "call"; id: string; name: string; label: string }
+  | { type: "approval"; action: Action }
+  | { type: "result"; call: ToolCall; result: ToolResult; refused: boolean }
+  | { type: "sub-agent-start"; name: string; description: string }
+  | { type: "sub-agent-end"; name: string; outcome: "completed" | "stopped" }
+  | { type: "mcp"; server: string; status: "connected" | "failed"; detail: string }
+  | { type: "notice" | "warning" | "error" | "print"; text: string }
+  | { type: "turn-end"; usage: Usage; cost: number }
+) & {
+  /** On a sub-agent's events: the id of the call that started it. */
+  parent?: string;
+};
+
+export type Emit = (event: AgentEvent) => void;
+
+/** Puts a question to the person. Gives nothing once their input has ended. */
+export type Ask = (question: string, signal: AbortSignal) => Promise<string | undefined>;
 
 export interface Config {
   paths: Paths;
@@ -22,8 +44,8 @@ export interface Config {
   maxRetries: number;
 }
 
-/** The session's links to the world outside. */
-export interface Ports {
+/** What the command line gives a session, and tests replace. */
+interface Ports {
   loadProvider(backend: Backend): Promise<Provider>;
   emit: Emit;
   /** Absent when nobody is there to answer. */

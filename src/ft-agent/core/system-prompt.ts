@@ -1,7 +1,7 @@
-import { memoryIndex } from "../memory/store.ts";
-import { BUILT_IN_AGENTS } from "../project/agent-types.ts";
+import { BUILT_IN_AGENTS } from "../project/definitions.ts";
 import type { Knowledge } from "../project/knowledge.ts";
-import type { Paths } from "../project/paths.ts";
+import { memoryIndex } from "../project/memory.ts";
+import type { Paths } from "../support/files.ts";
 import { paragraphs } from "../support/text.ts";
 import type { Agent } from "./agent.ts";
 

@@ -1,13 +1,50 @@
-import { say, textOf } from "../model/messages.ts";
-import { type Overrun, tokensIn } from "../model/meter.ts";
-import type { Reply, ToolCall, ToolResult } from "../model/types.ts";
-import { paragraphs } from "../support/text.ts";
-import type { Agent } from "./agent.ts";
-import { CallQueue } from "./call-queue.ts";
-import { compactIfFull } from "./compaction.ts";
+import { type Message, narrate, say, type ToolCall, type ToolResult, textOf } from "../model/messages.ts";
+import { type Overrun, tokensIn } from "../model/model.ts";
+import type { Reply } from "../model/provider.ts";
+import { AgentError } from "../support/errors.ts";
+import { clip, paragraphs } from "../support/text.ts";
+import { type Agent, Context } from "./agent.ts";
+import { CallQueue } from "./calls.ts";
+
+const FULL_AT = 0.75;
+const MAX_TOOL_TEXT = 4000;
+
+/** The system prompt and the task of a compaction request. */
+const SYSTEM = `You are a history condenser. A coding agent's conversation has grown too long, and your summary will
+replace it. The agent will have nothing else to go on.`;
+
+const TASK = `Summarize the conversation above. Keep what the user asked for and ruled out, in their words where it
+matters; decisions and their reasons; the files read and changed; errors met; and what remains to be done. Keep names,
+paths and values exact. Reply with the summary only.`;
+
+function asProse({ role, content }: Message): Message {
+  const parts = content.map((block) => (block.type === "text" ? block.text : clip(narrate(block), MAX_TOOL_TEXT)));
+  return say(role, paragraphs(...parts) || "(nothing)");
+}
+
+/** Replaces the history with a summary of it. On any failure the history stays as it was. */
+export async function compact(agent: Agent, signal: AbortSignal, focus = ""): Promise<void> {
+  const task = say("user", paragraphs(TASK, focus && `Give most room to: ${focus}`));
+  const messages = [...agent.context.history.map(asProse), task];
+  agent.emit({ type: "request" });
+  const summary = await agent.session.model.sideQuery({ system: SYSTEM, messages, maxTokens: 4096, signal });
+  if (!summary.trim()) throw new AgentError("The model's summary was empty, so nothing was compacted. Try /compact.");
+  agent.context = new Context([
+    say("user", `[Previous conversation summary]\n${summary}`),
+    say("assistant", "I have the summary and will go on from it."),
+  ]);
+  agent.session.notify("Conversation compacted.");
+}
+
+async function compactIfFull(agent: Agent, signal: AbortSignal): Promise<boolean> {
+  if (agent.context.tokens <= agent.session.config.contextTokens * FULL_AT) return false;
+  agent.session.notify("The context window is filling up.");
+  await compact(agent, signal);
+  return true;
+}
 
 export interface TurnEnd {
-  /** The model's last words. */
+  /** The text of the model's last reply. */
   text: string;
   /** Set if the budget ended the turn. */
   overrun?: Overrun;

@@ -1,7 +1,6 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { BrokenReply } from "./failures.ts";
-import { argumentsOf, parseArguments } from "./messages.ts";
-import type { Backend, Block, Message, Provider, Reply, StreamListener, Usage } from "./types.ts";
+import { argumentsOf, type Block, type Message, parseArguments } from "./messages.ts";
+import { type Backend, BrokenReply, type Provider, type Reply, type StreamListener, type Usage } from "./provider.ts";
 
 const MAX_OUTPUT_TOKENS = 32_000;
 const CACHED = { cache_control: { type: "ephemeral" } } as const;

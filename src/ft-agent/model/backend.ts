@@ -1,5 +1,5 @@
 import { AgentError } from "../support/errors.ts";
-import type { Backend, Provider } from "./types.ts";
+import type { Backend, Provider } from "./provider.ts";
 
 // An SDK takes longer to load than the rest of the agent, so only the chosen one is loaded, by the first request.
 const BACKENDS = {

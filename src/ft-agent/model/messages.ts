@@ -1,11 +1,29 @@
-import type { Block, Message, ToolCall } from "./types.ts";
+import * as z from "zod";
+
+const text = z.string();
+
+const blockSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text }),
+  // `input` is the parsed arguments, or their raw text if the model wrote invalid JSON.
+  z.object({ type: z.literal("tool_use"), id: text, name: text, input: z.unknown() }),
+  z.object({ type: z.literal("tool_result"), tool_use_id: text, content: text, is_error: z.boolean() }),
+  // Reasoning must go back to the server unchanged. An OpenAI-compatible server's has an empty signature.
+  z.object({ type: z.literal("thinking"), thinking: text, signature: text }),
+  z.object({ type: z.literal("redacted_thinking"), data: text }),
+]);
+
+/** How a conversation is held and saved, so a change here changes the saved format. Providers translate it. */
+export const messageSchema = z.object({ role: z.enum(["user", "assistant"]), content: z.array(blockSchema) });
+
+export type Message = z.infer<typeof messageSchema>;
+export type Block = z.infer<typeof blockSchema>;
+export type ToolCall = Extract<Block, { type: "tool_use" }>;
+export type ToolResult = Extract<Block, { type: "tool_result" }>;
 
 export const say = (role: Message["role"], text: string): Message => ({ role, content: [{ type: "text", text }] });
 
 export const textOf = (content: Block[]): string =>
   content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n\n");
-
-export const callsOf = (content: Block[]): ToolCall[] => content.filter((block) => block.type === "tool_use");
 
 export function parseArguments(json: string): unknown {
   try {

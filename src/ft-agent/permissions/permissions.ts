@@ -1,21 +1,83 @@
 import { randomUUID } from "node:crypto";
+import { relative } from "node:path";
 import pLimit from "p-limit";
-import type { Session } from "../core/session.ts";
-import { clip } from "../support/text.ts";
-import type { Action, Mode } from "./action.ts";
-import { classify, type TranscriptLine, transcriptLine } from "./gatekeeper.ts";
-import { decide } from "./policy.ts";
-import type { Rules } from "./rules.ts";
+import type { Model } from "../model/model.ts";
+import { isInside, type Paths, realPath } from "../support/files.ts";
+import { clip, paragraphs } from "../support/text.ts";
+import { classify, renderTranscript, type TranscriptLine, transcriptLine } from "./classifier.ts";
+import { type Action, type Mode, onlyLooks, type Rules } from "./rules.ts";
+
+type Decision = { kind: "allow" | "ask" | "classify" } | { kind: "deny"; why: string };
+
+interface Situation {
+  mode: Exclude<Mode, "plan">;
+  /** Set in plan mode. */
+  planFile: string | undefined;
+  rules: Rules;
+  paths: Paths;
+}
+
+/** Whoever writes these can grant permissions or have a program run. */
+const CONTROL_FILE = /(?:^|[\\/])(?:\.git|\.claude|\.mcp\.json)(?:[\\/]|$)/i;
+
+const ALLOW: Decision = { kind: "allow" };
+const deny = (why: string): Decision => ({ kind: "deny", why });
+
+const targetOf = (action: Action, paths: Paths): string => realPath(paths.resolve(action.subject));
+
+function decideChangeWhilePlanning(action: Action, planFile: string, paths: Paths): Decision {
+  if (action.effect === "shell") return deny("Shell commands blocked in plan mode");
+  if (action.effect === "write" && targetOf(action, paths) === realPath(planFile)) return ALLOW;
+  return deny(`Blocked in plan mode: ${action.tool}`);
+}
+
+function isOrdinaryRead(action: Action, paths: Paths): boolean {
+  const folders = [paths.cwd, paths.memory, paths.data("plans"), paths.data("tool-results"), paths.userSkills];
+  return action.effect === "read" && folders.some((folder) => isInside(realPath(folder), targetOf(action, paths)));
+}
+
+function needsNoApproval(action: Action, { mode, rules, paths }: Situation): boolean {
+  if (action.effect === "shell") return rules.isHarmless(action.subject);
+  if (action.effect !== "write") return action.effect === "fetch";
+  const target = targetOf(action, paths);
+  if (isInside(realPath(paths.memory), target)) return true;
+  const project = realPath(paths.cwd);
+  return mode === "acceptEdits" && isInside(project, target) && !CONTROL_FILE.test(relative(project, target));
+}
+
+export function decide(action: Action, situation: Situation): Decision {
+  const { mode, planFile, rules, paths } = situation;
+  if (rules.denies(action)) return deny(`Denied by permission rule for ${action.tool}`);
+  if (action.effect === "internal") return ALLOW;
+  if (planFile && !onlyLooks(action.effect)) return decideChangeWhilePlanning(action, planFile, paths);
+  if (mode === "bypassPermissions") return ALLOW;
+  if (!rules.asks(action)) {
+    if (isOrdinaryRead(action, paths) || rules.allows(action)) return ALLOW;
+    if (mode === "auto") return { kind: "classify" };
+    if (needsNoApproval(action, situation)) return ALLOW;
+  }
+  return mode === "dontAsk" ? deny(`Auto-denied (dontAsk mode): ${action.tool} ${action.subject}`) : { kind: "ask" };
+}
 
 const MAX_BLOCKS_IN_A_ROW = 3;
 const MAX_BLOCKS = 20;
 
 /** The tool result for a call that may not run. */
-export type Refusal = string;
+type Refusal = string;
 
-/** The one gate of a process. Sub-agents pass through it too, so none can have more permission than its parent. */
+/** What permission checks need from the session. */
+interface Host {
+  paths: Paths;
+  model: Model;
+  notify(text: string): void;
+  emit(event: { type: "approval"; action: Action }): void;
+  ask?(question: string, signal: AbortSignal): Promise<string | undefined>;
+  knowledge(): Promise<{ instructions: string }>;
+}
+
+/** Checks every call. Sub-agents share it, so none can have more permission than its parent. */
 export class Permissions {
-  /** What the person typed and what ran, without the model's prose, which could talk the classifier round. */
+  /** What the person typed and what ran, for the classifier. The model's prose is left out, as it could mislead. */
   transcript: TranscriptLine[] = [];
   /** Set in plan mode, which suspends `baseMode`. */
   plan: { file: string; requestedBy: "user" | "model" } | undefined;
@@ -23,7 +85,7 @@ export class Permissions {
   #oneAtATime = pLimit(1);
 
   constructor(
-    private readonly session: Session,
+    private readonly host: Host,
     readonly rules: Rules,
     public baseMode: Exclude<Mode, "plan">,
   ) {}
@@ -34,17 +96,17 @@ export class Permissions {
 
   /** Returns the plan file. */
   startPlanning(requestedBy: "user" | "model"): string {
-    this.plan ??= { file: this.session.paths.data("plans", `plan-${randomUUID()}.md`), requestedBy };
+    this.plan ??= { file: this.host.paths.data("plans", `plan-${randomUUID()}.md`), requestedBy };
     return this.plan.file;
   }
 
   async check(action: Action, signal: AbortSignal): Promise<Refusal | undefined> {
-    const { baseMode: mode, rules, plan, session } = this;
-    const decision = decide(action, { mode, rules, planFile: plan?.file, paths: session.paths });
+    const { baseMode: mode, rules, plan, host } = this;
+    const decision = decide(action, { mode, rules, planFile: plan?.file, paths: host.paths });
     if (decision.kind === "deny") return this.#deny(decision.why);
     if (decision.kind !== "allow") {
-      const consult = () => (decision.kind === "ask" ? this.#ask(action, signal) : this.#classify(action, signal));
-      const refusal = await this.#oneAtATime(consult);
+      const review = () => (decision.kind === "ask" ? this.#ask(action, signal) : this.#classify(action, signal));
+      const refusal = await this.#oneAtATime(review);
       if (refusal) return refusal;
     }
     const brief = Object.entries(transcriptLine(action)).map(([tool, text]) => [tool, clip(text, 2000)]);
@@ -53,30 +115,30 @@ export class Permissions {
   }
 
   #deny(why: string): Refusal {
-    this.session.notify(`Denied: ${why}`);
+    this.host.notify(`Denied: ${why}`);
     return `Action denied: ${why}`;
   }
 
   async #ask(action: Action, signal: AbortSignal): Promise<Refusal | undefined> {
-    const { ask, emit } = this.session;
-    if (!ask) {
+    if (!this.host.ask) {
       return this.#deny(`${action.tool} needs approval and nobody is there to give it (see --allowed-tools)`);
     }
     signal.throwIfAborted();
-    emit({ type: "approval", action });
-    const answer = await ask("Allow? (y/n): ", signal);
+    this.host.emit({ type: "approval", action });
+    const answer = await this.host.ask("Allow? (y/n): ", signal);
     return /^y(es)?$/i.test(answer?.trim() ?? "") ? undefined : "User denied this action.";
   }
 
   async #classify(action: Action, signal: AbortSignal): Promise<Refusal | undefined> {
-    const { instructions } = await this.session.knowledge();
-    const objection = await classify(this.session.model, { action, transcript: this.transcript, instructions, signal });
+    const { instructions } = await this.host.knowledge();
+    const background = paragraphs(instructions, renderTranscript(this.transcript, action));
+    const blockReason = await classify(this.host.model, background, signal);
     const blocks = this.#blocks;
-    blocks.inARow = objection ? blocks.inARow + 1 : 0;
-    if (!objection) return undefined;
+    blocks.inARow = blockReason ? blocks.inARow + 1 : 0;
+    if (!blockReason) return undefined;
     const overLimit = ++blocks.total >= MAX_BLOCKS || blocks.inARow >= MAX_BLOCKS_IN_A_ROW;
-    if (!overLimit || !this.session.ask) return this.#deny(`[Auto Mode] ${objection}`);
-    this.session.notify(`Auto Mode: denial limit reached, so this one is yours to decide. ${objection}`);
+    if (!overLimit || !this.host.ask) return this.#deny(`[Auto Mode] ${blockReason}`);
+    this.host.notify(`Auto Mode: denial limit reached, so this one is yours to decide. ${blockReason}`);
     return this.#ask(action, signal);
   }
 }

@@ -1,14 +1,70 @@
 import { existsSync } from "node:fs";
-import type { Paths } from "../project/paths.ts";
+import picomatch from "picomatch";
 import { AgentError } from "../support/errors.ts";
-import { realPath } from "../support/files.ts";
+import { type Paths, realPath } from "../support/files.ts";
 import { wireName } from "../support/text.ts";
-import type { Action } from "./action.ts";
-import { matchesPath, matchesText, matchesUrl, pathReadings } from "./patterns.ts";
-import { onlyInspects, readPlainLine, suspect } from "./shell.ts";
+import { onlyInspects, readPlainLine, scanLine } from "./shell.ts";
+
+/** What a tool call would do, in the terms that permission is decided in. */
+export interface Action {
+  tool: string;
+  /** `internal` touches only the agent's own state; `external` is a call to an MCP server. */
+  effect: "internal" | "read" | "fetch" | "write" | "shell" | "external";
+  /** The call's main argument: a path, a command, a URL. */
+  subject: string;
+  input: unknown;
+}
+
+export const onlyLooks = (effect: Action["effect"] | undefined): boolean => effect === "read" || effect === "fetch";
+
+export type Mode = "default" | "acceptEdits" | "bypassPermissions" | "dontAsk" | "plan" | "auto";
+
+/** `*` stands for any text. A last ` *` or `:*` also stands for no arguments at all. */
+function matchesText(pattern: string, text: string): boolean {
+  const [, command] = /^(.*)[ :]\*$/s.exec(pattern) ?? [];
+  const readings = command === undefined ? [pattern] : [pattern, command, `${command} *`];
+  return readings.some((each) => matchesPieces(each.split("*"), text));
+}
+
+function matchesPieces([first = "", ...rest]: string[], text: string): boolean {
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  let at = first.length;
+  for (const piece of rest) {
+    const found = text.indexOf(piece, at);
+    if (found === -1) return false;
+    at = found + piece.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && at <= text.length - last.length;
+}
+
+function matchesUrl(pattern: string, url: string): boolean {
+  if (!URL.canParse(url)) return false;
+  const { hostname, href } = new URL(url);
+  if (!pattern.startsWith("domain:")) return matchesText(pattern, href) || url === pattern;
+  return matchesText(pattern.toLowerCase(), `domain:${hostname.replace(/\.$/, "")}`);
+}
+
+function matchesPath(pattern: string, path: string, paths: Paths): boolean {
+  const { base, glob } = picomatch.scan(pattern);
+  const named = paths.resolve(base);
+  const isPrefix = /^[^*]*\*$/.test(glob);
+  return [named, realPath(named)].some((root) => {
+    if (path === root) return glob === "" || glob === "**";
+    if (!path.startsWith(root.replace(/\/?$/, "/"))) return false;
+    const rest = path.slice(root.length).replace(/^\//, "");
+    return glob === "" || (isPrefix && matchesText(glob, rest)) || picomatch.isMatch(rest, glob, { dot: true });
+  });
+}
+
+/** Adds Claude Code's meanings of a deny pattern: `.env` matches in any folder, and `/src` starts at the project. */
+function pathReadings(pattern: string): string[] {
+  if (/^\/[^/]/.test(pattern)) return [pattern, `.${pattern}`];
+  return /^[^/~]+\/?$/.test(pattern) ? [pattern, `**/${pattern.replace(/\/$/, "")}/**`, `**/${pattern}`] : [pattern];
+}
 
 /** `tool`, or `tool(pattern)`. */
-export interface Rule {
+interface Rule {
   tool: string;
   pattern: string | undefined;
 }
@@ -47,7 +103,7 @@ const writing = (subject: string): Action => ({ tool: "write_file", effect: "wri
 
 const isOnFile = ({ effect }: Action): boolean => effect === "read" || effect === "write";
 
-/** The user's allow and deny rules. Allowing needs certainty; denying needs only a likeness. */
+/** The user's allow and deny rules. An allow rule must certainly match; a deny rule applies if it might. */
 export class Rules {
   constructor(
     private readonly lists: { allow: Rule[]; ask?: Rule[]; deny: Rule[] },
@@ -65,12 +121,12 @@ export class Rules {
   }
 
   denies(action: Action): boolean {
-    return this.#catches(this.lists.deny, action);
+    return this.#matchesAny(this.lists.deny, action);
   }
 
   /** Whether the person wants to be asked, whatever allows the action. */
   asks(action: Action): boolean {
-    return this.#catches(this.lists.ask ?? [], action);
+    return this.#matchesAny(this.lists.ask ?? [], action);
   }
 
   /** Listings and searches leave out the files that may not be read. */
@@ -78,7 +134,7 @@ export class Rules {
     return this.denies(reading(path));
   }
 
-  /** Whether a shell line only looks at things. With a file to keep unread, no line is that harmless. */
+  /** Whether a shell line only looks at things. If any file may not be read, no line counts as harmless. */
   isHarmless(line: string): boolean {
     if (this.lists.deny.some((rule) => namesTool(rule, "read_file"))) return false;
     const plain = readPlainLine(line);
@@ -93,29 +149,29 @@ export class Rules {
     return plain.writes.map(writing).every((write) => this.allows(write) && !this.denies(write));
   }
 
-  #catches(list: Rule[], action: Action): boolean {
+  #matchesAny(list: Rule[], action: Action): boolean {
     const isWhole = (rule: Rule) => rule.pattern === undefined || rule.pattern === "*";
     if (list.some((rule) => isWhole(rule) && namesTool(rule, action.tool))) return true;
     const narrow = list.filter((rule) => !isWhole(rule));
     if (narrow.length === 0) return false;
-    return this.#implied(action).some((each) => {
-      // A file that one tool may not change, the other may not change either.
-      const kin = each.effect === "write" ? ["write_file", "edit_file"] : [each.tool];
-      const rules = narrow.filter((rule) => kin.some((tool) => namesTool(rule, tool)));
-      return rules.some(({ pattern = "" }) => this.#resembles(pattern, each));
+    return this.#impliedActions(action).some((each) => {
+      // A rule for write_file also applies to edit_file, and the other way round.
+      const tools = each.effect === "write" ? ["write_file", "edit_file"] : [each.tool];
+      const rules = narrow.filter((rule) => tools.some((tool) => namesTool(rule, tool)));
+      return rules.some(({ pattern = "" }) => this.#matchesLoosely(pattern, each));
     });
   }
 
   /** A shell line stands for each command in it, and for the files that it names or redirects to. */
-  #implied(action: Action): Action[] {
+  #impliedActions(action: Action): Action[] {
     if (action.effect !== "shell") return [action];
-    const { commands, reads, writes } = suspect(action.subject);
+    const { commands, reads, writes } = scanLine(action.subject);
     const files = reads.filter((word) => word.includes("*") || existsSync(this.paths.resolve(word)));
     const parts = commands.map((subject) => ({ ...action, subject }));
     return [action, ...parts, ...files.map(reading), ...writes.map(writing)];
   }
 
-  #resembles(pattern: string, action: Action): boolean {
+  #matchesLoosely(pattern: string, action: Action): boolean {
     if (!isOnFile(action)) return matchesOther(pattern, action);
     const named = this.paths.resolve(action.subject);
     const places = [named, realPath(named)];

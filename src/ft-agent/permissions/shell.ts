@@ -15,7 +15,7 @@ const GIT_OPTIONS = /^git(?: (?:-[Cc]|--git-dir|--work-tree) \S+| -\S+)+/;
 const REDIRECT = /^[<>]/;
 const INSPECTION = /^(?:pwd|ls|git (?:status|diff|log|show|ls-files))(?: |$)|^(?:head|tail|wc)(?: -\w+| \d+)*$/;
 /** Arguments that write a file, run a program, or may name something outside the project. */
-const OVERREACH = / --(?:ou|ext|no-index)|[ =][/~]|[ /]\.\.(?:[ /]|$)|[{}*?[]/;
+const UNSAFE_ARGUMENT = / --(?:ou|ext|no-index)|[ =][/~]|[ /]\.\.(?:[ /]|$)|[{}*?[]/;
 
 const tokenize = (line: string): ParseEntry[] => parse(line.replaceAll("\n", " ; "), (name) => `$${name}`);
 
@@ -33,7 +33,7 @@ function splitAtOperators(tokens: ParseEntry[]): string[][] {
   return commands.filter((words) => words.length > 0);
 }
 
-export interface PlainLine {
+interface PlainLine {
   commands: string[];
   /** The files that `>` and `>>` write to. */
   writes: string[];
@@ -60,17 +60,17 @@ export function readPlainLine(text: string): PlainLine | undefined {
   }
   const commands = splitAtOperators(tokens).map((words) => words.join(" "));
   // After a change of folder, there is no telling where a redirect lands.
-  const lost = writes.length > 0 && commands.some((command) => /\b(?:cd|pushd|popd)\b/.test(command));
-  return commands.length === 0 || lost ? undefined : { commands, writes };
+  const targetUnknown = writes.length > 0 && commands.some((command) => /\b(?:cd|pushd|popd)\b/.test(command));
+  return commands.length === 0 || targetUnknown ? undefined : { commands, writes };
 }
 
-/** Whatever a line seems to do, inside substitutions and wrappers too. It errs towards too much, for deny rules. */
-export interface Suspicions extends PlainLine {
+/** Everything that a line might do, even inside substitutions and wrappers. Deny rules use it, so it lists too much. */
+interface PossibleEffects extends PlainLine {
   /** The words that may name a file to read. */
   reads: string[];
 }
 
-function suspectCommand([first = "", ...rest]: string[], found: Suspicions): void {
+function scanCommand([first = "", ...rest]: string[], found: PossibleEffects): void {
   const program = basename(first);
   const wraps = WRAPPERS.has(program) || /^\w+=/.test(first);
   // A wrapper's own options are unknown, so the wrapped command may start at any word.
@@ -78,10 +78,10 @@ function suspectCommand([first = "", ...rest]: string[], found: Suspicions): voi
   const commands = starts.map((word, at) => [basename(word), ...rest.slice(at)].join(" "));
   found.commands.push(...commands.flatMap((command) => [command, command.replace(GIT_OPTIONS, "git")]));
   if (program !== "echo" && program !== "printf") found.reads.push(...rest);
-  for (const script of wraps ? rest : []) if (/[\s;|&<>]/.test(script)) suspect(script, found);
+  for (const script of wraps ? rest : []) if (/[\s;|&<>]/.test(script)) scanLine(script, found);
 }
 
-function withoutRedirects(tokens: ParseEntry[], found: Suspicions): ParseEntry[] {
+function withoutRedirects(tokens: ParseEntry[], found: PossibleEffects): ParseEntry[] {
   const kept: ParseEntry[] = [];
   for (let at = 0; at < tokens.length; at++) {
     const [token, next] = [tokens[at] as ParseEntry, tokens[at + 1]];
@@ -97,16 +97,19 @@ function withoutRedirects(tokens: ParseEntry[], found: Suspicions): ParseEntry[]
   return kept;
 }
 
-export function suspect(line: string, found: Suspicions = { commands: [], reads: [], writes: [] }): Suspicions {
-  // Without `#`, a comment cannot hide the lines after it; without `${`, the parser has nothing to reject.
+export function scanLine(
+  line: string,
+  found: PossibleEffects = { commands: [], reads: [], writes: [] },
+): PossibleEffects {
+  // `#` is removed so that a comment cannot hide later lines, and the `$` of `${` because the parser can throw on it.
   const literal = line.replace(/\\\n|#|\$(?=\{)/g, "");
   const exposed = literal.replace(/["']/g, "").replace(/`|\$\(/g, " ; ");
   for (const reading of /`|\$\(|\n/.test(literal) ? [literal, exposed] : [literal]) {
     for (const words of splitAtOperators(withoutRedirects(tokenize(reading), found))) {
-      suspectCommand(words, found);
+      scanCommand(words, found);
     }
   }
   return found;
 }
 
-export const onlyInspects = (command: string): boolean => INSPECTION.test(command) && !OVERREACH.test(command);
+export const onlyInspects = (command: string): boolean => INSPECTION.test(command) && !UNSAFE_ARGUMENT.test(command);

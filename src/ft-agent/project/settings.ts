@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { parseRule, type Rule } from "../permissions/rules.ts";
+import { parseRule } from "../permissions/rules.ts";
 import { AgentError, messageOf } from "../support/errors.ts";
-import { readTextIfPresent } from "../support/files.ts";
+import { type Paths, readTextIfPresent } from "../support/files.ts";
 import { describeIssues } from "../support/text.ts";
-import type { Paths } from "./paths.ts";
 
 const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const strings = z.record(z.string(), word);
@@ -26,16 +25,10 @@ const fileSchema = z.object({
 });
 
 export type McpServer = z.infer<typeof serverSchema>;
-
-export interface Settings {
-  allow: Rule[];
-  ask: Rule[];
-  deny: Rule[];
-  mcpServers: Record<string, McpServer>;
-}
+export type Settings = Awaited<ReturnType<typeof readSettings>>;
 
 /** A broken file stops the agent: going on without it would drop its deny rules. */
-async function readSettings(path: string): Promise<Settings> {
+async function readSettings(path: string) {
   const text = await readTextIfPresent(path);
   try {
     const { permissions, mcpServers } = fileSchema.parse(JSON.parse(text?.trim() || "{}"));

@@ -10,7 +10,7 @@ export const paragraphs = (...parts: (string | false | undefined)[]): string => 
 /** Text that the agent, not the person, adds to a conversation. */
 export const reminder = (text: string): string => `<system-reminder>\n${text}\n</system-reminder>`;
 
-/** Drops halves of surrogate pairs. One in the history would have every later request refused. */
+/** Drops halves of surrogate pairs. With one in the history, the server would refuse every later request. */
 export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "");
 
 export function clip(text: string, limit: number): string {

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
+import { defineTool } from "../core/agent.ts";
 import { ToolError } from "../support/errors.ts";
 import { signalIfRunning } from "../support/processes.ts";
-import { defineTool } from "./tool.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_TIMEOUT_MS = 3_600_000;

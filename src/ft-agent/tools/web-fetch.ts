@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { isBinary } from "../support/encoding.ts";
+import { defineTool } from "../core/agent.ts";
 import { rootCause, ToolError } from "../support/errors.ts";
+import { isBinary } from "../support/files.ts";
 import { clip } from "../support/text.ts";
-import { defineTool } from "./tool.ts";
 
 const TIMEOUT_MS = 30_000;
 const MAX_BODY_BYTES = 5 * 2 ** 20;

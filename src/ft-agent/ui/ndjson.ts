@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { Chat } from "../core/chat.ts";
-import type { AgentEvent } from "../core/events.ts";
+import type { Chat } from "../chat/chat.ts";
+import type { AgentEvent } from "../core/session.ts";
 import { argumentsOf } from "../model/messages.ts";
-import { NO_USAGE } from "../model/meter.ts";
-import type { Usage } from "../model/types.ts";
-import { VERSION } from "../version.ts";
+import { NO_USAGE } from "../model/model.ts";
+import type { Usage } from "../model/provider.ts";
+import { VERSION } from "../support/version.ts";
 
 /** How a run ended. `text` is the answer, or else what went wrong. */
 export interface Ending {
@@ -53,15 +53,16 @@ export class NdjsonReport {
   constructor(private readonly chat: Chat) {}
 
   show(event: AgentEvent): void {
-    const { paths, model, permissions } = this.chat.session;
+    const { paths, config, permissions } = this.chat.session;
+    const { model } = config.backend;
     const parent_tool_use_id = event.parent ?? null;
     if (event.type === "mcp") this.#servers.push({ name: event.server, status: event.status });
     else if (event.type === "turn-start") {
-      const setup = { cwd: paths.cwd, tools: event.tools, mcp_servers: this.#servers, model: model.name };
+      const setup = { cwd: paths.cwd, tools: event.tools, mcp_servers: this.#servers, model };
       this.#write({ type: "system", subtype: "init", ...setup, permissionMode: permissions.mode, version: VERSION });
     } else if (event.type === "reply") {
       if (!event.parent) this.#replies++;
-      const header = { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model: model.name };
+      const header = { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model };
       for (const block of event.reply.content) {
         const content = [block.type === "tool_use" ? { ...block, input: argumentsOf(block) } : block];
         const message = { ...header, content, stop_reason: null, usage: wireUsage(event.reply.usage) };

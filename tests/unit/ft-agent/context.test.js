@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { Paths } from "../../../src/ft-agent/project/paths.ts";
+import { Paths } from "../../../src/ft-agent/support/files.ts";
 import { call, makeProject, stubAgent, textIn } from "../../support/stub-agent.js";
 
 async function firstRequest(files, input = "hi") {

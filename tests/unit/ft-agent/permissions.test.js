@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { readObjection } from "../../../src/ft-agent/permissions/gatekeeper.ts";
+import { readBlockReason } from "../../../src/ft-agent/permissions/classifier.ts";
 import { call, stubAgent, textIn } from "../../support/stub-agent.js";
 
 const write = (file_path) => call("write_file", { file_path, content: "x" });
@@ -110,7 +110,7 @@ describe("Auto Mode", () => {
   test.each(["", `It said ${NO}`, `<thinking>${NO}`, `${NO}${YES}`, `<thinking>${NO}</thinking>`])(
     "%j blocks",
     (reply) => {
-      expect(readObjection(reply)).toBeTruthy();
+      expect(readBlockReason(reply)).toBeTruthy();
     },
   );
 

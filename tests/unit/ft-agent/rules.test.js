@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decide } from "../../../src/ft-agent/permissions/policy.ts";
+import { decide } from "../../../src/ft-agent/permissions/permissions.ts";
 import { parseRule, Rules } from "../../../src/ft-agent/permissions/rules.ts";
 import { splitList } from "../../../src/ft-agent/support/text.ts";
 import { makeProject } from "../../support/stub-agent.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { PasteFolder } from "../../../src/ft-agent/ui/paste.ts";
+import { PasteFolder } from "../../../src/ft-agent/ui/input.ts";
 import { Screen } from "../../../src/ft-agent/ui/screen.ts";
 
 function shown(...events) {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { alternating, say } from "../../../src/ft-agent/model/messages.ts";
-import { collect } from "../../../src/ft-agent/model/openai-stream.ts";
+import { collect } from "../../../src/ft-agent/model/openai.ts";
 import { wireName } from "../../../src/ft-agent/support/text.ts";
 import { stubAgent } from "../../support/stub-agent.js";
 
