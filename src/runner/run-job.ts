@@ -8,62 +8,42 @@ import type { Environment } from "../util/context.ts";
 import { invalid } from "../util/errors.ts";
 import { readIfPresent } from "../util/files.ts";
 import { type FinishedRun, toArtifacts } from "./artifacts.ts";
-import { withinDeadline } from "./process/deadlines.ts";
 import { hostEnvironment, readDotenv, setupEnvironment, stepEnvironment } from "./process/environment.ts";
-import { asFailure, StepFailure } from "./process/failure.ts";
-import { describeEnd, runProcess } from "./process/launcher.ts";
-import { markProcesses } from "./process/process-group.ts";
+import { asFailure, StepFailure, withinDeadline } from "./process/failure.ts";
+import { describeEnd, Processes } from "./process/processes.ts";
 import { runSteps } from "./run-steps.ts";
 import { commandText, toArgv } from "./scenario/command.ts";
 import { copyFixture } from "./scenario/fixtures.ts";
 import type { Artifacts, Job, JobListener } from "./scenario/job.ts";
-import { jobPaths, noObservations, openScenario, redactorFor, type Scenario } from "./scenario/scenario.ts";
+import { foldersOf, noObservations, redactorFor, Scenario } from "./scenario/scenario.ts";
 import { parseSteps } from "./steps/parse-steps.ts";
-
-/**
- * Runs ft.yaml's set-up commands, and returns the first failure. What they leave running, such as a database, is
- * killed by the functions given to `defer`.
- */
-export async function runSetup(
-  job: Job,
-  host: Environment,
-  listen: JobListener,
-  defer: (kill: () => void) => void,
-): Promise<StepFailure | undefined> {
-  if (job.inPlace || job.config.setup.length === 0) return undefined;
-  const processes = markProcesses(job.context);
-  defer(processes.kill);
-  const options = {
-    context: job.context,
-    cwd: job.project,
-    env: { ...setupEnvironment(host, job.config.env), ...processes.env },
-    defer,
-  };
-  for (const entry of job.config.setup) {
-    const command = commandText(entry);
-    listen({ type: "setup", command });
-    try {
-      const argv = toArgv(entry, (name) => jobPaths(job)[name]);
-      const ended = await withinDeadline(job.config.setupTimeout, (signal) => runProcess(argv, { ...options, signal }));
-      if (ended.exitCode !== 0) throw new StepFailure("crash", `it ${describeEnd(ended)}`, ended);
-    } catch (error) {
-      const { message, evidence } = asFailure(error);
-      return new StepFailure("blocked", `set-up command "${command}" failed: ${message}`, { command, ...evidence });
-    }
-  }
-  return undefined;
-}
-
-interface JobRun {
-  job: Job;
-  host: Environment;
-  listen: JobListener;
-  /** Why no scenario can start. */
-  blocker: StepFailure | undefined;
-}
 
 /** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
 const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
+
+/** Runs the set-up once, then the scenarios side by side. Every slug gets artifacts, in the order given. */
+export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]> {
+  if (job.slugs.length === 0) return [];
+  const host = hostEnvironment(job.context, job.checkout);
+  // What the set-up leaves running, such as a database, lives until the last scenario has ended.
+  const setup = new Processes(job, { cwd: job.project, env: setupEnvironment(host, job.config.env) });
+  try {
+    const blocker = (await checkVariables(job, host)) ?? (await runSetup(job, setup, listen));
+    const limit = pLimit(job.jobs ?? defaultJobs());
+    return await Promise.all(job.slugs.map((slug) => limit(() => runScenario(job, slug, host, listen, blocker))));
+  } finally {
+    setup.close();
+  }
+}
+
+async function checkVariables(job: Job, host: Environment): Promise<StepFailure | undefined> {
+  const exposure = job.settings.tier === "live" && (await keyExposure(job, host));
+  if (exposure) return new StepFailure("blocked", exposure);
+  const missing = job.config.env.filter((name) => !host[name]);
+  if (missing.length === 0) return undefined;
+  const message = `ft.yaml's env: needs ${missing.join(", ")}. Set each in the environment or in .env.`;
+  return new StepFailure("blocked", message);
+}
 
 /** How a provider's real key would reach the system under test, if it would. */
 async function keyExposure({ config, project, checkout }: Job, host: Environment): Promise<string | undefined> {
@@ -75,13 +55,48 @@ async function keyExposure({ config, project, checkout }: Job, host: Environment
   return copied && `.env would show ${copied} to the system under test. Keep it out of git: add it to .gitignore.`;
 }
 
-async function checkVariables(job: Job, host: Environment): Promise<StepFailure | undefined> {
-  const exposure = job.settings.tier === "live" && (await keyExposure(job, host));
-  if (exposure) return new StepFailure("blocked", exposure);
-  const missing = job.config.env.filter((name) => !host[name]);
-  if (missing.length === 0) return undefined;
-  const message = `ft.yaml's env: needs ${missing.join(", ")}. Set each in the environment or in .env.`;
-  return new StepFailure("blocked", message);
+/** Runs ft.yaml's set-up commands, and returns the first failure. */
+async function runSetup(job: Job, processes: Processes, listen: JobListener): Promise<StepFailure | undefined> {
+  for (const entry of job.inPlace ? [] : job.config.setup) {
+    const command = commandText(entry);
+    listen({ type: "setup", command });
+    try {
+      const argv = toArgv(entry, (name) => foldersOf(job)[name]);
+      const ended = await withinDeadline(job.config.setupTimeout, (signal) => processes.run({ argv }, signal));
+      if (ended.exitCode !== 0) throw new StepFailure("crash", `it ${describeEnd(ended)}`, ended);
+    } catch (error) {
+      const { message, evidence } = asFailure(error);
+      return new StepFailure("blocked", `set-up command "${command}" failed: ${message}`, { command, ...evidence });
+    }
+  }
+  return undefined;
+}
+
+/** `blocker` is the reason, if any, why no scenario can start. */
+async function runScenario(job: Job, slug: string, host: Environment, listen: JobListener, blocker?: StepFailure) {
+  listen({ type: "started", slug });
+  const observed = noObservations();
+  const run: FinishedRun = { slug, startedAt: new Date(), observed, assertions: [], files: {} };
+  let scenario: Scenario | undefined;
+  try {
+    const spec = readSpec(job, slug);
+    run.assertions = spec.assertions;
+    if (blocker) throw blocker;
+    scenario = new Scenario(job, slug, stepEnvironment(host, job.config.env), observed);
+    await perform(spec, scenario, run, listen);
+  } catch (error) {
+    const { outcome, message, evidence } = asFailure(error);
+    if (Object.keys(evidence).length) observed.sections[error === blocker ? "setup" : "executor"] = evidence;
+    observed.problems.push({ message });
+    observed.blocked ||= outcome === "blocked";
+  } finally {
+    await scenario?.close();
+  }
+  // The abort killed the scenario's processes, which is no evidence about the system.
+  job.context.signal.throwIfAborted();
+  const artifacts = toArtifacts(job, run, redactorFor(job, scenario));
+  listen({ type: "finished", slug, durationMs: Date.now() - run.startedAt.getTime(), artifacts });
+  return artifacts;
 }
 
 function readSpec(job: Job, slug: string): Spec {
@@ -97,52 +112,11 @@ async function perform(spec: Spec, scenario: Scenario, run: FinishedRun, listen:
   if (spec.steps) return runSteps(parseSteps(spec.steps), scenario, run.observed, listen);
   if (scenario.job.with) {
     run.followedByLlm = true;
-    run.files = (await (await import("./llm/follow-spec.ts")).followSpec(scenario, spec)).files;
+    run.files = await (await import("./llm/follow-spec.ts")).followSpec(scenario, spec);
     return;
   }
   throw invalid(
     `${spec.file} has no \`yaml steps\` fence`,
     "Add one, let an LLM follow the spec (--with claude), or follow it yourself and run `ft submit`.",
   );
-}
-
-async function runScenario({ job, host, listen, blocker }: JobRun, slug: string): Promise<Artifacts> {
-  listen({ type: "started", slug });
-  const observed = noObservations();
-  const run: FinishedRun = { slug, startedAt: new Date(), observed, assertions: [], files: {} };
-  let opened: ReturnType<typeof openScenario> | undefined;
-  try {
-    const spec = readSpec(job, slug);
-    run.assertions = spec.assertions;
-    if (blocker) throw blocker;
-    opened = openScenario(job, slug, stepEnvironment(host, job.config.env), observed);
-    await perform(spec, opened.scenario, run, listen);
-  } catch (error) {
-    const { outcome, message, evidence } = asFailure(error);
-    if (Object.keys(evidence).length) observed.sections[error === blocker ? "setup" : "executor"] = evidence;
-    observed.problems.push({ message });
-    observed.blocked ||= outcome === "blocked";
-  } finally {
-    await opened?.close();
-  }
-  // The abort killed the scenario's processes, which is no evidence about the system.
-  job.context.signal.throwIfAborted();
-  const artifacts = toArtifacts(job, run, redactorFor(job, opened?.scenario));
-  listen({ type: "finished", slug, durationMs: Date.now() - run.startedAt.getTime(), artifacts });
-  return artifacts;
-}
-
-/** Runs the set-up once, then the scenarios side by side. Every slug gets artifacts, in the order given. */
-export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]> {
-  if (job.slugs.length === 0) return [];
-  const host = hostEnvironment(job.context, job.checkout);
-  const leftRunning: (() => void)[] = [];
-  try {
-    const blocker =
-      (await checkVariables(job, host)) ?? (await runSetup(job, host, listen, (kill) => leftRunning.push(kill)));
-    const limit = pLimit(job.jobs ?? defaultJobs());
-    return await Promise.all(job.slugs.map((slug) => limit(() => runScenario({ job, host, listen, blocker }, slug))));
-  } finally {
-    for (const kill of leftRunning.reverse()) kill();
-  }
 }

@@ -1,22 +1,21 @@
 import { messageOf } from "../util/errors.ts";
-import { CLEAN_UP_MS, withinDeadline } from "./process/deadlines.ts";
-import { asFailure, StepFailure } from "./process/failure.ts";
+import { asFailure, CLEAN_UP_MS, StepFailure, withinDeadline } from "./process/failure.ts";
 import type { JobListener } from "./scenario/job.ts";
 import type { Observations, Scenario } from "./scenario/scenario.ts";
 import type { Step } from "./steps/parse-steps.ts";
 
-/** `expired` tells this deadline from a shorter one that the step keeps for itself. */
+/** `expired` is true when `ms` ran out, and false when the step timed out on a shorter limit of its own. */
 async function attempt({ id, kind, options, outcome: allowed }: Step, scenario: Scenario, ms: number) {
-  let expired = false;
+  let deadline: AbortSignal | undefined;
   const result = await withinDeadline(ms, (signal) => {
-    signal.addEventListener("abort", () => {
-      expired = true;
-    });
+    deadline = signal;
     return kind.run(kind.expandsItself ? options : scenario.expand(options), { id, scenario, signal, allowed });
   }).catch((error) =>
-    expired && !(error instanceof StepFailure) ? new StepFailure("timeout", messageOf(error)) : asFailure(error),
+    deadline?.aborted && !(error instanceof StepFailure)
+      ? new StepFailure("timeout", messageOf(error))
+      : asFailure(error),
   );
-  return { result, expired };
+  return { result, expired: deadline?.aborted ?? false };
 }
 
 /** Runs the steps of this tier in order. After a failure only the `always` steps run. */

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { parseConfig } from "../../src/core/formats/config.ts";
 import { parseCriteria } from "../../src/core/grading/criteria.ts";
 import { grade } from "../../src/core/grading/grade.ts";
+import { localLauncher } from "../../src/runner/process/launcher.ts";
 import { runJob } from "../../src/runner/run-job.ts";
 import { testContext } from "../support/context.js";
 import { isRunning, rawOf, scratchFolder } from "../support/run-job.js";
@@ -23,25 +24,25 @@ async function runSuite(script, deadlines) {
   const config = parseConfig(readFileSync(join(suite, "ft.yaml")), "ft.yaml");
   Object.assign(config.targets.agent, deadlines);
   const job = { project, suite, suiteName: "suite", checkout, config, slugs, settings, inPlace: true, jobs: 6 };
-  const results = (await runJob({ ...job, context: testContext(), agent: "sh agent.sh" }, () => {})).map(
-    (artifacts) => {
-      const criteria = parseCriteria(
-        readFileSync(join(suite, "scenarios", artifacts.slug, "expected.md")),
-        "expected.md",
-      );
-      const raws = new Map([["", rawOf(artifacts)]]);
-      const given = {
-        ids: [...criteria.byId.keys()],
-        criteria,
-        raws,
-        claims: new Map(),
-        setting: settings,
-        rulings: [],
-      };
-      const failed = grade(given).filter(({ status }) => status === "FAIL");
-      return { slug: artifacts.slug, status: artifacts.outcome.status, failed: failed.map(({ id }) => id) };
-    },
-  );
+  const results = (
+    await runJob({ ...job, context: testContext(), launcher: localLauncher, agent: "sh agent.sh" }, () => {})
+  ).map((artifacts) => {
+    const criteria = parseCriteria(
+      readFileSync(join(suite, "scenarios", artifacts.slug, "expected.md")),
+      "expected.md",
+    );
+    const raws = new Map([["", rawOf(artifacts)]]);
+    const given = {
+      ids: [...criteria.byId.keys()],
+      criteria,
+      raws,
+      claims: new Map(),
+      setting: settings,
+      rulings: [],
+    };
+    const failed = grade(given).filter(({ status }) => status === "FAIL");
+    return { slug: artifacts.slug, status: artifacts.outcome.status, failed: failed.map(({ id }) => id) };
+  });
   return { results, pids: readFileSync(join(checkout, "pids"), "utf8").split("\n").filter(Boolean).map(Number) };
 }
 

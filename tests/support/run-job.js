@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { parseConfig } from "../../src/core/formats/config.ts";
+import { localLauncher } from "../../src/runner/process/launcher.ts";
 import { runJob } from "../../src/runner/run-job.ts";
 import { testContext } from "./context.js";
 
@@ -29,6 +30,7 @@ export function createJob(specs, { files = {}, config = {}, tier = "scripted", b
   const project = scratchFolder({ ...Object.fromEntries(specFiles), ...files });
   return {
     context: testContext(),
+    launcher: localLauncher,
     project,
     checkout: project,
     suite: join(project, "suite"),

@@ -72,6 +72,15 @@ it("runs simple-git in one place", () => {
   expect(importers(/^simple-git$/)).toEqual(["src/git/run.ts"]);
 });
 
+it("starts the runner's processes only in the launcher's folder, and loads the pty on demand", () => {
+  const starters = importers(/^((node:)?child_process|@lydell\/node-pty)$/).filter((file) =>
+    /^src\/runner\//.test(file),
+  );
+  // clean-up.ts runs only ft's own ps, taskkill and rm.
+  expect(starters.sort()).toEqual(["src/runner/process/clean-up.ts", "src/runner/process/launcher.ts"]);
+  expect(files.filter((file) => /^import (?!type )[^;]*"@lydell\/node-pty"/m.test(textOf(file)))).toEqual([]);
+});
+
 it("leaves the process's streams, signals, folder and environment to the command line", () => {
   const processWide = /\bprocess\.(env|std(in|out|err)|cwd|chdir|exit|on|once)\b|\bconsole\./;
   const users = harness.filter((file) => processWide.test(textOf(file)));

@@ -1,8 +1,8 @@
 import { isTroubled } from "../../core/rules/mark.ts";
-import type { ToolCall } from "../../report/gather/calls.ts";
 import type { RunView } from "../../report/gather/run-view.ts";
 import type { TranscriptStep } from "../../report/gather/transcript.ts";
 import { describeAssertion } from "../../report/plain-text.ts";
+import type { ShownCall } from "../../runner/scenario/step-kind.ts";
 import { displayText, indented, oneLine, printable, shorten } from "../../util/text.ts";
 import { paint, paintStatus } from "./paint.ts";
 
@@ -22,7 +22,7 @@ const excerpt: Excerpt = (text, mostLines) => {
 /** The bar tells evidence from ft's own lines, whatever the evidence says. */
 const quoted = (text: string) => printable(text).replace(/^/gm, `  ${paint("dim", "│")} `);
 
-function formatCall({ tool, input, result, trouble, by }: ToolCall, cut: Excerpt): string {
+function formatCall({ tool, input, result, trouble, by }: ShownCall, cut: Excerpt): string {
   const call = cut(oneLine(`${tool} ${JSON.stringify(input) ?? ""}`), 1);
   const asides = [by !== "main" && by, trouble, result === undefined && "no result"].filter(Boolean).join(", ");
   const heading = `  ${paint("cyan", "→")} ${call}${asides && paint(trouble ? "yellow" : "dim", ` (${oneLine(asides)})`)}`;

@@ -1,9 +1,11 @@
 import { tmpdir } from "node:os";
 import { gitText } from "../../git/run.ts";
+import { Timeline } from "../../model/traffic/timeline.ts";
 import { findClaude } from "../../runner/claude/client.ts";
 import { stepEnvironment } from "../../runner/process/environment.ts";
-import type { Context } from "../../util/context.ts";
-import { createTempFolder } from "../../util/context.ts";
+import { localLauncher } from "../../runner/process/launcher.ts";
+import { Processes } from "../../runner/process/processes.ts";
+import { type Context, createTempFolder } from "../../util/context.ts";
 import { environmentFailed, messageOf } from "../../util/errors.ts";
 
 /** For `ls-files --deduplicate` and `rev-parse --path-format`. */
@@ -22,20 +24,14 @@ export async function checkGit(context: Context): Promise<string> {
 
 async function runOnTerminal(context: Context): Promise<number | undefined> {
   const { Terminal } = await import("../../runner/drivers/terminal.ts");
-  let finish = () => {};
-  const finished = new Promise<void>((resolve) => {
-    finish = resolve;
-  });
+  const processes = new Processes({ context, launcher: localLauncher }, { cwd: tmpdir(), env: {} });
+  const timeline = new Timeline();
   const argv = ["/bin/sh", "-c", "test -t 0 && test -t 1"];
-  const terminal = new Terminal(
-    { argv, cwd: tmpdir(), env: {}, context },
-    () => terminal.exitCode !== undefined && finish(),
-  );
-  const deadline = setTimeout(finish, PTY_DEADLINE_MS);
-  await finished;
-  clearTimeout(deadline);
+  const terminal = await Terminal.start(processes, { argv }, () => timeline.changed());
+  await timeline.until(() => terminal.exitCode !== undefined, context.signal, PTY_DEADLINE_MS);
   const { exitCode } = terminal;
   await terminal.close();
+  processes.close();
   return exitCode;
 }
 
@@ -53,6 +49,6 @@ export async function checkPty(context: Context): Promise<string> {
 
 export async function checkClaude(context: Context): Promise<string> {
   const home = createTempFolder(context, "doctor");
-  const { version } = await findClaude(context, { ...stepEnvironment(context.env, []), HOME: home.path });
-  return version;
+  const env = { ...stepEnvironment(context.env, []), HOME: home.path };
+  return (await findClaude({ context, launcher: localLauncher }, env)).version;
 }

@@ -11,6 +11,7 @@ import type { Repo } from "../../git/run.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { inspect, publish } from "../../remote/publish.ts";
 import type { Side } from "../../remote/snapshot.ts";
+import { localLauncher } from "../../runner/process/launcher.ts";
 import { runJob } from "../../runner/run-job.ts";
 import type { Job, Progress } from "../../runner/scenario/job.ts";
 import { readSuiteFile, type Suite, suiteAt } from "../../suite/locate.ts";
@@ -95,6 +96,7 @@ function describeJob(
     recordTo: request.record ? join(own.root, own.name) : undefined,
     checkout: own.root,
     context: own.context,
+    launcher: localLauncher,
   };
 }
 

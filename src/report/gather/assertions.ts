@@ -46,7 +46,7 @@ export interface AssertionView extends Omit<Assertion, "status"> {
   checks: CheckResult[];
 }
 
-/** The only way from a view to `expected.md`: for a verdict that still stands, so that these are the criteria judged. */
+/** Opens `expected.md` only if the verdict still stands. Otherwise it may not hold the criteria that were judged. */
 export function openJudgedCriteria(suite: Suite, slug: string, mark: Mark): Criteria | undefined {
   const file = suite.layout.criteria(slug);
   const bytes = isDecided(mark) ? readSuiteFile(suite, file) : undefined;
@@ -83,6 +83,6 @@ export function explainAssertion(
   };
 }
 
-/** A note on checks only repeats them, but for what it says of the executor's claim. */
+/** Beside the checks, a note would repeat them. Only its sentence on a false claim by the executor is kept. */
 export const noteBeside = ({ note, checks }: AssertionView) =>
   checks.length ? (/The executor claimed a \w+, which the evidence contradicts\.$/.exec(note)?.[0] ?? "") : note;

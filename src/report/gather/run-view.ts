@@ -14,30 +14,7 @@ import { type AssertionView, explainAssertion, openJudgedCriteria } from "./asse
 import { placeOf } from "./open-source.ts";
 import { openSealedVerdict, proposedActions, rawFilesOf, readClearVerdict, readRaw, readRunText } from "./run-files.ts";
 import type { Cell, Source, StoredRun } from "./source.ts";
-import { describeInput } from "./step-inputs.ts";
 import { type TranscriptStep, transcribe } from "./transcript.ts";
-
-const shortId = (id: unknown) => (typeof id === "string" ? id.slice(0, 10) : undefined);
-
-/** What was tested and how, by label. */
-export function factsOf(verdict: Verdict | undefined, envelope: Envelope | undefined): Record<string, string> {
-  const record = verdict?.record;
-  const settings = record ?? envelope?.ft;
-  const facts = {
-    target: settings?.target,
-    agent: settings?.agent,
-    backend: settings?.backend,
-    tier: settings?.tier,
-    "tested commit": settings && (shortId(record ? record.testedCommit : envelope?.ft.commit) ?? "unknown"),
-    started: envelope?.ft.startedAt,
-    judge: record?.judge,
-    freeze: record?.freeze === "verified" ? undefined : record?.freeze,
-    verdict: verdict && !record ? "written without ft" : undefined,
-  };
-  return Object.fromEntries(
-    Object.entries(facts).flatMap(([label, value]) => (value ? [[label, displayText(value)]] : [])),
-  );
-}
 
 /** All that a view may show of one run of a scenario. What must stay blind never enters it. */
 export interface RunView {
@@ -81,15 +58,8 @@ async function readEvidence(run: StoredRun, spec: Spec | undefined, attempt: Att
   }
   const envelope = [...raws.values()].find(isEnvelope);
   const steps = (await attempt(() => envelope && spec?.steps && parseSteps(spec.steps))) ?? [];
-  const inputs = new Map(steps.map((step) => [step.id, describeInput(step, envelope?.tokens)]));
   const narrative = isEnvelope(raws.get("")) ? "" : ((await attempt(() => readRunText(run, ".report.md"))) ?? "");
-  return {
-    raws: raws as Raws,
-    envelope,
-    evidence,
-    narrative,
-    transcript: envelope ? transcribe(envelope, inputs) : [],
-  };
+  return { raws: raws as Raws, envelope, evidence, narrative, transcript: envelope ? transcribe(envelope, steps) : [] };
 }
 
 const withoutNotes = (verdict: Verdict): Verdict => ({
@@ -154,7 +124,7 @@ export async function viewRun({ suite, context }: Source, cell: Cell, { unseal =
   });
 }
 
-/** Withdraws an OK that its own table or evidence contradicts, and keeps a lapsed verdict's IDs from reading as current. */
+/** An OK with a failed ID or check becomes `unsupported`. The IDs of a verdict that no longer stands read `was OK`. */
 function withStandingChecked(view: RunView): RunView {
   const { assertions } = view;
   const broken = assertions.filter((assertion) =>
@@ -163,14 +133,36 @@ function withStandingChecked(view: RunView): RunView {
   const contradicted = view.mark === "OK" && broken.length > 0;
   const mark = contradicted ? "unsupported" : view.mark;
   if (mark !== "stale" && mark !== "unsupported") return { ...view, message: briefly(view.message) };
-  const objection = `The verdict says OK, but these files fail ${broken.map(({ id }) => id).join(", ")}.`;
+  const contradiction = `The verdict says OK, but these files fail ${broken.map(({ id }) => id).join(", ")}.`;
   return {
     ...view,
     mark,
-    message: contradicted ? objection : view.message,
+    message: contradicted ? contradiction : view.message,
     assertions: assertions.map((assertion) => ({
       ...assertion,
       status: `was ${assertion.status}` as AssertionView["status"],
     })),
   };
+}
+
+const shortId = (id: unknown) => (typeof id === "string" ? id.slice(0, 10) : undefined);
+
+/** What was tested and how, by label. */
+function factsOf(verdict: Verdict | undefined, envelope: Envelope | undefined): Record<string, string> {
+  const record = verdict?.record;
+  const settings = record ?? envelope?.ft;
+  const facts = {
+    target: settings?.target,
+    agent: settings?.agent,
+    backend: settings?.backend,
+    tier: settings?.tier,
+    "tested commit": settings && (shortId(record ? record.testedCommit : envelope?.ft.commit) ?? "unknown"),
+    started: envelope?.ft.startedAt,
+    judge: record?.judge,
+    freeze: record?.freeze === "verified" ? undefined : record?.freeze,
+    verdict: verdict && !record ? "written without ft" : undefined,
+  };
+  return Object.fromEntries(
+    Object.entries(facts).flatMap(([label, value]) => (value ? [[label, displayText(value)]] : [])),
+  );
 }

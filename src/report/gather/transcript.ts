@@ -1,92 +1,86 @@
 import type { Envelope } from "../../core/formats/evidence.ts";
+import type { StepEvidence } from "../../runner/process/failure.ts";
+import type { ShownCall, StepKind } from "../../runner/scenario/step-kind.ts";
+import type { Step } from "../../runner/steps/parse-steps.ts";
+import { clientCalls, fieldsOf, recordsIn } from "../../runner/steps/shared-evidence.ts";
+import { STEP_KINDS } from "../../runner/steps/step-kinds.ts";
+import { mapStrings } from "../../util/json.ts";
 import { displayText } from "../../util/text.ts";
-import {
-  clientCalls,
-  type Fields,
-  fieldsOf,
-  mcpCall,
-  modelCalls,
-  recordsIn,
-  repliesOf,
-  type ToolCall,
-} from "./calls.ts";
-import type { StepInput } from "./step-inputs.ts";
-
-export interface Passage {
-  label: string;
-  text: string;
-  /** Printed by the system under test, as against a value that ft recorded or words of the model. */
-  printed: boolean;
-}
 
 export interface TranscriptStep {
   id: string;
-  kind?: string | undefined;
-  input?: string | undefined;
+  kind?: string;
+  input?: string;
   /** How it ended, where that is worth a word: `exit 1`, `timeout`. */
   ending: string;
   troubled: boolean;
-  passages: Passage[];
-  calls: ToolCall[];
+  /** `printed` marks output of the system under test, as against a value that ft recorded or the model's words. */
+  passages: { label: string; text: string; printed: boolean }[];
+  calls: ShownCall[];
 }
 
-const PRINTED = ["output", "stdout", "stderr"];
-const RECORDED = ["problem", "notices", "questions", "hooks", "notifications", "url"];
-
-const isBlank = (value: unknown) =>
-  value === undefined || value === null || value === "" || (Array.isArray(value) && !value.length);
-
-function passagesOf(step: Fields, answerIsShown: boolean): Passage[] {
-  const speaker = step.scripted ? "scripted model" : "model";
-  const recorded = [
-    ...[...RECORDED, ...(answerIsShown ? [] : ["result", "error"])].map((key) => [key, step[key]] as const),
-    ...Object.entries(fieldsOf(step.content)),
-    ...repliesOf(step).map(
-      ({ kind, text }) => [kind === "main" ? speaker : `${speaker} (${displayText(kind)})`, text] as const,
-    ),
-  ];
+/** A run as a person would read it. What each step was told comes from `specSteps`, since evidence does not hold it. */
+export function transcribe(envelope: Envelope, specSteps: Step[]): TranscriptStep[] {
+  const told = new Map(specSteps.map((step) => [step.id, withTokens(step, fieldsOf(envelope.tokens))]));
+  const stored = Object.values(fieldsOf(envelope.steps)).map(fieldsOf);
   return [
-    ...PRINTED.map((label) => ({ label, value: step[label], printed: true })),
-    ...recorded.map(([label, value]) => ({ label, value, printed: false })),
-  ].flatMap(({ label, value, printed }) =>
-    isBlank(value) ? [] : [{ label, text: displayText(value).trimEnd(), printed }],
-  );
+    ...(envelope.setup ? [showStep("set-up", [fieldsOf(envelope.setup)])] : []),
+    ...Object.keys(fieldsOf(envelope.steps)).map((id, index) => showStep(id, stored.slice(index), told.get(id))),
+    ...showExecutor(envelope),
+  ];
 }
 
-function describeStep(id: string, steps: Fields[], input: StepInput | undefined): TranscriptStep {
-  const step = steps[0] as Fields;
-  const { outcome = "completed", exitCode, signal } = step;
+function withTokens(step: Step, tokens: StepEvidence): Step {
+  const fill = (text: string) =>
+    text.replace(/\$\{tokens\.([\w-]+)\}/g, (variable, name) => displayText(tokens[name] ?? variable));
+  return { ...step, options: mapStrings(step.options, fill, String) };
+}
+
+/**
+ * Evidence does not name its kind, and the spec may be absent or have changed. So the kind whose schema has most of
+ * the keys shows them, and any key that is left, such as one added by hand, goes to the next kind that has it.
+ */
+function showByKinds(evidence: StepEvidence, later: StepEvidence[], told: Step | undefined) {
+  const keysOf = (kind: StepKind) => Object.keys(kind.evidence.shape).filter((key) => key in evidence);
+  // Half a key settles a tie in favour of the kind that the spec names.
+  const score = (kind: StepKind) => keysOf(kind).length + (kind === told?.kind ? 0.5 : 0);
+  const left = new Set(Object.keys(evidence));
+  const kinds = Object.values(STEP_KINDS).sort((a, b) => score(b) - score(a));
+  return kinds.flatMap((kind) => {
+    const own = keysOf(kind).flatMap((key) => (left.delete(key) ? [[key, evidence[key]]] : []));
+    const options = kind === told?.kind ? told.options : undefined;
+    return kind.show?.(Object.fromEntries(own), { options, later }) ?? [];
+  });
+}
+
+function showStep(id: string, [evidence = {}, ...later]: StepEvidence[], told?: Step): TranscriptStep {
+  const { outcome = "completed", problem, exitCode, signal } = evidence;
   const troubled = outcome !== "completed";
   const ending = [troubled && outcome, typeof exitCode === "number" && `exit ${exitCode}`, signal];
-  const asked = input?.request ? [mcpCall(input.request, step)] : modelCalls(steps);
+  const shown = showByKinds(evidence, later, told);
+  const printed = shown.flatMap(({ printed = {} }) => Object.entries(printed));
+  const recorded = shown.flatMap(({ recorded = [] }) => recorded);
   return {
     id,
-    kind: input?.kind,
-    input: input?.text,
+    kind: told?.name,
+    input: told && (told.kind.describe?.(told.options) ?? ""),
     ending: ending.filter(Boolean).map(displayText).join(", "),
     troubled,
-    passages: passagesOf(step, Boolean(input?.request)),
-    calls: asked.length ? asked : clientCalls(step.toolCalls),
+    passages: [...toTexts(printed, true), ...toTexts([["problem", problem], ...recorded], false)],
+    calls: shown.flatMap(({ calls = [] }) => calls),
   };
 }
 
 /** What ft saw an LLM do, for a spec with no steps. */
-function executorStep({ llm, toolCalls }: Envelope): TranscriptStep[] {
+function showExecutor({ llm, toolCalls }: Envelope): TranscriptStep[] {
   if (!llm && !recordsIn(toolCalls).length) return [];
   const { name, said } = fieldsOf(llm);
   const passages = isBlank(said) ? [] : [{ label: "executor's word", text: displayText(said), printed: false }];
-  return [
-    { id: "executor", input: displayText(name), ending: "", troubled: false, passages, calls: clientCalls(toolCalls) },
-  ];
+  const calls = clientCalls(toolCalls);
+  return [{ id: "executor", input: displayText(name), ending: "", troubled: false, passages, calls }];
 }
 
-/** A run as a person would read it, step by step. */
-export function transcribe(envelope: Envelope, inputs: Map<string, StepInput>): TranscriptStep[] {
-  const entries = Object.entries(fieldsOf(envelope.steps));
-  const steps = entries.map(([, step]) => fieldsOf(step));
-  return [
-    ...(envelope.setup ? [describeStep("set-up", [fieldsOf(envelope.setup)], undefined)] : []),
-    ...entries.map(([id], index) => describeStep(id, steps.slice(index), inputs.get(id))),
-    ...executorStep(envelope),
-  ];
-}
+const isBlank = (value: unknown) => (value ?? "") === "" || (Array.isArray(value) && !value.length);
+
+const toTexts = (values: [string, unknown][], printed: boolean) =>
+  values.flatMap(([label, value]) => (isBlank(value) ? [] : [{ label, text: displayText(value).trimEnd(), printed }]));

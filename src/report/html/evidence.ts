@@ -1,5 +1,5 @@
+import type { ShownCall } from "../../runner/scenario/step-kind.ts";
 import { displayText, plural, seconds, shorten } from "../../util/text.ts";
-import type { ToolCall } from "../gather/calls.ts";
 import type { RunView } from "../gather/run-view.ts";
 import type { TranscriptStep } from "../gather/transcript.ts";
 import { block, type Content, fold, markup } from "./markup.ts";
@@ -25,7 +25,7 @@ function step({ id, kind, input, ending, troubled, passages }: TranscriptStep): 
 }
 
 /** Drawn in SVG, whose attributes the page's policy allows where an inline style would be refused. */
-function bar({ fromMs, toMs = fromMs, trouble }: ToolCall, start: number, span: number): Content {
+function bar({ fromMs, toMs = fromMs, trouble }: ShownCall, start: number, span: number): Content {
   if (fromMs === undefined || toMs === undefined) return undefined;
   const width = Math.max(1, ((toMs - fromMs) / span) * 99);
   const place = markup`x="${(((fromMs - start) / span) * 99).toFixed(1)}%" width="${width.toFixed(1)}%"`;
@@ -33,7 +33,7 @@ function bar({ fromMs, toMs = fromMs, trouble }: ToolCall, start: number, span: 
   return markup`<svg role="img" aria-label="${time}"><rect class="${trouble && "bad"}" ${place} height="8" rx="2"><title>${time}</title></rect></svg>`;
 }
 
-function callRow(stepId: string, call: ToolCall, timing: Content): Content {
+function callRow(stepId: string, call: ShownCall, timing: Content): Content {
   const { tool, input, result, trouble, by } = call;
   const aside = trouble ?? (result === undefined && "no result");
   const summary = [

@@ -1,24 +1,32 @@
+import type { CheckResult } from "../../core/grading/evaluate-check.ts";
+import { isTroubled } from "../../core/rules/mark.ts";
 import { seconds } from "../../util/text.ts";
+import { type AssertionView, noteBeside } from "../gather/assertions.ts";
 import { headlineOf } from "../gather/results.ts";
 import type { RunView } from "../gather/run-view.ts";
-import { assertionsSection } from "./assertions.ts";
 import { evidenceSections } from "./evidence.ts";
 import { badge, type Content, fold, type Markup, markup, toneOf } from "./markup.ts";
-
-function trials({ repeat, place, message }: RunView): Content {
-  if (!repeat) return undefined;
-  const items = repeat.results.map(({ mark, message }) => markup`<li>${badge(mark)} ${message}</li>`);
-  return [
-    fold("Trials", repeat.trials, markup`<ol class="trials">${items}</ol>`),
-    markup`<p class="note">Shown below: ${place}. ${message}</p>`,
-  ];
-}
+import { prose } from "./prose.ts";
 
 export interface Presentation {
   anchor: string;
   open: boolean;
   /** Without it, only the assertions that went wrong are there. */
   inFull: boolean;
+}
+
+/** One scenario in one column: a line that unfolds to its assertions and evidence. */
+export function resultCard(view: RunView, { anchor, open, inFull }: Presentation): Markup {
+  const { slug, column, title, mark, durationMs } = view;
+  const summary = [
+    badge(mark),
+    markup`<h3>${slug}${column && markup` <small>${column}</small>`}</h3>`,
+    markup`<span class="headline">${headlineOf(view)}</span>`,
+    markup`<time>${durationMs !== undefined && seconds(durationMs)}</time>`,
+  ];
+  const keys = markup`id="${anchor}" data-name="${slug} ${title}" data-marks="${mark}"`;
+  return markup`<details class="result ${toneOf(mark)}" ${keys}${open && " open"}>
+<summary>${summary}</summary><div class="body">${body(view, inFull)}</div></details>\n`;
 }
 
 function body(view: RunView, inFull: boolean): Content {
@@ -38,16 +46,46 @@ function body(view: RunView, inFull: boolean): Content {
   ];
 }
 
-/** One scenario in one column: a line that unfolds to its assertions and evidence. */
-export function resultCard(view: RunView, { anchor, open, inFull }: Presentation): Markup {
-  const { slug, column, title, mark, durationMs } = view;
-  const summary = [
-    badge(mark),
-    markup`<h3>${slug}${column && markup` <small>${column}</small>`}</h3>`,
-    markup`<span class="headline">${headlineOf(view)}</span>`,
-    markup`<time>${durationMs !== undefined && seconds(durationMs)}</time>`,
+function trials({ repeat, place, message }: RunView): Content {
+  if (!repeat) return undefined;
+  const items = repeat.results.map(({ mark, message }) => markup`<li>${badge(mark)} ${message}</li>`);
+  return [
+    fold("Trials", repeat.trials, markup`<ol class="trials">${items}</ol>`),
+    markup`<p class="note">Shown below: ${place}. ${message}</p>`,
   ];
-  const keys = markup`id="${anchor}" data-name="${slug} ${title}" data-marks="${mark}"`;
-  return markup`<details class="result ${toneOf(mark)}" ${keys}${open && " open"}>
-<summary>${summary}</summary><div class="body">${body(view, inFull)}</div></details>\n`;
 }
+
+/** What went wrong stands open, with what to do about it. The other IDs are then folded away. */
+function assertionsSection({ assertions, actions }: RunView, inFull: boolean): Content {
+  const wentWrong = (one: AssertionView) => [one, ...one.checks].some(isTroubled);
+  const troubled = assertions.filter(wentWrong);
+  const others = assertions.filter((one) => !wentWrong(one));
+  const heading = troubled.length ? "Other assertions" : "Assertions";
+  return [
+    troubled.map(assertion),
+    actions && fold("Proposed actions", "", markup`<div class="prose">${prose(actions)}</div>`, true),
+    inFull && others.length > 0 && fold(heading, others.length, others.map(assertion), !troubled.length),
+  ];
+}
+
+const sideBySide = (status: string, expected: Content, label: string, actual: string) =>
+  markup`<dl class="check ${toneOf(status)}"><div><dt>Expected</dt>${expected}</div><div><dt>${label}</dt><dd>${actual}</dd></div></dl>`;
+
+const check = ({ status, expected, actual }: CheckResult) =>
+  sideBySide(status, markup`<dd>${expected}</dd>`, status === "OK" ? "Actual" : `Actual · ${status}`, actual);
+
+function reasons(one: AssertionView): Content {
+  const { status, criterion, checks } = one;
+  const note = noteBeside(one);
+  if (criterion && note && !checks.length) {
+    return sideBySide(status, markup`<dd class="prose">${prose(criterion)}</dd>`, "The verdict's note", note);
+  }
+  return [
+    criterion && markup`<div class="prose">${prose(criterion)}</div>`,
+    checks.toSorted((a, b) => Number(isTroubled(b)) - Number(isTroubled(a))).map(check),
+    note && markup`<p class="note">${note}</p>`,
+  ];
+}
+
+const assertion = (one: AssertionView) =>
+  markup`<div class="finding"><h4>${badge(one.status)}<b>${one.id}</b><span>${one.desc}</span></h4>${reasons(one)}</div>`;

@@ -1,10 +1,9 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { promisify } from "node:util";
 import { parse } from "shell-quote";
 import type { Context } from "../../util/context.ts";
 import { codeOf, environmentFailed, messageOf } from "../../util/errors.ts";
+import { Processes, type ProcessOwner } from "../process/processes.ts";
 
 const OLDEST_MAJOR = 2;
 const VERSION_DEADLINE_MS = 60_000;
@@ -32,20 +31,26 @@ function clientCommand({ cwd, env }: Context): string[] {
   return [/[\\/]/.test(program) ? resolve(cwd, program) : program, ...args];
 }
 
-async function askVersion([program, ...args]: string[], env: Record<string, string>): Promise<string> {
+async function askVersion(owner: ProcessOwner, command: string[], env: Record<string, string>): Promise<string> {
+  const processes = new Processes(owner, { cwd: owner.context.cwd, env: { ...env, ...QUIET_ENV } });
+  const argv = [...command, "--version"];
   try {
-    const options = { env: { ...env, ...QUIET_ENV }, timeout: VERSION_DEADLINE_MS, killSignal: "SIGKILL" as const };
-    return (await promisify(execFile)(program as string, [...args, "--version"], options)).stdout.trim();
-  } catch (error) {
+    const { exitCode, stdout, stderr } = await processes.run({ argv }, AbortSignal.timeout(VERSION_DEADLINE_MS));
+    if (exitCode === 0) return stdout.trim();
+    throw new Error(`Command failed: ${argv.join(" ")}\n${stderr}`);
+  } catch (failure) {
+    const error = (failure as Error).cause ?? failure;
     const reason = codeOf(error) === "ENOENT" ? "was not found" : `does not start: ${messageOf(error).trim()}`;
-    throw environmentFailed(`Claude Code (${program}) ${reason}`, HOW_TO_GET);
+    throw environmentFailed(`Claude Code (${command[0]}) ${reason}`, HOW_TO_GET);
+  } finally {
+    processes.close();
   }
 }
 
 /** The user's Claude Code: the one that `FT_CLAUDE` names, or else `claude` on the PATH of `env`. */
-export async function findClaude(context: Context, env: Record<string, string>): Promise<Client> {
-  const command = clientCommand(context);
-  const answer = await askVersion(command, env);
+export async function findClaude(owner: ProcessOwner, env: Record<string, string>): Promise<Client> {
+  const command = clientCommand(owner.context);
+  const answer = await askVersion(owner, command, env);
   const [, version, major] = /^v?((\d+)\.\d+\.\d+\S*)/m.exec(answer) ?? [];
   if (!version) {
     throw environmentFailed(`${command[0]} is not Claude Code: its --version is "${answer.slice(0, 80)}"`, HOW_TO_GET);
@@ -57,14 +62,5 @@ export async function findClaude(context: Context, env: Record<string, string>):
   return { command, version };
 }
 
-const MENTION = /(?<!\w)@/g;
-
-/**
- * JSON that is safe in a prompt. The client reads `@path` as an order to attach that file, even with no tools,
- * and a `<` could close the tag that frames the data.
- */
-export const inertJson = (value: unknown): string =>
-  JSON.stringify(value).replace(MENTION, "\\u0040").replaceAll("</", "\\u003c/");
-
-/** One flag a value, joined by `=`, so that a list flag cannot swallow what follows it. */
+/** Writes `--flag=value` for each value. Without the `=`, a flag that takes a list would swallow what follows it. */
 export const repeated = (flag: string, values: string[]) => values.map((value) => `${flag}=${value}`);

@@ -1,15 +1,7 @@
-/** What the client had loaded when a turn began. */
-export interface Session {
-  id?: string;
-  model?: string;
-  version?: string;
-  permissionMode?: string;
-  tools: string[];
-  mcpServers: { name: string; status: string }[];
-  skills: string[];
-  agents: string[];
-  plugins: string[];
-}
+import { isRecord } from "../../util/json.ts";
+export type Session = ReturnType<typeof readSession>;
+export type HookRun = ReturnType<typeof readHook>;
+export type TurnResult = ReturnType<typeof readResult>;
 
 export interface ToolUse {
   id: string;
@@ -17,27 +9,6 @@ export interface ToolUse {
   input: unknown;
   /** The call that started the sub-agent which made this one. */
   parent?: string;
-}
-
-export interface HookRun {
-  event: string;
-  name: string;
-  outcome: string;
-  exitCode?: number;
-  stdout: string;
-  stderr: string;
-}
-
-export interface TurnResult {
-  /** False for `is_error` too, which the client sets under the subtype `success` when the API fails. */
-  ok: boolean;
-  subtype: string;
-  text: string;
-  errors: string[];
-  turns?: number;
-  costUsd?: number;
-  /** The ids of the tool calls that were refused permission. */
-  denied: string[];
 }
 
 /** Claude Code's NDJSON output, one event per content block, the same for its older and newer shapes. */
@@ -70,7 +41,8 @@ const names = (value: unknown) => list(value).map((item) => maybeText(item) ?? t
 const blocks = (content: unknown): Fields[] =>
   typeof content === "string" ? [{ type: "text", text: content }] : list(content).map(fields);
 
-function readSession(message: Fields): Session {
+/** What the client had loaded when a turn began. */
+function readSession(message: Fields) {
   return {
     id: maybeText(message.session_id),
     model: maybeText(message.model),
@@ -86,10 +58,8 @@ function readSession(message: Fields): Session {
   };
 }
 
-function readSystem(message: Fields): ClaudeEvent {
-  if (message.subtype === "init") return { type: "init", session: readSession(message) };
-  if (message.subtype !== "hook_response") return { type: "other", kind: `system/${text(message.subtype)}` };
-  const hook = {
+function readHook(message: Fields) {
+  return {
     event: text(message.hook_event),
     name: text(message.hook_name),
     outcome: text(message.outcome),
@@ -97,11 +67,10 @@ function readSystem(message: Fields): ClaudeEvent {
     stdout: text(message.stdout),
     stderr: text(message.stderr),
   };
-  return { type: "hook", hook };
 }
 
 function resultText(content: unknown): string {
-  if (typeof content === "object" && content !== null && !Array.isArray(content)) return JSON.stringify(content);
+  if (isRecord(content)) return JSON.stringify(content);
   return blocks(content)
     .map((block) => maybeText(block.text) ?? `[${text(block.type)}]`)
     .join("\n");
@@ -129,14 +98,16 @@ function readBlock(block: Fields, message: Fields): ClaudeEvent {
   }
 }
 
-function readResult(message: Fields): TurnResult {
+function readResult(message: Fields) {
   return {
+    // When the API fails, the client sets `is_error` and still gives the subtype `success`.
     ok: message.subtype === "success" && !message.is_error,
     subtype: text(message.subtype),
     text: text(message.result),
     errors: [...list(message.errors), message.error].map(text).filter(Boolean),
     turns: maybeNumber(message.num_turns),
     costUsd: maybeNumber(message.total_cost_usd),
+    /** The ids of the tool calls that were refused permission. */
     denied: list(message.permission_denials).map((denial) => text(fields(denial).tool_use_id)),
   };
 }
@@ -146,7 +117,9 @@ export function readMessage(value: unknown): ClaudeEvent[] | undefined {
   const message = fields(value);
   switch (message.type) {
     case "system":
-      return [readSystem(message)];
+      if (message.subtype === "init") return [{ type: "init", session: readSession(message) }];
+      if (message.subtype === "hook_response") return [{ type: "hook", hook: readHook(message) }];
+      return [{ type: "other", kind: `system/${text(message.subtype)}` }];
     case "assistant":
     case "user":
       return blocks(fields(message.message).content).map((block) => readBlock(block, message));

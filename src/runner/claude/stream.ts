@@ -3,13 +3,6 @@ import { type ClaudeEvent, readMessage } from "./events.ts";
 const MAX_LINE_LENGTH = 32 * 1024 * 1024;
 const SHOWN_OF_DAMAGED_LINE = 80;
 
-export interface StreamReader {
-  /** The events of the lines that this chunk completes. It may end anywhere, even inside a character. */
-  push(chunk: Uint8Array): ClaudeEvent[];
-  /** The events of a last line that has no line end. */
-  end(): ClaudeEvent[];
-}
-
 function parse(line: string): ClaudeEvent[] | undefined {
   try {
     return line.length > MAX_LINE_LENGTH ? undefined : readMessage(JSON.parse(line));
@@ -19,7 +12,7 @@ function parse(line: string): ClaudeEvent[] | undefined {
 }
 
 /** Reads Claude Code's `stream-json` output. It never throws: a line that it cannot read is a `damaged` event. */
-export function createStreamReader(): StreamReader {
+export function createStreamReader() {
   const decoder = new TextDecoder();
   let pending = "";
   let number = 0;
@@ -37,13 +30,15 @@ export function createStreamReader(): StreamReader {
   }
 
   return {
-    push(chunk) {
+    /** The events of the lines that this chunk completes. It may end anywhere, even inside a character. */
+    push(chunk: Uint8Array) {
       const pieces = decoder.decode(chunk, { stream: true }).split("\n");
       return pieces.flatMap((piece, index) => {
         extendLine(piece);
         return index < pieces.length - 1 ? finishLine() : [];
       });
     },
+    /** The events of a last line that has no line end. */
     end() {
       extendLine(decoder.decode());
       return finishLine();

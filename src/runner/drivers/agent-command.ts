@@ -4,13 +4,9 @@ import { delimiter, dirname, resolve } from "node:path";
 import { parse } from "shell-quote";
 import type { Command } from "../../core/formats/values.ts";
 import type { Environment } from "../../util/context.ts";
+import type { Program } from "../process/processes.ts";
 import { toArgv } from "../scenario/command.ts";
 import type { Lookup } from "../scenario/variables.ts";
-
-export interface Program {
-  argv: string[];
-  env: Record<string, string>;
-}
 
 /** A shell string takes a step's arguments at its end. */
 export const programOf = (command: Command, lookup: Lookup): Program => ({
@@ -19,9 +15,9 @@ export const programOf = (command: Command, lookup: Lookup): Program => ({
 });
 
 /** Later values win, but search paths such as PYTHONPATH add up, the later ones in front. */
-export function mergeEnvironments(...layers: Record<string, string>[]): Record<string, string> {
+export function mergeEnvironments(...layers: Program["env"][]): Record<string, string> {
   const merged: Record<string, string> = {};
-  for (const [name, value] of layers.flatMap((layer) => Object.entries(layer))) {
+  for (const [name, value] of layers.flatMap((layer) => Object.entries(layer ?? {}))) {
     merged[name] = /^(PYTHON|NODE_)?PATH$/.test(name) && merged[name] ? value + delimiter + merged[name] : value;
   }
   return merged;

@@ -1,5 +1,4 @@
-import type { IMarker } from "@xterm/headless";
-import xterm from "@xterm/headless";
+import xterm, { type IMarker } from "@xterm/headless";
 import { cutMarker } from "../../core/formats/markers.ts";
 
 // Wide, so that programs which wrap their own text seldom do.

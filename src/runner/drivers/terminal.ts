@@ -1,14 +1,6 @@
-import { type IPty, spawn } from "@lydell/node-pty";
-import type { Context } from "../../util/context.ts";
-import { type Killable, trackProcessGroup } from "../process/process-group.ts";
+import type { Pty } from "../process/launcher.ts";
+import type { Processes, Program } from "../process/processes.ts";
 import { Screen, SIZE } from "./screen.ts";
-
-export interface Launch {
-  context: Context;
-  argv: string[];
-  cwd: string;
-  env: Record<string, string>;
-}
 
 // A pty that closes with its program can lose the last output. So a shell holds it open, and reports the program's
 // pid and exit status in the stream itself, as escape sequences that arrive in order with the output.
@@ -31,13 +23,19 @@ export class Terminal {
   exitCode: number | undefined;
   private pid: number | undefined;
   private backlog = 0;
-  private readonly pty: IPty;
   private readonly closed: Promise<unknown>;
-  private readonly group: Killable;
 
-  constructor({ context, argv, cwd, env }: Launch, onChange: () => void) {
-    this.pty = spawn("/bin/sh", ["-c", HOLDER, "sh", ...argv], { ...SIZE, name: "xterm-256color", cwd, env });
-    this.group = trackProcessGroup(context, this.pty.pid);
+  static async start(processes: Processes, program: Program, onChange: () => void): Promise<Terminal> {
+    const argv = ["/bin/sh", "-c", HOLDER, "sh", ...program.argv];
+    const { pty, kill } = await processes.startOnTerminal({ ...program, argv }, SIZE);
+    return new Terminal(pty, kill, onChange);
+  }
+
+  private constructor(
+    private readonly pty: Pty,
+    private readonly kill: () => void,
+    onChange: () => void,
+  ) {
     const { emulator } = this.screen;
     emulator.parser.registerOscHandler(REPORT, (text) => {
       const [name, value] = text.split("=");
@@ -90,7 +88,7 @@ export class Terminal {
   }
 
   async close(): Promise<void> {
-    this.group.kill();
+    this.kill();
     await this.closed;
   }
 }

@@ -1,30 +1,24 @@
 import * as z from "zod";
 import { durationSchema, patternSchema } from "../../core/formats/values.ts";
 
+const partsSchema = z.strictObject({
+  idle: z.literal(true).optional().describe("No model request is open, and a prompt or a question is shown."),
+  exit: z.literal(true).optional().describe("The agent has exited."),
+  output: patternSchema.optional().describe("The step's output matches."),
+  requests: z.int().positive().optional().describe("This many model requests have come in the step."),
+  visited: z.string().startsWith("/").optional().describe("This page has been asked for in the step."),
+});
+
+/** All of its parts must hold. */
+export type Condition = z.infer<typeof partsSchema>;
+
 const conditionSchema = z.union([
   z.literal("idle").transform((): Condition => ({ idle: true })),
   z.literal("exit").transform((): Condition => ({ exit: true })),
-  z
-    .strictObject({
-      idle: z.literal(true).optional().describe("No model request is open, and a prompt or a question is shown."),
-      exit: z.literal(true).optional().describe("The agent has exited."),
-      output: patternSchema.optional().describe("The step's output matches."),
-      requests: z.int().positive().optional().describe("This many model requests have come in the step."),
-      visited: z.string().startsWith("/").optional().describe("This page has been asked for in the step."),
-    })
-    .refine((parts) => Object.keys(parts).length > 0, "name something to wait for"),
+  partsSchema.refine((parts) => Object.keys(parts).length > 0, "name something to wait for"),
 ]);
 
-/** All of its parts must hold. */
-export interface Condition {
-  idle?: true;
-  exit?: true;
-  output?: string;
-  requests?: number;
-  visited?: string;
-}
-
-/** The options that every terminal step shares. */
+/** The options that every agent step shares. */
 export const waitingShape = {
   until: z
     .union([conditionSchema, z.array(conditionSchema).min(1)])

@@ -4,24 +4,17 @@ import picomatch from "picomatch";
 import { type Layout, layoutOf } from "../../core/formats/layout.ts";
 import type { Spec } from "../../core/formats/spec.ts";
 import { writeAtomically } from "../../util/files.ts";
-import { boundedText } from "../claude/headless.ts";
+import { boundedText } from "../process/bounded-output.ts";
 import { hostEnvironment } from "../process/environment.ts";
 import { StepFailure } from "../process/failure.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import { alteredFiles, copyBlind } from "./blind-copy.ts";
+import { copyBlind } from "./blind-copy.ts";
 import { openLlm } from "./llm.ts";
 import { specCommands } from "./spec-commands.ts";
-import { readWritten } from "./written-files.ts";
-
-interface Brief {
-  layout: Layout;
-  commit: string | undefined;
-  slug: string;
-  commands: string[];
-}
+import { alteredFiles, readWritten } from "./written-files.ts";
 
 /** The spec is named, not quoted: the client would take an `@path` in it as an order to attach that file. */
-export function executorPrompt({ layout, slug, commit, commands }: Brief): string {
+function executorPrompt({ job: { commit }, slug }: Scenario, layout: Layout, commands: string[]): string {
   const granted = commands.length
     ? `You may run commands that start with: ${commands.map((command) => `\`${command}\``).join(", ")}.`
     : "You have been granted no commands.";
@@ -49,16 +42,11 @@ Rules:
  * scenario's own envelope, which is kept as `<slug>.observed.raw.json`. An LLM that does not finish is a fault of the
  * harness, not of the system under test, so it blocks the run.
  */
-export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ files: Record<string, string> }> {
+export async function followSpec(scenario: Scenario, spec: Spec): Promise<Record<string, string>> {
   const { job, slug, workspace } = scenario;
   const [name, config] = [job.with ?? "claude", job.config.llm];
-  const llm = await openLlm({
-    context: job.context,
-    name,
-    config,
-    host: hostEnvironment(job.context, job.checkout),
-    base: scenario.env,
-  });
+  const host = hostEnvironment(job.context, job.checkout);
+  const llm = await openLlm(job, { name, config, host, base: scenario.processes.env });
   const layout = layoutOf(job.suiteName);
   // The spec as it was handed over, and in UTF-8, whatever the checkout has.
   writeAtomically(join(workspace, layout.spec(slug)), spec.text);
@@ -66,7 +54,7 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ file
   const copy = await copyBlind(job, workspace);
 
   const grants = { commands: config.commands ?? specCommands(spec.text), rules: config.allow };
-  const prompt = executorPrompt({ layout, slug, commit: job.commit, commands: grants.commands });
+  const prompt = executorPrompt(scenario, layout, grants.commands);
   const { transcript, problem } = await llm.run({ prompt, cwd: workspace, model: config.model, grants });
   const { model, result, toolCalls } = transcript;
   const said = result?.ok ? result.text : undefined;
@@ -82,7 +70,7 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<{ file
   if (altered.length) {
     problems.push(`changed ${altered.join(", ")} in the code under test, which llm.editable in ft.yaml does not allow`);
   }
-  if (!problem && problems.length === 0) return { files };
+  if (!problem && problems.length === 0) return files;
   const unsubmitted = Object.entries(files).map(([file, text]) => [file, boundedText(text)]);
   scenario.record("unsubmitted", Object.fromEntries(unsubmitted));
   const reason = problem ?? `${problems.join(" and ")}. It said: ${said}`;

@@ -1,15 +1,7 @@
-import { inertJson } from "../claude/client.ts";
-
-export interface JudgedCriterion {
-  id: string;
-  desc: string;
-  text: string;
-}
-
 /** What the judge is shown. */
 export interface JudgeInput {
   slug: string;
-  criteria: JudgedCriterion[];
+  criteria: { id: string; desc: string; text: string }[];
   /** All of expected.md but its checks: a criterion may lean on a preamble, a table or a rule for the verdict. */
   criteriaText: string;
   specText: string;
@@ -40,6 +32,15 @@ const FORM = `Answer with a JSON list and nothing else: one ruling for each crit
 - "quote" must occur in every value that the path selects, and each must be a string, a number or a boolean.
 - In place of "quote" you may give "equals": <value>, "count": <number>, "set": [<values>] or "every": {"equals": <value>}.
 - Only for what no raw file holds, cite the report: {"report": true, "quote": "<exact text>"}.`;
+
+const MENTION = /(?<!\w)@/g;
+
+/**
+ * JSON that is safe in a prompt. The client reads `@path` as an order to attach that file, even with no tools,
+ * and a `<` could close the tag that frames the data.
+ */
+const inertJson = (value: unknown): string =>
+  JSON.stringify(value).replace(MENTION, "\\u0040").replaceAll("</", "\\u003c/");
 
 const section = (tag: string, value: unknown, attributes = "") =>
   `<${tag}${attributes}>\n${inertJson(value)}\n</${tag}>`;

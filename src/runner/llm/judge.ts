@@ -3,13 +3,14 @@ import { join } from "node:path";
 import type { LlmConfig } from "../../core/formats/config.ts";
 import type { LlmName } from "../../core/formats/settings.ts";
 import { createRedactor, redactValue } from "../../core/redact/redact.ts";
-import type { Context } from "../../util/context.ts";
-import { createTempFolder } from "../../util/context.ts";
+import { type Context, createTempFolder } from "../../util/context.ts";
+import { tryParseJson } from "../../util/json.ts";
 import { hostEnvironment, stepEnvironment } from "../process/environment.ts";
+import { localLauncher } from "../process/launcher.ts";
 import { type JudgeInput, judgePrompt } from "./judge-prompt.ts";
 import { type Llm, openLlm } from "./llm.ts";
 
-/** The citation check of one ruling: why it is refused, or undefined. */
+/** Checks a ruling's citations. Returns why it is refused, if it is. */
 export type Review = (ruling: unknown) => string | undefined;
 
 /** What the judge gave for one ID. */
@@ -28,13 +29,9 @@ const field = (value: unknown, key: string): unknown => (value as Record<string,
 /** JSON is never picked out of prose, where it may be a quotation from the evidence and not the judge's view. */
 function parseRulings(answer: string): unknown[] | undefined {
   const text = answer.trim();
-  try {
-    const value: unknown = JSON.parse(ONLY_A_FENCE.exec(text)?.[1] ?? text);
-    const rulings = field(value, "rulings") ?? value;
-    return Array.isArray(rulings) ? rulings : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryParseJson(ONLY_A_FENCE.exec(text)?.[1] ?? text);
+  const rulings = field(value, "rulings") ?? value;
+  return Array.isArray(rulings) ? rulings : undefined;
 }
 
 function findRuling(id: string, rulings: unknown[], review: Review): Answer {
@@ -48,14 +45,14 @@ function findRuling(id: string, rulings: unknown[], review: Review): Answer {
   return { adverse, ruling: given[0] };
 }
 
-/** One one for each ID that was asked about. Rulings on any other ID are dropped. */
+/** One answer for each ID that was asked about. Rulings on any other ID are dropped. */
 export function readAnswer(answer: string, ids: string[], review: Review): Map<string, Answer> {
   const rulings = parseRulings(answer);
   const malformed = { adverse: false, problem: "the judge's answer was not a JSON list of rulings" };
   return new Map(ids.map((id) => [id, rulings ? findRuling(id, rulings, review) : malformed]));
 }
 
-/** The second answer may mend a ruling, but not turn an adverse one into an OK. */
+/** The second answer may mend a ruling, but not turn a FAIL or BLOCKED into an OK. */
 export function mendAnswer(first: Answer | undefined, second: Answer): Answer {
   if (!first?.adverse || field(second.ruling, "status") !== "OK") return second;
   return { adverse: true, problem: "the judge ruled against this ID, then for it" };
@@ -81,22 +78,12 @@ export interface JudgeResult {
   problems: Record<string, string>;
 }
 
-interface Round {
-  model?: string;
-  answers: Map<string, Answer>;
-  answered: boolean;
-}
-
-async function askOnce(
-  llm: Llm,
-  cwd: string,
-  request: JudgeRequest,
-  refusals?: Record<string, string>,
-): Promise<Round> {
+async function askOnce(llm: Llm, cwd: string, request: JudgeRequest, refusals?: Record<string, string>) {
   const criteria = request.criteria.filter(({ id }) => !refusals || id in refusals);
   const ids = criteria.map(({ id }) => id);
-  const unanswered = (problem: string, model?: string): Round => {
-    return { model, answered: false, answers: new Map(ids.map((id) => [id, { problem, adverse: false }])) };
+  const unanswered = (problem: string, model?: string) => {
+    const answers = new Map<string, Answer>(ids.map((id) => [id, { problem, adverse: false }]));
+    return { model, answered: false, answers };
   };
   const prompt = judgePrompt({ ...request, criteria }, refusals);
   if (prompt.length > MAX_PROMPT_LENGTH) {
@@ -114,7 +101,7 @@ const problemsOf = (answers: Map<string, Answer>): Record<string, string> =>
   Object.fromEntries([...answers].flatMap(([id, { problem }]) => (problem === undefined ? [] : [[id, problem]])));
 
 /** Has a model rule on prose criteria. It throws only when the client is missing or too old. */
-export async function askJudge(request: JudgeRequest): Promise<JudgeResult> {
+export async function askJudge(request: JudgeRequest, launcher = localLauncher): Promise<JudgeResult> {
   const { context } = request;
   const host = hostEnvironment(context, request.checkout);
   const home = createTempFolder(context, "judge");
@@ -122,12 +109,12 @@ export async function askJudge(request: JudgeRequest): Promise<JudgeResult> {
     const cwd = join(home.path, "empty");
     mkdirSync(cwd);
     const base = { ...stepEnvironment(host, []), HOME: home.path, TMPDIR: home.path };
-    const llm = await openLlm({ context, name: request.judge, config: request.llm, host, base });
+    const llm = await openLlm({ context, launcher }, { name: request.judge, config: request.llm, host, base });
     const { answers, ...first } = await askOnce(llm, cwd, request);
     const refusals = problemsOf(answers);
     const mendable = first.answered && Object.keys(refusals).length > 0;
     const second = mendable ? await askOnce(llm, cwd, request, refusals) : undefined;
-    for (const [id, one] of second?.answers ?? []) answers.set(id, mendAnswer(answers.get(id), one));
+    for (const [id, answer] of second?.answers ?? []) answers.set(id, mendAnswer(answers.get(id), answer));
     return {
       model: [...new Set([first.model, second?.model].filter(Boolean))].join(", ") || request.judge,
       rulings: [...answers.values()].flatMap(({ ruling }) => (ruling === undefined ? [] : [ruling])),

@@ -3,11 +3,13 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { LlmConfig } from "../../core/formats/config.ts";
 import type { LlmName } from "../../core/formats/settings.ts";
-import type { Context, Environment } from "../../util/context.ts";
+import type { Environment } from "../../util/context.ts";
 import { PACKAGE_ROOT, VERSION } from "../../util/package.ts";
 import { type Client, findClaude, HEADLESS_FLAGS, QUIET_ENV, repeated } from "../claude/client.ts";
 import { type HeadlessRun, runHeadless } from "../claude/headless.ts";
-import { withinDeadline } from "../process/deadlines.ts";
+import { pickVariables } from "../process/environment.ts";
+import { withinDeadline } from "../process/failure.ts";
+import { Processes, type ProcessOwner } from "../process/processes.ts";
 
 /** What an LLM may do beside reading and writing files in its folder. */
 export interface Grants {
@@ -56,7 +58,7 @@ function agentArguments({ grants }: Task, { maxCost }: LlmConfig): string[] {
 }
 
 /** The client's flags. The prompt goes to its stdin. */
-export function argumentsFor(name: LlmName, task: Task, config: LlmConfig): string[] {
+function argumentsFor(name: LlmName, task: Task, config: LlmConfig): string[] {
   return [
     ...(name === "claude" ? claudeArguments : agentArguments)(task, config),
     ...["--max-turns", String(task.grants ? config.maxTurns : 1)],
@@ -77,7 +79,6 @@ const CLAUDE_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_O
 const SIGN_IN = /^(USER|LOGNAME|USERPROFILE|CLAUDE_CONFIG_DIR)$/;
 
 export interface LlmOptions {
-  context: Context;
   name: LlmName;
   config: LlmConfig;
   /** The user's variables, from which the client gets only what it needs to reach a model. */
@@ -96,14 +97,12 @@ export interface Llm {
 export function llmEnvironment({ name, config, host, base }: LlmOptions): Record<string, string> {
   const signedIn = name === "claude" && !CLAUDE_KEYS.some((key) => host[key]);
   const patterns = [NETWORK, PROVIDER[name], ...(signedIn ? [SIGN_IN] : [])];
-  const passed = Object.entries(host).filter(
-    ([key, value]) => value && (config.env.includes(key) || patterns.some((pattern) => pattern.test(key))),
-  );
+  const isNeeded = (key: string) => config.env.includes(key) || patterns.some((pattern) => pattern.test(key));
   return {
     ...base,
     ...(name === "claude" && QUIET_ENV),
     ...(signedIn && { HOME: host.HOME ?? homedir() }),
-    ...(Object.fromEntries(passed) as Record<string, string>),
+    ...pickVariables(host, (key) => Boolean(host[key]) && isNeeded(key)),
   };
 }
 
@@ -113,22 +112,19 @@ const bundledAgent: Client = {
 };
 
 /** Throws when the client is missing or too old. */
-export async function openLlm(options: LlmOptions): Promise<Llm> {
-  const { context, name, config } = options;
+export async function openLlm(owner: ProcessOwner, options: LlmOptions): Promise<Llm> {
+  const { name, config } = options;
   const env = llmEnvironment(options);
-  const { command, version } = name === "claude" ? await findClaude(context, env) : bundledAgent;
+  const { command, version } = name === "claude" ? await findClaude(owner, env) : bundledAgent;
   return {
     version,
     async run(task) {
-      const kills: (() => void)[] = [];
-      const argv = [...command, ...argumentsFor(name, task, config)];
-      const where = { context, cwd: task.cwd, env, defer: (kill: () => void) => void kills.push(kill) };
+      const processes = new Processes(owner, { cwd: task.cwd, env });
       try {
-        return await withinDeadline(config.timeout, (signal) => {
-          return runHeadless(argv, { ...where, prompt: task.prompt, signal });
-        });
+        const running = await processes.start({ argv: [...command, ...argumentsFor(name, task, config)] });
+        return await withinDeadline(config.timeout, (signal) => runHeadless(running, task.prompt, signal));
       } finally {
-        for (const kill of kills) kill();
+        processes.close();
       }
     },
   };

@@ -2,10 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { SdkHttpError } from "@modelcontextprotocol/client";
 import { messageOf } from "../../util/errors.ts";
 import { isRecord, tryParseJson } from "../../util/json.ts";
-import { whenAborted } from "../process/deadlines.ts";
-import { type StepEvidence, StepFailure } from "../process/failure.ts";
-import { startProcess } from "../process/launcher.ts";
-import { launch } from "../scenario/launch.ts";
+import { type StepEvidence, StepFailure, whenAborted } from "../process/failure.ts";
+import { programFor } from "../scenario/command.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { StepContext } from "../scenario/step-kind.ts";
 import { expandTyped } from "../scenario/variables.ts";
@@ -19,7 +17,7 @@ const MAX_PAGES = 1000;
 const createConnections = () => new Map<string, Connection>();
 
 async function openLink({ command, url, ...options }: McpOptions, scenario: Scenario): Promise<Link | undefined> {
-  if (command) return stdioLink(await startProcess(...launch({ ...options, command }, scenario)));
+  if (command) return stdioLink(await scenario.processes.start(programFor({ ...options, command }, scenario.lookup)));
   return url ? httpLink(scenario.expand(url), scenario.expand(options.headers)) : undefined;
 }
 
@@ -27,7 +25,7 @@ function earlierConnection(name: string | undefined, connections: Map<string, Co
   const connection = name === undefined ? [...connections.values()].at(-1) : connections.get(name);
   if (connection?.isOpen) return connection;
   if (connection)
-    throw new StepFailure("crash", `the server had not accepted ${connection.opener}, so nothing was sent`);
+    throw new StepFailure("crash", `the server had not accepted ${connection.firstMethod}, so nothing was sent`);
   const missing = name === undefined ? "no earlier mcp step" : `no earlier mcp step "${name}"`;
   throw new StepFailure("blocked", `${missing} has a connection. Give this step a command or a url.`);
 }
@@ -73,40 +71,44 @@ function errorInBody({ message }: SdkHttpError): object | undefined {
   return isRecord(body) && body.jsonrpc === "2.0" && isRecord(body.error) ? body.error : undefined;
 }
 
-/** A refusal is evidence, at the level of HTTP as at that of JSON-RPC. Anything else means that the server is gone. */
-function asRefusal(error: unknown, { greeting, opener, isOpen }: Connection, hasRequest: boolean): StepEvidence {
+/** An HTTP or JSON-RPC refusal is evidence. Any other error means that the server is gone. */
+function asRefusal(
+  error: unknown,
+  { firstAnswer, firstMethod, isOpen }: Connection,
+  hasRequest: boolean,
+): StepEvidence {
   if (error instanceof StepFailure) throw error;
   if (error instanceof SdkHttpError) {
     return { error: { message: error.message, ...(isOpen && errorInBody(error)), httpStatus: error.status } };
   }
-  if (greeting?.error) {
-    if (!hasRequest) return { error: greeting.error };
+  if (firstAnswer?.error) {
+    if (!hasRequest) return { error: firstAnswer.error };
     // Stored as `error`, it would pass for the refusal of a request that was never sent.
-    const refusal = JSON.stringify(greeting.error);
+    const refusal = JSON.stringify(firstAnswer.error);
     const hint = refusal.includes(`"${STATELESS_PROTOCOL}"`)
       ? `. Try \`protocol: ${STATELESS_PROTOCOL}\` in this step.`
       : "";
-    throw new StepFailure("crash", `the server refused ${opener}: ${refusal}${hint}`);
+    throw new StepFailure("crash", `the server refused ${firstMethod}: ${refusal}${hint}`);
   }
   const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
   throw new StepFailure("crash", `the connection failed: ${messageOf(error).replace(/\s*\n\s*/g, " ")}${cause}`);
 }
 
-export async function callServer(options: McpOptions, { id, scenario, signal }: StepContext): Promise<StepEvidence> {
+export async function callServer(options: McpOptions, { id, scenario, signal }: StepContext) {
   const connections = scenario.shared(createConnections);
   const link = await openLink(options, scenario);
   const connection = link ? new Connection(link, options.protocol) : earlierConnection(options.connection, connections);
   connections.set(id, connection);
   const evidence: StepEvidence = {};
   const hasRequest = Boolean(options.method || options.tool);
-  let awaited = connection.opener;
-  const exchange = async () => {
+  let awaited = connection.firstMethod;
+  const ask = async () => {
     if (link) {
       scenario.defer(() => connection.close());
       // The step that started the server holds its whole output.
       scenario.defer(() => void Object.assign(evidence, link.evidence()));
       await connection.open();
-      evidence.server = connection.greeting?.result;
+      evidence.server = connection.firstAnswer?.result;
     }
     awaited = options.method ?? "tools/call";
     return hasRequest ? request(connection, options, scenario) : {};
@@ -115,7 +117,7 @@ export async function callServer(options: McpOptions, { id, scenario, signal }: 
     Promise.reject(new StepFailure(outcome, `${reason} before it answered ${awaited}`));
   try {
     const answer = await Promise.race([
-      exchange().catch((error) => asRefusal(error, connection, hasRequest)),
+      ask().catch((error) => asRefusal(error, connection, hasRequest)),
       connection.link.broken.then((reason) => fail("crash", reason)),
       whenAborted(signal).then(() => fail("timeout", "the server ran out of time")),
     ]);

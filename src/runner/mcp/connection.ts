@@ -19,15 +19,15 @@ const CLIENT_INFO = { name: "ft", version: VERSION };
 const NO_TIMEOUT = 2 ** 31 - 1;
 
 /**
- * The official client shakes hands and answers the server's own requests. Calls go past it, since it would validate,
- * cache and reshape the very answers that are the evidence.
+ * The official client shakes hands and answers the server's own requests. A step's requests bypass it, since it
+ * would validate, cache and reshape the answers that are the evidence.
  */
 export class Connection {
-  /** The answer to `opener`. */
-  greeting: Answer | undefined;
-  /** False until the server has accepted `opener`. */
+  /** The answer to `firstMethod`. */
+  firstAnswer: Answer | undefined;
+  /** False until the server has accepted `firstMethod`. */
   isOpen = false;
-  readonly opener: string;
+  readonly firstMethod: string;
   private readonly client = new Client(CLIENT_INFO);
   private readonly waiting = new Map<unknown, (answer: Answer) => void>();
   private readonly notifications: unknown[] = [];
@@ -39,14 +39,14 @@ export class Connection {
     readonly link: Link,
     private readonly protocol?: string,
   ) {
-    this.opener = protocol ? "server/discover" : "initialize";
+    this.firstMethod = protocol ? "server/discover" : "initialize";
     link.transport.onmessage = (message) => this.receive(message);
   }
 
   private receive(message: JSONRPCMessage): void {
     const { jsonrpc: _, id, ...body } = message as JSONRPCMessage & { id?: unknown };
     if (!("method" in body)) {
-      this.greeting ??= body;
+      this.firstAnswer ??= body;
       // A server that could not read a request answers with no id.
       this.waiting.get(id ?? this.lastId)?.(body);
     } else if (this.notificationBytes <= MAX_OUTPUT_BYTES) {
@@ -58,7 +58,7 @@ export class Connection {
   async open(): Promise<void> {
     if (this.protocol) {
       await this.link.transport.start();
-      if ((await this.request(this.opener, undefined)).error) throw new Error(`${this.opener} was refused`);
+      if ((await this.request(this.firstMethod, undefined)).error) throw new Error(`${this.firstMethod} was refused`);
     } else await this.client.connect(this.link.transport, { timeout: NO_TIMEOUT });
     this.isOpen = true;
   }

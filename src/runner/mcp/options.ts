@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { launchKeys, textMapSchema } from "../scenario/launch.ts";
+import { launchKeys, textMapSchema } from "../scenario/command.ts";
 
 /** The first revision of MCP that has no `initialize`. */
 export const STATELESS_PROTOCOL = "2026-07-28";

@@ -3,7 +3,7 @@ import { messageOf } from "../../util/errors.ts";
 import { tryParseJson } from "../../util/json.ts";
 import { BoundedOutput } from "../process/bounded-output.ts";
 import { type StepEvidence, StepFailure } from "../process/failure.ts";
-import { describeEnd, type RunningProcess } from "../process/launcher.ts";
+import { describeEnd, type RunningProcess } from "../process/processes.ts";
 
 export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
@@ -46,11 +46,9 @@ export function stdioLink(server: RunningProcess): Link {
       unfinished = [chunk.subarray(end)];
       size = chunk.length - end;
       for (const line of lines.split("\n").filter((text) => text.trim())) {
-        const message = line.trimStart().startsWith("{")
-          ? (tryParseJson(line) as JSONRPCMessage | undefined)
-          : undefined;
+        const message = line.trimStart().startsWith("{") && (tryParseJson(line) as JSONRPCMessage | undefined);
         try {
-          if (message?.jsonrpc === "2.0") transport.onmessage?.(message);
+          if (message && message.jsonrpc === "2.0") transport.onmessage?.(message);
           else noise.add(Buffer.from(`${line}\n`));
         } catch (error) {
           resolve(`the server sent a message that cannot be read (${messageOf(error)})`);

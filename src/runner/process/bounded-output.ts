@@ -26,3 +26,10 @@ export class BoundedOutput {
     return this.size > MAX_OUTPUT_BYTES ? withoutSplitWord(text) + cutMarker("1 MiB") : text;
   }
 }
+
+/** Cut as a step's output is. */
+export function boundedText(text: string): string {
+  const output = new BoundedOutput();
+  output.add(Buffer.from(text));
+  return output.text();
+}

@@ -30,7 +30,7 @@ export const hostEnvironment = ({ env }: Context, checkout: string): Environment
   ...env,
 });
 
-function pick(host: Environment, allowed: (name: string) => boolean): Record<string, string> {
+export function pickVariables(host: Environment, allowed: (name: string) => boolean): Record<string, string> {
   const entries = Object.entries(host).filter(([name, value]) => value !== undefined && allowed(name));
   return Object.fromEntries(entries) as Record<string, string>;
 }
@@ -38,10 +38,10 @@ function pick(host: Environment, allowed: (name: string) => boolean): Record<str
 export const stepEnvironment = (host: Environment, names: string[]): Record<string, string> => ({
   LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
   TZ: "UTC",
-  ...pick(host, (name) => BASICS.test(name) || names.includes(name)),
+  ...pickVariables(host, (name) => BASICS.test(name) || names.includes(name)),
 });
 
 export const setupEnvironment = (host: Environment, names: string[]): Record<string, string> => ({
-  ...pick(host, (name) => FOR_INSTALLERS.test(name)),
+  ...pickVariables(host, (name) => FOR_INSTALLERS.test(name)),
   ...stepEnvironment(host, names),
 });

@@ -1,8 +1,36 @@
-import type { Command } from "../../core/formats/values.ts";
+import * as z from "zod";
+import { type Command, commandSchema } from "../../core/formats/values.ts";
 import { shellWord } from "../../util/text.ts";
+import type { Program } from "../process/processes.ts";
 import { asText, expand, expandText, type Lookup, VARIABLE } from "./variables.ts";
 
+/** YAML reads `8080` and `true` as a number and a boolean; here they are text. */
+export const textMapSchema = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
+
+/** The keys of every step that starts a process. */
+export const launchKeys = {
+  command: commandSchema.describe("A list is argv; a string goes to the shell."),
+  cwd: z.string().optional().describe("The working folder, relative to the workspace."),
+  env: textMapSchema.optional().describe("Variables added to the environment."),
+};
+
+/** Lets `run: [a, b]` stand for `run: {command: [a, b]}`. */
+export const commandShorthand = (value: unknown) =>
+  typeof value === "string" || Array.isArray(value) ? { command: value } : value;
+
+/** The program that a step's unexpanded options name. */
+export function programFor(options: z.infer<z.ZodObject<typeof launchKeys>>, lookup: Lookup): Program {
+  const { cwd, env } = options;
+  return { ...expand({ cwd, env }, lookup), argv: toArgv(options.command, lookup) };
+}
+
 const SHELL = process.platform === "win32" ? "sh" : "/bin/sh";
+
+/** An unexpanded command as the argv to start. A list is argv; a string goes to the shell. */
+export const toArgv = (command: Command, lookup: Lookup): string[] =>
+  typeof command === "string" ? [SHELL, "-c", expandScript(command, lookup)] : expand(command, lookup);
+
+export const commandText = (command: Command): string => (typeof command === "string" ? command : command.join(" "));
 
 // Sticky pieces of shell syntax that change how a value must be quoted.
 const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*(['"\\]?)([A-Za-z_][\w-]*)['"]?/y;
@@ -86,9 +114,3 @@ function expandScript(script: string, lookup: Lookup): string {
   }
   return assignments.join("") + output;
 }
-
-/** An unexpanded command as the argv to start. A list is argv; a string goes to the shell. */
-export const toArgv = (command: Command, lookup: Lookup): string[] =>
-  typeof command === "string" ? [SHELL, "-c", expandScript(command, lookup)] : expand(command, lookup);
-
-export const commandText = (command: Command): string => (typeof command === "string" ? command : command.join(" "));

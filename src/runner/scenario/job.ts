@@ -1,11 +1,10 @@
 import type { Config } from "../../core/formats/config.ts";
 import type { RunOutcome } from "../../core/formats/evidence.ts";
 import type { RunSettings } from "../../core/formats/settings.ts";
-import type { Context } from "../../util/context.ts";
+import type { ProcessOwner } from "../process/processes.ts";
 
 /** Everything needed to run scenarios. It knows nothing of git. */
-export interface Job {
-  context: Context;
+export interface Job extends ProcessOwner {
   /** The code under test: an export without criteria, reports or `.git`, or the checkout under `--in-place`. */
   project: string;
   /** The suite folder of the export, without criteria or reports. */

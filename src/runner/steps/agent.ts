@@ -1,20 +1,15 @@
 import * as z from "zod";
-import type { Session } from "../drivers/session.ts";
+import type { Target } from "../../core/formats/config.ts";
+import { mergeEnvironments, programOf, readAgentCommand } from "../drivers/agent-command.ts";
+import { AGENT_STATES, type Input, NAMED_KEYS } from "../drivers/driver.ts";
+import { Session } from "../drivers/session.ts";
 import { type Waiting, waitingShape } from "../drivers/waiting.ts";
-import type { StepKind } from "../scenario/step-kind.ts";
-import { pagesStep } from "./pages.ts";
-
-const NAMED_KEYS: Record<string, string> = {
-  enter: "\r",
-  tab: "\t",
-  escape: "\x1b",
-  backspace: "\x7f",
-  space: " ",
-  up: "\x1b[A",
-  down: "\x1b[B",
-  right: "\x1b[C",
-  left: "\x1b[D",
-};
+import { StepFailure } from "../process/failure.ts";
+import type { Job } from "../scenario/job.ts";
+import { modelForStep } from "../scenario/model.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import { defineStep, type Show, type StepContext } from "../scenario/step-kind.ts";
+import { commandLine, modelCalls, modelTexts, trafficShape } from "./shared-evidence.ts";
 
 const keySchema = z
   .string()
@@ -22,9 +17,6 @@ const keySchema = z
     new RegExp(`^(.|ctrl\\+[a-z]|${Object.keys(NAMED_KEYS).join("|")})$`),
     `write one character, ctrl+ and a letter, or one of: ${Object.keys(NAMED_KEYS).join(", ")}`,
   );
-
-const codeOfKey = (key: string) =>
-  key.startsWith("ctrl+") ? String.fromCharCode(key.charCodeAt(5) & 0x1f) : (NAMED_KEYS[key] ?? key);
 
 const textSchema = z.union([z.string(), z.number().transform(String)]);
 const signalSchema = z.enum(["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGKILL", "SIGUSR1", "SIGUSR2"]);
@@ -36,19 +28,6 @@ const valueOrMap = <Key extends string, Value>(key: Key, value: z.ZodType<Value>
     z.strictObject({ [key]: value, ...waitingShape }),
   ]) as unknown as z.ZodType<Record<Key, Value> & Waiting>;
 
-function inputStep<Options extends Waiting>(
-  schema: z.ZodType<Options>,
-  act: (session: Session, options: Options) => void,
-): StepKind<Options> {
-  return {
-    schema,
-    async run(options, context) {
-      const { driveAgent } = await import("../drivers/driver.ts");
-      return driveAgent((session) => act(session, options), options, context);
-    },
-  };
-}
-
 const startSchema = z.strictObject({
   args: z.array(textSchema).optional().describe("Added to the target's command."),
   env: z.record(z.string(), textSchema).optional().describe("Variables added to its environment."),
@@ -56,20 +35,95 @@ const startSchema = z.strictObject({
   ...waitingShape,
 });
 
-const agent: StepKind<z.infer<typeof startSchema>> = {
+const evidence = z.object({
+  reached: z.boolean().optional(),
+  state: z.enum(AGENT_STATES),
+  exitCode: z.int().optional(),
+  output: z.string(),
+  questions: z.array(z.object({ text: z.string(), answer: z.string().optional() })),
+  ...trafficShape,
+});
+
+const show: Show<unknown, z.infer<typeof evidence>> = (stored, { later }) => ({
+  printed: { output: stored.output },
+  recorded: [["questions", stored.questions], ...modelTexts(stored)],
+  calls: modelCalls(stored, later),
+});
+
+/** Starts the agent, after ending the one before it. */
+const agent = defineStep({
   schema: startSchema,
-  run: async (options, context) => (await import("../drivers/driver.ts")).startAgent(options, context),
+  evidence,
+  describe: ({ args = [] }) => commandLine(args),
+  show,
+  async run(options, context) {
+    const { scenario, signal } = context;
+    const { job, processes, lookup } = scenario;
+    const target = targetOf(scenario);
+    const { startLineDriver } = await import("../drivers/line-driver.ts");
+    const model = await modelForStep(context, target.kinds);
+    const slot = scenario.shared(createAgentSlot);
+    await slot.session?.driver.close();
+    const command = job.agent
+      ? readAgentCommand(job.agent, [job.context.cwd, job.checkout], lookup, job.context.env)
+      : programOf(target.command, lookup);
+    const layers = [scenario.expand(target.env), command.env, options.env, model.env(job.settings.backend)];
+    const argv = [...command.argv, ...(options.args ?? [])];
+    const program = { argv, cwd: options.cwd, env: mergeEnvironments(processes.env, ...layers) };
+    model.journal.forgetHistory();
+    slot.session = new Session(await startLineDriver({ processes, program, target, model }), model, target.patience);
+    await awaitStart(slot.session, target, context);
+    return slot.session.settle(options, signal);
+  },
+});
+
+/** A step that sends the running agent one input, or none, and then waits. */
+const inputStep = <Options extends Waiting>(schema: z.ZodType<Options>, inputOf?: (options: Options) => Input) =>
+  defineStep({
+    schema,
+    evidence,
+    describe: (options) => Object.values(inputOf?.(options) ?? {}).join(),
+    show,
+    async run(options, context) {
+      await modelForStep(context, targetOf(context.scenario).kinds);
+      const { session } = context.scenario.shared(createAgentSlot);
+      if (!session) throw new StepFailure("blocked", "no agent is running; put an `agent` step before this one");
+      if (inputOf) session.send(inputOf(options));
+      return session.settle(options, context.signal);
+    },
+  });
+
+export const agentSteps = {
+  agent,
+  type: inputStep(valueOrMap("text", textSchema), ({ text }) => ({ text })),
+  press: inputStep(valueOrMap("key", keySchema), ({ key }) => ({ key })),
+  signal: inputStep(valueOrMap("name", signalSchema), ({ name }) => ({ signal: name })),
+  wait: inputStep(z.strictObject(waitingShape)),
 };
 
-export const agentSteps: Record<string, StepKind> = {
-  agent,
-  type: inputStep(valueOrMap("text", textSchema), (session, { text }) => session.type(text)),
-  press: inputStep(valueOrMap("key", keySchema), (session, { key }) =>
-    session.send((terminal) => terminal.write(codeOfKey(key))),
-  ),
-  signal: inputStep(valueOrMap("name", signalSchema), (session, { name }) =>
-    session.send((terminal) => terminal.signal(name)),
-  ),
-  wait: inputStep(z.strictObject(waitingShape), () => {}),
-  pages: pagesStep,
-};
+/** The scenario's one running agent. */
+function createAgentSlot(scenario: Scenario) {
+  const slot: { session?: Session } = {};
+  scenario.defer(() => slot.session?.driver.close());
+  return slot;
+}
+
+function targetOf({ job: { config, settings } }: Scenario): Target {
+  const target = config.targets[settings.target ?? ""];
+  if (!target) throw new StepFailure("blocked", "an agent step needs a target; define one under `targets:` in ft.yaml");
+  return target;
+}
+
+/** For each job: true once the agent has started, and false while it has only failed to. */
+const hasStarted = new WeakMap<Job, boolean>();
+
+/** If the agent hung at each start so far, it gets a fifth of the time: every scenario would otherwise wait in full. */
+async function awaitStart(session: Session, { startTimeout }: Target, { scenario: { job }, signal }: StepContext) {
+  try {
+    await session.awaitStart(hasStarted.get(job) === false ? startTimeout / 5 : startTimeout, signal);
+    hasStarted.set(job, true);
+  } catch (error) {
+    if (!hasStarted.has(job) && !signal.aborted) hasStarted.set(job, false);
+    throw error;
+  }
+}

@@ -2,10 +2,11 @@ import * as z from "zod";
 import { findClaude, HEADLESS_FLAGS, QUIET_ENV, repeated } from "../claude/client.ts";
 import { runHeadless } from "../claude/headless.ts";
 import { StepFailure } from "../process/failure.ts";
-import { textMapSchema } from "../scenario/launch.ts";
+import { textMapSchema } from "../scenario/command.ts";
 import { modelForStep } from "../scenario/model.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import type { StepKind } from "../scenario/step-kind.ts";
+import { defineStep } from "../scenario/step-kind.ts";
+import { clientCalls, modelCalls, modelTexts, processShape, trafficShape } from "./shared-evidence.ts";
 
 const serverSchema = z.union([
   z
@@ -32,9 +33,7 @@ const schema = z.preprocess(
   }),
 );
 
-type Options = z.infer<typeof schema>;
-
-function flagsFor(options: Options): string[] {
+function flagsFor(options: z.infer<typeof schema>): string[] {
   const single = {
     "--tools": options.tools?.join(","),
     "--mcp-config": options.mcp && JSON.stringify({ mcpServers: options.mcp }),
@@ -53,27 +52,38 @@ function flagsFor(options: Options): string[] {
   ];
 }
 
-const findClient = (scenario: Scenario) => findClaude(scenario.job.context, scenario.env);
+const findClient = (scenario: Scenario) => findClaude(scenario.job, scenario.processes.env);
 
-const claudeStep: StepKind<Options> = {
+export const claudeStep = defineStep({
   schema,
+  evidence: z.object({
+    exitCode: processShape.exitCode,
+    stderr: z.string(),
+    session: z.unknown().optional(),
+    toolCalls: z.array(z.unknown()),
+    hooks: z.array(z.unknown()),
+    notices: z.array(z.string()),
+    result: z.record(z.string(), z.unknown()),
+    ...trafficShape,
+  }),
+  describe: ({ prompt }) => prompt,
+  show(stored, { later }) {
+    const { stderr, notices, hooks, result } = stored;
+    const asked = modelCalls(stored, later);
+    return {
+      printed: { stderr },
+      recorded: [...Object.entries({ notices, hooks, result }), ...modelTexts(stored)],
+      calls: asked.length ? asked : clientCalls(stored.toolCalls),
+    };
+  },
   async run(options, context) {
     const { scenario, signal } = context;
     const client = await scenario.shared(findClient);
     const model = await modelForStep(context, {});
     model.journal.forgetHistory();
-    const env = { ...scenario.env, ...QUIET_ENV, CLAUDE_CODE_MAX_RETRIES: "0", ...options.env };
-    const { transcript, exitCode, stderr, timedOut, problem } = await runHeadless(
-      [...client.command, ...flagsFor(options)],
-      {
-        context: scenario.job.context,
-        cwd: scenario.workspace,
-        env: { ...env, ...model.env("anthropic") },
-        defer: scenario.defer,
-        prompt: options.prompt,
-        signal,
-      },
-    );
+    const env = { ...QUIET_ENV, CLAUDE_CODE_MAX_RETRIES: "0", ...options.env, ...model.env("anthropic") };
+    const running = await scenario.processes.start({ argv: [...client.command, ...flagsFor(options)], env });
+    const { transcript, exitCode, stderr, timedOut, problem } = await runHeadless(running, options.prompt, signal);
     const { session, toolCalls, hooks, notices } = transcript;
     const { ok, subtype, errors, turns } = transcript.result ?? {};
     // The model's own words are left to the journal, which marks them as scripted.
@@ -82,6 +92,4 @@ const claudeStep: StepKind<Options> = {
     if (problem) throw new StepFailure(timedOut ? "timeout" : "crash", `Claude Code ${problem}`, evidence);
     return evidence;
   },
-};
-
-export const claudeSteps: Record<string, StepKind> = { claude: claudeStep };
+});

@@ -2,8 +2,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { StepFailure } from "../process/failure.ts";
-import { runProcess } from "../process/launcher.ts";
-import type { StepKind } from "../scenario/step-kind.ts";
+import { defineStep } from "../scenario/step-kind.ts";
 
 const schema = z.preprocess(
   (value) => value ?? {},
@@ -27,18 +26,13 @@ auto = false
 auto = 0
 `;
 
-export const gitStep: StepKind<z.infer<typeof schema>> = {
+export const gitStep = defineStep({
   schema,
+  evidence: z.object({ branch: z.string(), commit: z.string(), remote: z.string() }),
   async run({ branch, message }, { scenario, signal }) {
-    const { workspace, home, env, defer } = scenario;
+    const { workspace, home, processes } = scenario;
     const git = async (...args: string[]) => {
-      const ended = await runProcess(["git", ...args], {
-        context: scenario.job.context,
-        cwd: workspace,
-        env,
-        defer,
-        signal,
-      });
+      const ended = await processes.run({ argv: ["git", ...args] }, signal);
       if (ended.exitCode === 0) return ended.stdout.trim();
       throw new StepFailure("blocked", `git ${args[0]} failed: ${ended.stderr.trim()}`, ended);
     };
@@ -52,4 +46,4 @@ export const gitStep: StepKind<z.infer<typeof schema>> = {
     await git("push", "--quiet", "--set-upstream", "origin", branch);
     return { branch, commit: await git("rev-parse", "HEAD"), remote };
   },
-};
+});

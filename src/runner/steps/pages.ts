@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { durationSchema } from "../../core/formats/values.ts";
+import { listenOnLoopback } from "../../util/loopback.ts";
+import { timelineOf } from "../scenario/model.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import type { StepKind } from "../scenario/step-kind.ts";
+import { defineStep } from "../scenario/step-kind.ts";
 
 const pageSchema = z.strictObject({
   body: z.string().default(""),
@@ -30,11 +32,13 @@ function createVisitLog(scenario: Scenario) {
 }
 
 /** Serves web pages on loopback until the scenario ends. Their visits land in `$.pages.<step>`. */
-export const pagesStep: StepKind<z.infer<typeof pagesSchema>> = {
+export const pagesStep = defineStep({
   schema: pagesSchema,
+  evidence: z.object({ url: z.string() }),
+  describe: (pages) => Object.keys(pages).join(" "),
+  show: ({ url }) => ({ recorded: [["url", url]] }),
   async run(pages, { id, scenario }) {
-    const { listenOnLoopback } = await import("../../util/loopback.ts");
-    const timeline = (await import("../scenario/model.ts")).timelineOf(scenario);
+    const timeline = timelineOf(scenario);
     const seen = { visits: [] as Visit[], mostOpen: 0 };
     scenario.shared(createVisitLog)[id] = seen;
     let open = 0;
@@ -53,4 +57,4 @@ export const pagesStep: StepKind<z.infer<typeof pagesSchema>> = {
     scenario.defer(server.close);
     return { url: server.url };
   },
-};
+});

@@ -3,40 +3,14 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 import * as z from "zod";
 import { StepFailure } from "../process/failure.ts";
-import { describeEnd, type ProcessEvidence, type RunningProcess, startProcess } from "../process/launcher.ts";
-import { commandShorthand, launch, launchKeys } from "../scenario/launch.ts";
+import { describeEnd, type ProcessEvidence, type RunningProcess } from "../process/processes.ts";
+import { commandShorthand, launchKeys, programFor } from "../scenario/command.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import type { StepKind } from "../scenario/step-kind.ts";
+import { defineStep } from "../scenario/step-kind.ts";
 import { expand, type Lookup } from "../scenario/variables.ts";
+import { commandLine, processShape } from "./shared-evidence.ts";
 
-export const LOOPBACK = "127.0.0.1";
-
-/** Ports that a scenario was given and may not have bound yet. */
-const promised = new Set<number>();
-
-export async function freePort(scenario: Scenario): Promise<number> {
-  const probe = createServer().listen(0, LOOPBACK);
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  if (promised.has(port)) return freePort(scenario);
-  promised.add(port);
-  scenario.defer(() => void promised.delete(port));
-  return port;
-}
-
-export async function acceptsConnections(port: number): Promise<boolean> {
-  const socket = connect(port, LOOPBACK);
-  try {
-    await once(socket, "connect");
-    // With no listener, the system can hand the client that very port and connect it to itself.
-    return socket.localPort !== port;
-  } catch {
-    return false;
-  } finally {
-    socket.destroy();
-  }
-}
+const LOOPBACK = "127.0.0.1";
 
 const readySchema = z.union(
   [z.strictObject({ output: z.string().min(1) }), z.strictObject({ path: z.string().startsWith("/") })],
@@ -75,15 +49,18 @@ function readiness(ready: z.infer<typeof readySchema> | undefined, port: number,
   return { goal: `answering ${ready.path} with a success`, reached };
 }
 
-export const serveStep: StepKind<z.infer<typeof schema>> = {
+export const serveStep = defineStep({
   schema,
   expandsItself: true,
   timeout: 60_000,
+  evidence: z.object({ port: z.int(), url: z.string(), pid: z.int().optional(), ...processShape }),
+  describe: ({ command }) => commandLine(command),
+  show: ({ stdout, stderr, url }) => ({ printed: { stdout, stderr }, recorded: [["url", url]] }),
   async run(options, { id, scenario, signal, allowed }) {
     const port = await freePort(scenario);
     const lookup: Lookup = (name) => (name === "port" ? port : scenario.lookup(name));
     const env = { PORT: String(port), HOST: LOOPBACK, ...options.env };
-    const server = await startProcess(...launch({ ...options, env }, scenario, lookup));
+    const server = await scenario.processes.start(programFor({ ...options, env }, lookup));
     const { goal, reached } = readiness(expand(options.ready, lookup), port, server);
     let ended = false;
     server.ended.then(() => {
@@ -108,4 +85,31 @@ export const serveStep: StepKind<z.infer<typeof schema>> = {
     });
     return evidence;
   },
-};
+});
+
+/** Ports that a scenario was given and may not have bound yet. */
+const promised = new Set<number>();
+
+async function freePort(scenario: Scenario): Promise<number> {
+  const probe = createServer().listen(0, LOOPBACK);
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  if (promised.has(port)) return freePort(scenario);
+  promised.add(port);
+  scenario.defer(() => void promised.delete(port));
+  return port;
+}
+
+async function acceptsConnections(port: number): Promise<boolean> {
+  const socket = connect(port, LOOPBACK);
+  try {
+    await once(socket, "connect");
+    // With no listener, the system can hand the client that very port and connect it to itself.
+    return socket.localPort !== port;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}

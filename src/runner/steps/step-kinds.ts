@@ -1,13 +1,14 @@
 import type { StepKind } from "../scenario/step-kind.ts";
 import { agentSteps } from "./agent.ts";
-import { claudeSteps } from "./claude.ts";
+import { claudeStep } from "./claude.ts";
 import { gitStep } from "./git.ts";
 import { mcpStep } from "./mcp.ts";
+import { pagesStep } from "./pages.ts";
 import { runStep } from "./run.ts";
 import { serveStep } from "./serve.ts";
 import { filesStep, fixtureStep, writeStep } from "./workspace.ts";
 
-/** The whole vocabulary of a `yaml steps` fence. */
+/** Every kind of step, by its key in a `yaml steps` fence. */
 export const STEP_KINDS: Record<string, StepKind> = {
   run: runStep,
   mcp: mcpStep,
@@ -17,5 +18,6 @@ export const STEP_KINDS: Record<string, StepKind> = {
   files: filesStep,
   git: gitStep,
   ...agentSteps,
-  ...claudeSteps,
+  pages: pagesStep,
+  claude: claudeStep,
 };

@@ -15,16 +15,18 @@ import { BoundedOutput, MAX_OUTPUT_BYTES } from "../process/bounded-output.ts";
 import { StepFailure } from "../process/failure.ts";
 import { copyFixture } from "../scenario/fixtures.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import type { StepKind } from "../scenario/step-kind.ts";
+import { defineStep } from "../scenario/step-kind.ts";
+import { fieldsOf } from "./shared-evidence.ts";
 
-export const staysInside = (path: string) => !/^([\\/]|[A-Za-z]:)/.test(path) && !path.split(/[\\/]/).includes("..");
+const staysInside = (path: string) => !/^([\\/]|[A-Za-z]:)/.test(path) && !path.split(/[\\/]/).includes("..");
 
-export const PLACE_HELP = "write a path inside the workspace, or one that starts with ~/ for HOME";
+const PLACE_HELP = "write a path inside the workspace, or one that starts with ~/ for HOME";
 
-export const placeSchema = z.string().min(1).refine(staysInside, PLACE_HELP);
+const placeSchema = z.string().min(1).refine(staysInside, PLACE_HELP);
+const pathsSchema = z.object({ paths: z.array(z.string()) });
 
 /** Splits an expanded path or glob into the scenario's folder that it is in and the rest. */
-export function locate(place: string, { workspace, home }: Scenario): { root: string; path: string } {
+function locate(place: string, { workspace, home }: Scenario): { root: string; path: string } {
   const prefixes = [["~/", home] as const, [`${home}/`, home] as const, [`${workspace}/`, workspace] as const];
   const [prefix, root] = prefixes.find(([start]) => place.startsWith(start)) ?? ["", workspace];
   const path = place.slice(prefix.length);
@@ -32,15 +34,17 @@ export function locate(place: string, { workspace, home }: Scenario): { root: st
   return { root, path };
 }
 
-export const fixtureStep: StepKind<string> = {
+export const fixtureStep = defineStep({
   schema: z.string().min(1).refine(staysInside, "name a folder under the suite's fixtures/"),
+  evidence: pathsSchema,
+  describe: (name) => name,
   async run(name, { scenario }) {
     const { suite, suiteName } = scenario.job;
     const folder = join(suite, "fixtures", name);
     if (!existsSync(folder)) throw new StepFailure("blocked", `there is no folder ${suiteName}/fixtures/${name}`);
     return { paths: copyFixture(folder, scenario.workspace, scenario.lookup) };
   },
-};
+});
 
 /** Whether writing to the path would follow a link out of the root. */
 function leadsOutside(path: string, root: string): boolean {
@@ -49,12 +53,14 @@ function leadsOutside(path: string, root: string): boolean {
   return !existsSync(present) || !(realpathSync(present) + sep).startsWith(root + sep);
 }
 
-export const writeStep: StepKind<Record<string, unknown>> = {
+export const writeStep = defineStep({
   schema: z.record(z.string(), z.unknown(), "write a mapping from path to content").superRefine((files, context) => {
     for (const path of Object.keys(files)) {
       if (!staysInside(path)) context.addIssue({ code: "custom", path: [path], message: PLACE_HELP });
     }
   }),
+  evidence: pathsSchema,
+  describe: (files) => Object.keys(files).join(" "),
   async run(files, { scenario }) {
     for (const [place, content] of Object.entries(files)) {
       const { root, path } = locate(place, scenario);
@@ -67,7 +73,7 @@ export const writeStep: StepKind<Record<string, unknown>> = {
     }
     return { paths: Object.keys(files) };
   },
-};
+});
 
 const MAX_FILES = 1000;
 const MAX_TOTAL_BYTES = 8 * MAX_OUTPUT_BYTES;
@@ -109,8 +115,11 @@ async function readContent(path: string): Promise<string | object> {
   return text.includes("\0") ? { bytes: stats.size } : text;
 }
 
-export const filesStep: StepKind<string[]> = {
+export const filesStep = defineStep({
   schema: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(placeSchema).min(1)),
+  evidence: pathsSchema.extend({ content: z.record(z.string(), z.unknown()) }),
+  describe: (globs) => globs.join(" "),
+  show: ({ content }) => ({ recorded: Object.entries(fieldsOf(content)) }),
   async run(globs, { scenario }) {
     const found = await findFiles(globs, scenario);
     const paths = [...found.keys()].sort();
@@ -125,4 +134,4 @@ export const filesStep: StepKind<string[]> = {
     if (paths.length > MAX_FILES) content.push([marker, marker]);
     return { paths: content.map(([name]) => name), content: Object.fromEntries(content) };
   },
-};
+});

@@ -49,8 +49,9 @@ test("Ctrl+C leaves no process and no temporary folder", async () => {
   await build({
     stdin: {
       contents: `import { createProcessContext } from "./src/cli/process-context.ts";
+        import { localLauncher as launcher } from "./src/runner/process/launcher.ts";
         import { runJob } from "./src/runner/run-job.ts";
-        await runJob({ ...${JSON.stringify({ ...job, context: undefined })}, context: createProcessContext() }, () => {});`,
+        await runJob({ ...${JSON.stringify({ ...job, context: undefined })}, context: createProcessContext(), launcher }, () => {});`,
       resolveDir: process.cwd(),
     },
     outdir: job.project,

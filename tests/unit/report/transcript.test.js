@@ -1,14 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Journal } from "../../../src/model/traffic/journal.ts";
-import { describeInput } from "../../../src/report/gather/step-inputs.ts";
 import { transcribe } from "../../../src/report/gather/transcript.ts";
 import { markup } from "../../../src/report/html/markup.ts";
 import { parseSteps } from "../../../src/runner/steps/parse-steps.ts";
 import { parseXml } from "../../support/results.js";
 
-const inputsOf = (text, tokens) =>
-  new Map(parseSteps({ text, file: "spec.md", line: 1 }).map((step) => [step.id, describeInput(step, tokens)]));
+const stepsOf = (text) => parseSteps({ text, file: "spec.md", line: 1 });
 
 describe("a transcript", () => {
   test("pairs each call with its result and times, across kinds and steps", () => {
@@ -31,8 +29,8 @@ describe("a transcript", () => {
     const ask = { output: "working", ...journal.take() };
     exchanges.push(exchange("main", 400, answered(outer, "Nothing there.", false), {}));
 
-    const inputs = inputsOf("- id: ask\n  type: Find ${tokens.word}", { word: "okapi" });
-    const [first] = transcribe({ steps: { ask, later: journal.take() } }, inputs);
+    const inputs = stepsOf("- id: ask\n  type: Find ${tokens.word}");
+    const [first] = transcribe({ tokens: { word: "okapi" }, steps: { ask, later: journal.take() } }, inputs);
     expect(first).toMatchObject({ kind: "type", input: "Find okapi" });
     expect(first.calls).toMatchObject([
       { tool: "delegate", by: "main", fromMs: 100, toMs: 400, result: "Nothing there.", trouble: undefined },
@@ -45,13 +43,26 @@ describe("a transcript", () => {
   });
 
   test("shows an MCP request as a call, and what an LLM executor did", () => {
-    const inputs = inputsOf("- id: get\n  mcp: { command: [server], tool: read, arguments: { path: a } }");
+    const inputs = stepsOf("- id: get\n  mcp: { command: [server], tool: read, arguments: { path: a } }");
     const get = { result: { content: [{ type: "text", text: "no" }], isError: true } };
     const toolCalls = [{ name: "Bash", input: "ls", denied: true }];
     expect(transcribe({ steps: { get }, toolCalls }, inputs).flatMap(({ calls }) => calls)).toMatchObject([
       { tool: "read", input: { path: "a" }, result: "no", trouble: "error" },
       { tool: "Bash", input: "ls", trouble: "denied" },
     ]);
+  });
+
+  test.each([
+    ["no spec", []],
+    ["a spec that now names another kind", stepsOf("- { id: a, git: {} }")],
+  ])("is read from the evidence's keys with %s", (_, steps) => {
+    const labelsOf = (a) => transcribe({ steps: { a } }, steps)[0].passages.map(({ label }) => label);
+    const served = { port: 1, url: "u", stderr: "e", stdout: "o", problem: "p" };
+    expect(labelsOf(served)).toEqual(["stdout", "stderr", "problem", "url"]);
+    const scripted = [{ kind: "main", text: "t" }];
+    expect(labelsOf({ scripted, result: {}, notices: ["n"] })).toEqual(["notices", "result", "scripted model"]);
+    const mixedByHand = { stdout: "o", content: { "a.txt": "a" }, error: "e", note: "unknown" };
+    expect(labelsOf(mixedByHand)).toEqual(["stdout", "error", "a.txt"]);
   });
 
   test("is text whatever a hand has made of the evidence", () => {
@@ -66,7 +77,7 @@ describe("a transcript", () => {
       fields: fc.dictionary(fc.constantFrom(...keys.split(" ")), tie("value"), { maxKeys: 6 }),
     }));
     const property = fc.property(value, (step) => {
-      const [{ passages, calls }] = transcribe({ steps: { step } }, new Map());
+      const [{ passages, calls }] = transcribe({ steps: { step } }, []);
       for (const text of [...passages.map(({ text }) => text), ...calls.map(({ tool }) => tool)]) {
         expect(text).toBeTypeOf("string");
       }

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { parseJson } from "../../../core/formats/json.ts";
+import type { Environment } from "../../../util/context.ts";
 import { readIfPresent } from "../../../util/files.ts";
 import { isRecord } from "../../../util/json.ts";
 import { isFile, type Place, type Preparation } from "./place.ts";
@@ -60,7 +61,12 @@ function withOwnProgram([program = "", ...args]: string[], place: Place): string
   return folder && typeof file === "string" ? ["node", place.inCopy(join(folder, file)), ...args] : [program, ...args];
 }
 
-export async function prepareNode(typed: string[], place: Place, ignored: Set<string>): Promise<Preparation> {
+export async function prepareNode(
+  typed: string[],
+  place: Place,
+  ignored: Set<string>,
+  env: Environment,
+): Promise<Preparation> {
   const words = withOwnProgram(typed, place);
   const [program = "", ...args] = words;
   const inProject = words
@@ -95,6 +101,6 @@ export async function prepareNode(typed: string[], place: Place, ignored: Set<st
     ...(folder && usesProject && { build: buildCommands(place, folder, ownCode, ignored) }),
     scripts: MANAGER.test(program) ? args.flatMap((name) => scriptOf(manifest, name)) : [],
     words: bare ? [place.inCopy(bare), ...args] : words,
-    ...(published && (await fetchInSetup(npx, place.cwd))),
+    ...(published && (await fetchInSetup(npx, place.cwd, env))),
   };
 }

@@ -66,7 +66,9 @@ async function planCommand(suite: Suite, config: Config, request: ServerRequest,
   const place = new Place(suite.root, new Place(suite.root, request.cwd).resolve(line.folder));
   const outside = place.fromRoot(place.cwd) === undefined ? [place.cwd] : [];
   const typed = line.words;
-  const prepared = preparePython(typed, place) ?? (await prepareNode(typed, place, await ignoredLocks(suite, place)));
+  const prepared =
+    preparePython(typed, place) ??
+    (await prepareNode(typed, place, await ignoredLocks(suite, place), suite.context.env));
   const [program = "", ...args] = prepared.words ?? typed;
   const found = findProgram(suite.context.env, basename(program));
   const isOnPath = found && [found, realpathSync(found)].includes(program) && place.fromRoot(program) === undefined;

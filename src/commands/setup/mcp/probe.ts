@@ -3,6 +3,7 @@ import type { Config } from "../../../core/formats/config.ts";
 import type { Envelope } from "../../../core/formats/evidence.ts";
 import { DEFAULT_BACKEND } from "../../../core/formats/settings.ts";
 import { createThrowaway } from "../../../git/throwaway.ts";
+import { localLauncher } from "../../../runner/process/launcher.ts";
 import { runJob } from "../../../runner/run-job.ts";
 import type { Suite } from "../../../suite/locate.ts";
 import { createTempFolder } from "../../../util/context.ts";
@@ -25,7 +26,7 @@ export async function openProbe(suite: Suite, steps: StepEntry[]) {
 
   return async (config: Config): Promise<Envelope> => {
     const job = { ...place, config, inPlace: built, settings: { backend: DEFAULT_BACKEND, tier: "scripted" } as const };
-    const [artifacts] = await runJob(job, (event) => {
+    const [artifacts] = await runJob({ ...job, launcher: localLauncher }, (event) => {
       if (event.type === "setup") context.notice(`In a copy of the project: ${event.command}`);
     });
     const evidence: Envelope = JSON.parse(artifacts?.files[`${SLUG}.raw.json`] as string);

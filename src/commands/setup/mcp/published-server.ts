@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import type { Environment } from "../../../util/context.ts";
 import { environmentFailed, messageOf } from "../../../util/errors.ts";
 import { isRecord } from "../../../util/json.ts";
 import { shellWord } from "../../../util/text.ts";
@@ -23,9 +24,9 @@ export function readNpxCall([program, ...rest]: string[]): NpxCall | undefined {
   return program === "npx" && name ? { name, spec, args: rest.slice(at + 1) } : undefined;
 }
 
-async function programsOf(spec: string, cwd: string): Promise<string[]> {
+async function programsOf(spec: string, cwd: string, env: Environment): Promise<string[]> {
   try {
-    const options = { cwd, timeout: LOOKUP_DEADLINE_MS };
+    const options = { cwd, env, timeout: LOOKUP_DEADLINE_MS };
     const { stdout } = await promisify(execFile)("npm", ["view", "--json", spec, "bin"], options);
     // A range is answered once for each version in it.
     const programs = [JSON.parse(stdout || "{}")].flat().at(-1);
@@ -37,8 +38,8 @@ async function programsOf(spec: string, cwd: string): Promise<string[]> {
 }
 
 /** Under a scenario's empty HOME, npx would fetch the package each time, and without the user's registry settings. */
-export async function fetchInSetup({ name, spec, args }: NpxCall, cwd: string): Promise<Preparation> {
-  const programs = await programsOf(spec, cwd);
+export async function fetchInSetup({ name, spec, args }: NpxCall, cwd: string, env: Environment): Promise<Preparation> {
+  const programs = await programsOf(spec, cwd, env);
   const program = programs.find((candidate) => candidate === name.split("/").at(-1)) ?? programs[0];
   if (!program) throw environmentFailed(`${spec} has no program to run`, "Check the package's name and version.");
   return {

@@ -3,6 +3,7 @@ import { afterEach, describe, expect, it, vi } from "vitest";
 import { llmSchema } from "../../../../src/core/formats/config.ts";
 import { findClaude } from "../../../../src/runner/claude/client.ts";
 import { llmEnvironment } from "../../../../src/runner/llm/llm.ts";
+import { localLauncher } from "../../../../src/runner/process/launcher.ts";
 import { PACKAGE_ROOT } from "../../../../src/util/package.ts";
 import { CLAUDE, scriptOf, shellReplies } from "../../../support/claude-client.js";
 import { testContext } from "../../../support/context.js";
@@ -16,7 +17,7 @@ const answering = (text) =>
 
 function find(setting, PATH = scratchFolder()) {
   vi.stubEnv("FT_CLAUDE", setting);
-  return findClaude(testContext(), { PATH, HOME: scratchFolder() });
+  return findClaude({ context: testContext(), launcher: localLauncher }, { PATH, HOME: scratchFolder() });
 }
 
 describe("the client", () => {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { alteredFiles } from "../../../../src/runner/llm/blind-copy.ts";
+import { alteredFiles } from "../../../../src/runner/llm/written-files.ts";
 import { scratchFolder } from "../../../support/run-job.js";
 
 it.each([

@@ -1,9 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import type { Context } from "../../util/context.ts";
+import type { Context, TempFolder } from "../../util/context.ts";
 
-export interface ProcessEntry {
+interface ProcessEntry {
   pid: number;
   parent: number;
   group: number;
@@ -13,7 +12,7 @@ export interface ProcessEntry {
 }
 
 /** Undefined when the process has gone, or is not ours to read. */
-export function readProcessFile(pid: number | string, name: string): string | undefined {
+function readProcessFile(pid: number | string, name: string): string | undefined {
   try {
     return readFileSync(`/proc/${pid}/${name}`, "latin1");
   } catch {
@@ -44,17 +43,12 @@ function fromPs(): ProcessEntry[] {
 }
 
 /** Empty where the platform will not say. */
-export function listProcesses(): ProcessEntry[] {
+function listProcesses(): ProcessEntry[] {
   try {
     return process.platform === "linux" ? fromProc() : fromPs();
   } catch {
     return [];
   }
-}
-
-export interface Killable {
-  /** Synchronous, and harmless to repeat. */
-  kill(): void;
 }
 
 const MAX_SWEEPS = 20;
@@ -94,7 +88,25 @@ export function killProcessGroup(pid: number): void {
 /** Whether any process of the group is left. */
 export const isGroupAlive = (pid: number): boolean => send(process.platform === "win32" ? pid : -pid, 0);
 
-function killOnce(context: Context, kill: () => void): Killable & { release(): void } {
+/** Processes younger than ft that lost their parent, and so were adopted by one of ft's ancestors. */
+function orphans(table: ProcessEntry[]): ProcessEntry[] {
+  const byPid = new Map(table.map((entry) => [entry.pid, entry]));
+  const self = byPid.get(process.pid);
+  const adopters = new Set([process.pid]);
+  for (const pid of adopters) adopters.add(byPid.get(pid)?.parent ?? 1);
+  return table.filter(({ parent, started = 0 }) => adopters.has(parent) && started >= (self?.started ?? Infinity));
+}
+
+export const MARK_VARIABLE = "FT_PROCESS_MARK";
+
+/** Kills the processes that inherited this mark, on Linux. A daemon leaves its group, but keeps its environment. */
+export function killMarked(mark: string): void {
+  const isMarked = ({ pid }: ProcessEntry) => readProcessFile(pid, "environ")?.includes(`${MARK_VARIABLE}=${mark}`);
+  if (process.platform === "linux") killTrees((table) => orphans(table).filter(isMarked));
+}
+
+/** Kills once, on request or on abort. `release` withdraws the kill of an ended group, whose id may be reused. */
+export function killOnce(context: Context, kill: () => void) {
   let live = true;
   const withdraw = context.onAbort(kill);
   const release = () => {
@@ -110,27 +122,11 @@ function killOnce(context: Context, kill: () => void): Killable & { release(): v
   };
 }
 
-/** Kills the group on request, or on abort. `release` forgets a group that has ended, whose id may be reused. */
-export const trackProcessGroup = (context: Context, pid: number) => killOnce(context, () => killProcessGroup(pid));
-
-/** Processes younger than ft that lost their parent, and so were adopted by one of ft's ancestors. */
-function orphans(table: ProcessEntry[]): ProcessEntry[] {
-  const byPid = new Map(table.map((entry) => [entry.pid, entry]));
-  const self = byPid.get(process.pid);
-  const adopters = new Set([process.pid]);
-  for (const pid of adopters) adopters.add(byPid.get(pid)?.parent ?? 1);
-  return table.filter(({ parent, started = 0 }) => adopters.has(parent) && started >= (self?.started ?? Infinity));
-}
-
-/**
- * A daemon leaves its group and its parent, but keeps its environment. On Linux, `kill` ends every process that
- * inherited `env`.
- */
-export function markProcesses(context: Context): Killable & { env: Record<string, string> } {
-  const mark = randomUUID();
-  const isMarked = ({ pid }: ProcessEntry) => readProcessFile(pid, "environ")?.includes(`FT_PROCESS_MARK=${mark}`);
-  const { kill } = killOnce(context, () => {
-    if (process.platform === "linux") killTrees((table) => orphans(table).filter(isMarked));
-  });
-  return { env: { FT_PROCESS_MARK: mark }, kill };
+export function removeFolder(folder: TempFolder): void {
+  try {
+    folder.remove();
+  } catch {
+    // A process may leave read-only folders behind. If this fails too, the folder stays: the evidence matters more.
+    spawnSync("sh", ["-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', folder.path]);
+  }
 }
