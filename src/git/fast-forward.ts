@@ -1,10 +1,11 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { blobId } from "../core/formats/blob.ts";
+import type { FileChange } from "../core/rules/changes.ts";
 import { readIfPresent } from "../util/files.ts";
 import { listed } from "../util/text.ts";
 import type { Checkout } from "./checkout.ts";
-import { countCommits, diffCommits, type FileChange, logChanges, stagedChanges, uncommittedPaths } from "./history.ts";
+import { countCommits, diffCommits, logChanges, stagedChanges, uncommittedPaths } from "./history.ts";
 import { readObjects } from "./objects.ts";
 import type { Repo } from "./run.ts";
 import { GitFailure, git } from "./run.ts";

@@ -1,18 +1,6 @@
+import type { FileChange, LoggedCommit } from "../core/rules/changes.ts";
 import type { Repo } from "./run.ts";
 import { git, gitAnswer, gitFields, gitText, literal } from "./run.ts";
-
-export interface FileChange {
-  path: string;
-  /** Blob ids; undefined where the file is absent. */
-  before: string | undefined;
-  after: string | undefined;
-}
-
-export interface LoggedCommit {
-  id: string;
-  merges: boolean;
-  changes: FileChange[];
-}
 
 const present = (id: string | undefined) => (id && /[^0]/.test(id) ? id : undefined);
 
@@ -104,14 +92,8 @@ export async function diffEach(repo: Repo, pairs: string[], folder: string): Pro
   const diffs: FileChange[][] = [];
   for (let index = 0; index < fields.length; index++) {
     const field = fields[index] as string;
-    if (!field.startsWith(":")) diffs.push([]);
-    else {
-      const [before, after] = field
-        .split(" ", 4)
-        .slice(2)
-        .map((id) => (/[^0]/.test(id) ? id : undefined));
-      diffs.at(-1)?.push({ path: fields[++index] as string, before, after });
-    }
+    if (field.startsWith(":")) diffs.at(-1)?.push(readChange(field, fields[++index] as string));
+    else diffs.push([]);
   }
   return diffs;
 }

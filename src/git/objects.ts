@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
+import { isObjectId } from "../core/formats/blob.ts";
 import type { Repo } from "./run.ts";
-import { git, gitFields, literal } from "./run.ts";
+import { git, gitFields, gitText, literal } from "./run.ts";
 
 export interface TreeEntry {
   id: string;
@@ -53,6 +54,15 @@ export async function readObjects(repo: Repo, names: Iterable<string>): Promise<
     offset = size === undefined ? start : start + Number(size) + 1;
   }
   return objects;
+}
+
+/** The ids of any number of `commit:path` names, in one process. Those that name nothing are left out. */
+export async function resolveIds(repo: Repo, names: string[]): Promise<Map<string, string>> {
+  if (!names.length) return new Map();
+  const ids = (
+    await gitText(repo, ["cat-file", "--batch-check=%(objectname)"], { input: `${names.join("\n")}\n` })
+  ).split("\n");
+  return new Map(names.map((name, index) => [name, ids[index] ?? ""] as const).filter(([, id]) => isObjectId(id)));
 }
 
 /**

@@ -1,9 +1,12 @@
 import { parseHandoff } from "../core/formats/handoff.ts";
 import { isFinal, parseState } from "../core/formats/state.ts";
-import { Changes } from "../core/rules/freeze.ts";
+import type { LoggedCommit } from "../core/rules/changes.ts";
+import { Changes } from "../core/rules/changes.ts";
+import { editedMidRun } from "../core/rules/freeze.ts";
+import type { Run } from "../core/rules/runs.ts";
 import { findRuns, type Moment, type Runs } from "../core/rules/runs.ts";
 import { fetchTip } from "../git/checkout.ts";
-import { type LoggedCommit, logChanges } from "../git/history.ts";
+import { logChanges } from "../git/history.ts";
 import { readObjects } from "../git/objects.ts";
 import { FileError } from "../util/errors.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -76,20 +79,19 @@ export async function loadChanges(
   return new Changes(await logChanges(side.checkout, range, [side.suite.name]), layout);
 }
 
-/** A frozen file of these rows that changed since they were given out, if one did. */
-export async function findEditSinceTurn(
-  snapshot: Snapshot,
-  history: History,
-  slugs: string[],
-): Promise<string | undefined> {
-  const turns = slugs.flatMap((slug) => {
-    const turn = history.bySlug.get(slug)?.turn;
-    return turn ? [{ slug, turn }] : [];
+/** What was edited during a row's run, as the remote's tip shows it. */
+export const editsAtTip = ({ layout, tree }: Snapshot, changes: Changes, slug: string, { handoff, turn }: Run) =>
+  editedMidRun(slug, {
+    layout,
+    handoff,
+    idOf: (path) => tree.get(path)?.id,
+    sealed: tree.has(layout.sealedCriteria(slug)),
+    changed: () => (turn ? changes.changedSince(turn, slug) : []),
   });
-  const changes = await loadChanges(
-    snapshot,
-    history,
-    turns.map(({ slug }) => slug),
-  );
-  return turns.flatMap(({ slug, turn }) => changes.editedSince(turn, slug, []))[0];
+
+/** A frozen file of these rows that changed since they were given out, if one did. */
+export async function findEditSinceTurn(snapshot: Snapshot, history: History, slugs: string[]) {
+  const given = slugs.filter((slug) => history.bySlug.get(slug)?.turn);
+  const changes = await loadChanges(snapshot, history, given);
+  return given.flatMap((slug) => editsAtTip(snapshot, changes, slug, { turn: history.bySlug.get(slug)?.turn }))[0];
 }

@@ -1,46 +1,24 @@
 import { parseSeals } from "../core/formats/seals.ts";
-import { isFinal } from "../core/formats/state.ts";
-import { readText } from "../core/formats/text.ts";
-import {
-  markChangedEvidence,
-  markStaleByIds,
-  markStaleByRecord,
-  readStanding,
-  type Standing,
-  type SuiteView,
-} from "../core/rules/standing.ts";
-import { markStaleByHistory } from "../suite/status.ts";
-import { hasSpec, readFiles, type Snapshot } from "./snapshot.ts";
-
-/** The final rows among `slugs`, as the remote branch has them. */
-export async function finalStandings(snapshot: Snapshot, slugs: string[]): Promise<Map<string, Standing>> {
-  const { layout, tree, state, side, tip } = snapshot;
-  const rows = slugs.flatMap((slug) => state.rows.get(slug) ?? []).filter(({ status }) => isFinal(status));
-  if (!rows.length) return new Map();
-  const files = await readFiles(snapshot, [layout.seals, ...rows.map(({ slug }) => layout.verdict(slug))]);
-  const shelf: SuiteView = {
-    layout,
+import { checkFileSize } from "../core/formats/text.ts";
+import type { Standing } from "../core/rules/standing.ts";
+import { assessRows } from "../suite/status.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { hasSpec, readFiles } from "./snapshot.ts";
+/** These rows as the remote branch has them. */
+export async function readStandings(snapshot: Snapshot, slugs: Iterable<string>): Promise<Map<string, Standing>> {
+  const { layout, tree, state, side, tip, reports } = snapshot;
+  const rows = [...slugs].flatMap((slug) => state.rows.get(slug) ?? []);
+  const assessed = await assessRows(side.suite, rows, {
+    commit: tip,
+    seals: parseSeals((await readFiles(snapshot, [layout.seals]))(layout.seals), layout.seals),
     hasFolder: (slug) => hasSpec(snapshot, slug),
-    readVerdict(slug) {
-      const bytes = files(layout.verdict(slug));
-      return bytes && readText(bytes, layout.verdict(slug));
+    reportFiles: (slug) => reports.get(slug) ?? [],
+    idOf: (path) => tree.get(path)?.id,
+    read(path, blob) {
+      const entry = tree.get(path);
+      if (entry) checkFileSize(entry.size, path);
+      return entry && blob(entry.id);
     },
-  };
-  const readings = rows.map((row) => readStanding(row, shelf, true));
-  const idsOf = (path: string) => [tree.get(path)?.id].filter((id) => id !== undefined);
-  markStaleByRecord(readings, layout, parseSeals(files(layout.seals), layout.seals), idsOf);
-  markChangedEvidence(readings, layout, idsOf);
-  const byHand = readings.filter((reading) => reading.byHand);
-  if (byHand.length) {
-    markStaleByIds(
-      byHand,
-      layout,
-      await readFiles(
-        snapshot,
-        byHand.map(({ standing }) => layout.spec(standing.slug)),
-      ),
-    );
-    await markStaleByHistory(side.suite, tip, byHand);
-  }
-  return new Map(readings.map(({ standing }) => [standing.slug, standing]));
+  });
+  return new Map(assessed.map(({ standing }) => [standing.slug, standing]));
 }

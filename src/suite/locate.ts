@@ -1,7 +1,6 @@
-import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { type Layout, layoutOf } from "../core/formats/layout.ts";
-import { readText } from "../core/formats/text.ts";
 import type { Context } from "../util/context.ts";
 import { FileError } from "../util/errors.ts";
 import { readIfPresent } from "../util/files.ts";
@@ -46,14 +45,6 @@ export function locateSuite(context: Context, dir: string | undefined): Suite {
 
 /** A file of the working tree, by its path from the root. */
 export const readSuiteFile = (suite: Suite, path: string) => readIfPresent(`${suite.root}/${path}`);
-
-/** Several times quicker than reading bytes, where thousands of files are plain UTF-8. */
-export function readSuiteText(suite: Suite, path: string): string | undefined {
-  const file = `${suite.root}/${path}`;
-  if (!existsSync(file)) return undefined;
-  const text = readFileSync(file, "utf8");
-  return /[\r\0\uFEFF\uFFFD]/.test(text) ? readText(readFileSync(file), path) : text;
-}
 
 export function listSuiteFolder(suite: Suite, path: string, kind: "files" | "folders"): string[] {
   const folder = join(suite.root, path);

@@ -1,131 +1,122 @@
-import { existsSync } from "node:fs";
-import { setImmediate } from "node:timers/promises";
-import { blobId } from "../core/formats/blob.ts";
+import { blobId, isObjectId } from "../core/formats/blob.ts";
 import { parseHandoff } from "../core/formats/handoff.ts";
+import type { ReportFile } from "../core/formats/layout.ts";
+import { groupReportFiles } from "../core/formats/layout.ts";
 import { parseSeals } from "../core/formats/seals.ts";
-import { type Holder, isFinal, parseState, type State } from "../core/formats/state.ts";
-import {
-  type IdsOf,
-  markChangedEvidence,
-  markStale,
-  markStaleByIds,
-  markStaleByRecord,
-  type Reading,
-  readStanding,
-  type Standing,
-  type SuiteView,
-} from "../core/rules/standing.ts";
-import { differOutside, logChanges, uncommittedPaths } from "../git/history.ts";
-import { readObjects, unmodifiedIds } from "../git/objects.ts";
-import { GitFailure } from "../git/run.ts";
-import { listSuiteFolder, readStateFile, readSuiteFile, readSuiteText, type Suite } from "./locate.ts";
-
-/** About 400 rows. Below that, hashing the files is quicker than starting git. */
-const LARGE_TABLE_BYTES = 16_384;
-
+import type { Holder, State } from "../core/formats/state.ts";
+import { parseState } from "../core/formats/state.ts";
+import { Changes } from "../core/rules/changes.ts";
+import { mayBeOut } from "../core/rules/freeze.ts";
+import type { Assessed, RowState, Standing, SuiteView } from "../core/rules/standing.ts";
+import { assess } from "../core/rules/standing.ts";
+import { differOutside, logChanges } from "../git/history.ts";
+import { readObjects } from "../git/objects.ts";
+import type { Suite } from "./locate.ts";
+import { listSuiteFolder, readStateFile, readSuiteFile } from "./locate.ts";
 export interface SuiteStatus {
   holder: Holder;
   branch: string | null;
   scenarios: Standing[];
 }
 
-function workingShelf(suite: Suite): SuiteView {
-  const { layout } = suite;
-  const folders = new Set(listSuiteFolder(suite, layout.scenarios, "folders"));
-  return {
-    layout,
-    hasFolder: (slug) => folders.has(slug),
-    readVerdict: (slug) => readSuiteText(suite, layout.verdict(slug)),
-  };
+/** Where a view of the suite gets its files. */
+export interface FileSource extends Pick<SuiteView, "seals" | "idOf" | "hasFolder" | "reportFiles"> {
+  read(path: string, blob: SuiteView["blob"]): Buffer | undefined;
+  /** The commit whose history leads up to these files. */
+  commit: string | undefined;
 }
 
-/** Takes git's word for an unmodified file, and hashes any other. */
-const workingIds =
-  (suite: Suite, unmodified: Map<string, string>): IdsOf =>
-  (path, judged) => {
-    const known = unmodified.get(path);
-    const bytes = known || !existsSync(`${suite.root}/${path}`) ? undefined : readSuiteFile(suite, path);
-    if (!bytes) return known ? [known] : [];
-    // Git may have turned the line ends on checkout.
-    const withLf = Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
-    return [blobId(bytes, judged), blobId(withLf, judged)];
-  };
+async function readHistory(suite: Suite, commit: string): Promise<Changes> {
+  // Before the first commit there is no HEAD, and so no history.
+  return new Changes(await logChanges(suite, ["--ignore-missing", commit], [suite.name]), suite.layout);
+}
 
-async function addWhatGitKnows(suite: Suite, readings: Reading[]): Promise<void> {
-  if (readings.some(({ byHand }) => byHand)) {
-    await markStaleByHistory(suite, "HEAD", readings, await uncommittedPaths(suite, suite.name));
+/**
+ * Applies the rule of standing to each row. The rule is synchronous and git is slow to start, so it runs in rounds:
+ * what it asked git for in one round is fetched in one batch, and the rows that asked are assessed again.
+ */
+export async function assessRows(suite: Suite, rows: RowState[], source: FileSource): Promise<Assessed[]> {
+  const blobs = new Map<string, Buffer | undefined>();
+  const wanted = new Set<string>();
+  let history: Changes | undefined;
+  let wantsHistory = false;
+  let asked = false;
+  const view: SuiteView = {
+    ...source,
+    layout: suite.layout,
+    read: (path) => source.read(path, view.blob),
+    blob(id) {
+      if (blobs.has(id) || !suite.inRepository || !isObjectId(id)) return blobs.get(id);
+      asked = true;
+      wanted.add(id);
+      return undefined;
+    },
+    history() {
+      if (!history && source.commit) wantsHistory = asked = true;
+      return history;
+    },
+  };
+  const assessed = new Map<RowState, Assessed>();
+  for (let left = rows; ; wanted.clear()) {
+    left = left.filter((row) => {
+      asked = false;
+      assessed.set(row, assess(row, view));
+      return asked;
+    });
+    if (!left.length) return [...assessed.values()];
+    const found = await readObjects(suite, wanted);
+    for (const id of wanted) blobs.set(id, found.get(id));
+    if (wantsHistory && source.commit) history ??= await readHistory(suite, source.commit);
   }
-  const tested = new Set(readings.flatMap(({ record }) => record?.testedCommit ?? []));
-  const known = await readObjects(
-    suite,
-    [...tested].filter((commit) => /^[0-9a-f]{40,}$/.test(commit)),
-  );
+}
+
+export function listReportFiles(suite: Suite, slugs: { has(slug: string): boolean }) {
+  const { layout } = suite;
+  const paths = listSuiteFolder(suite, layout.reports, "files").map((name) => `${layout.reports}/${name}`);
+  return groupReportFiles(paths, layout, slugs);
+}
+
+/** Files on disk, which `read` finds by their paths in the suite. */
+export const filesOnDisk = (suite: Suite, read = (path: string) => readSuiteFile(suite, path)) => ({
+  read: (path: string) => read(path),
+  seals: parseSeals(read(suite.layout.seals), suite.layout.seals),
+  idOf(path: string, like: string) {
+    const bytes = read(path);
+    return bytes && blobId(bytes, like);
+  },
+});
+
+async function noteChangedCode(suite: Suite, rows: Assessed[]): Promise<void> {
+  const known = await readObjects(suite, rows.map(({ testedCommit }) => testedCommit).filter(isObjectId));
   const changed = await differOutside(suite, [...known.keys()], suite.name);
-  for (const { standing } of readings.filter(({ record }) => changed.has(record?.testedCommit ?? ""))) {
+  for (const { standing } of rows.filter(({ testedCommit }) => changed.has(testedCommit ?? ""))) {
     standing.codeChanged = true;
     standing.notes.push("the code changed since");
   }
 }
 
-/** The working tree's view. It fetches nothing, and reads no criteria as text. */
-export async function readStatus(suite: Suite, { withAssertions = false } = {}): Promise<SuiteStatus> {
-  const { layout } = suite;
-  const stateBytes = readStateFile(suite);
-  const asking =
-    suite.inRepository &&
-    stateBytes.length > LARGE_TABLE_BYTES &&
-    existsSync(`${suite.root}/${layout.reports}`) &&
-    unmodifiedIds(suite, suite.name).catch(() => undefined);
-  // Lets git start, so that it looks at the scenarios on another core while the verdicts are read on this one.
-  await setImmediate();
-  const state = parseState(stateBytes, layout.state);
-  const shelf = workingShelf(suite);
-  const readings = [...state.rows.values()].map((row) => readStanding(row, shelf, withAssertions));
-  const seals = parseSeals(readSuiteFile(suite, layout.seals), layout.seals);
-  const idsOf = workingIds(suite, (await asking) || new Map());
-  markStaleByRecord(readings, layout, seals, idsOf);
-  markChangedEvidence(readings, layout, idsOf);
-  markStaleByIds(readings, layout, (path) => readSuiteFile(suite, path));
-  if (suite.inRepository) {
-    await addWhatGitKnows(suite, readings).catch((error) => {
-      // Before the first commit there is no history to consult.
-      if (!(error instanceof GitFailure && /HEAD/.test(error.detail))) throw error;
-    });
-  }
-  return { holder: state.holder, branch: state.branch ?? null, scenarios: readings.map(({ standing }) => standing) };
+/** `ft status`: the rows as the working tree has them. It fetches nothing, and parses no criteria. */
+export async function readStatus(suite: Suite): Promise<SuiteStatus> {
+  const { layout, inRepository } = suite;
+  const state = parseState(readStateFile(suite), layout.state);
+  const folders = new Set(listSuiteFolder(suite, layout.scenarios, "folders"));
+  let reports: Map<string, ReportFile[]> | undefined;
+  const rows = await assessRows(suite, [...state.rows.values()], {
+    ...filesOnDisk(suite),
+    commit: inRepository ? "HEAD" : undefined,
+    hasFolder: (slug) => folders.has(slug),
+    reportFiles(slug) {
+      reports ??= listReportFiles(suite, state.rows);
+      return reports.get(slug) ?? [];
+    },
+  });
+  if (inRepository) await noteChangedCode(suite, rows);
+  return { holder: state.holder, branch: state.branch ?? null, scenarios: rows.map(({ standing }) => standing) };
 }
 
-/** Marks the hand-written verdicts whose spec or criteria were changed by a later commit, or are among `uncommitted`. */
-export async function markStaleByHistory(
-  suite: Suite,
-  commit: string,
-  readings: Reading[],
-  uncommitted: string[] = [],
-) {
-  const { layout } = suite;
-  const lastChange = new Map(uncommitted.map((path) => [path, -1]));
-  for (const [age, { changes }] of (await logChanges(suite, [commit], [suite.name])).entries()) {
-    for (const { path } of changes) if (!lastChange.has(path)) lastChange.set(path, age);
-  }
-  for (const { standing, byHand } of readings) {
-    const { slug } = standing;
-    const judgedAt = lastChange.get(layout.verdict(slug));
-    if (!byHand || judgedAt === undefined) continue;
-    const isNewer = (path: string) => (lastChange.get(path) ?? judgedAt) < judgedAt;
-    if (isNewer(layout.spec(slug))) markStale(standing, "the spec");
-    else if (isNewer(layout.criteria(slug)) || isNewer(layout.sealedCriteria(slug)))
-      markStale(standing, "the criteria");
-  }
-}
-
-/** The rows that are, or may be, in the executor's hands, as far as the working tree tells. */
-export function handedOverRows(suite: Suite, state: State): Set<string> {
+/** The rows that may be in the executor's hands, as far as the working tree tells. */
+export function handedOverRows(suite: Suite, { holder, rows }: State): Set<string> {
   const bytes = readSuiteFile(suite, suite.layout.handoff);
   const handoff = bytes && parseHandoff(bytes, suite.layout.handoff);
-  const reclaimed = new Set(handoff?.void);
-  const recorded = new Set(handoff?.rows.filter((slug) => !reclaimed.has(slug)));
-  const rows = [...state.rows.values()].filter(({ slug, status }) =>
-    state.holder === "executor" ? !isFinal(status) : status === "pending" && recorded.has(slug),
-  );
-  return new Set(rows.map(({ slug }) => slug));
+  return new Set([...rows.values()].filter((row) => mayBeOut(row, { holder, handoff })).map(({ slug }) => slug));
 }

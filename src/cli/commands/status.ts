@@ -21,6 +21,6 @@ export async function run(_: string[], { dir, json, watch, interval }: Options, 
   const suite = locateSuite(context, dir);
   if (watch && json) throw invalid("--watch never ends, so it gives no JSON document", "Leave one of the two out.");
   if (watch) await (await import("../terminal/watch.ts")).watchStatus(suite, interval * 1000);
-  const status = await readStatus(suite, { withAssertions: json ?? false });
+  const status = await readStatus(suite);
   return { json: status, text: json ? "" : formatStatus(status) };
 }

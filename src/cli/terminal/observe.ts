@@ -1,7 +1,6 @@
-import { readStanding } from "../../core/rules/standing.ts";
 import { inspect } from "../../remote/publish.ts";
-import { hasSpec, openSide, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
-import { finalStandings } from "../../remote/status.ts";
+import { openSide, type Side, type Snapshot } from "../../remote/snapshot.ts";
+import { readStandings } from "../../remote/status.ts";
 import type { Suite } from "../../suite/locate.ts";
 import { readStatus, type SuiteStatus } from "../../suite/status.ts";
 import { FtError } from "../../util/errors.ts";
@@ -15,17 +14,8 @@ export interface Observation {
 }
 
 async function statusOf(snapshot: Snapshot): Promise<SuiteStatus> {
-  const { layout, state } = snapshot;
-  const rows = [...state.rows.values()];
-  const finals = await finalStandings(snapshot, [...state.rows.keys()]);
-  const done = rows.filter(({ status }) => status === "done");
-  const files = await readFiles(
-    snapshot,
-    done.map(({ slug }) => layout.verdict(slug)),
-  );
-  const readVerdict = (slug: string) => files(layout.verdict(slug))?.toString();
-  const shelf = { layout, hasFolder: (slug: string) => hasSpec(snapshot, slug), readVerdict };
-  const scenarios = rows.map((row) => finals.get(row.slug) ?? readStanding(row, shelf, true).standing);
+  const { state } = snapshot;
+  const scenarios = [...(await readStandings(snapshot, state.rows.keys())).values()];
   return { holder: state.holder, branch: state.branch ?? null, scenarios };
 }
 
@@ -35,7 +25,7 @@ function warningFor(error: unknown): string {
 }
 
 export const observeWorkingTree = async (suite: Suite, warning?: string): Promise<Observation> => ({
-  status: await readStatus(suite, { withAssertions: true }),
+  status: await readStatus(suite),
   origin: "working tree",
   warning,
 });

@@ -1,10 +1,8 @@
 import { frozenFor } from "../../core/formats/layout.ts";
 import { isFinal, type Status } from "../../core/formats/state.ts";
 import { listed } from "../../util/text.ts";
-import { closeRun, midRunEdits } from "./close-run.ts";
 import { type FindingKind, type Gap, joinRemarks } from "./finding.ts";
 import {
-  criteriaIn,
   evidenceIn,
   isEvidence,
   newHandoff,
@@ -52,27 +50,27 @@ export function whyUnseen(history: RowHistory, move: RowCommit): Pick<Gap, "kind
   return undefined;
 }
 
-// Each rule reads the history as it was (`old`) and writes to a copy (`next`).
+// Each rule reads the row's history as it was (`old`) and writes to a copy (`next`).
 
 function report(next: RowHistory, { commit }: RowCommit, kind: FindingKind, message: string): void {
   next.run.remarks.findings.push({ kind, commit, slug: next.slug, message });
 }
 
-function beginRun(old: RowHistory, next: RowHistory, { layout }: RowCommit): void {
-  if (old.status) next.earlier = [...old.earlier, { given: old.run.given, remarks: closeRun(old, layout) }];
+function beginRun({ slug, status, files, run, earlier }: RowHistory, next: RowHistory): void {
+  if (status) next.earlier = [...earlier, { slug, status, files, run }];
   next.run = newRun();
 }
 
 function turnGiven(old: RowHistory, { slug }: RowHistory, move: RowCommit): RunHistory["turn"] {
-  const { before, after } = move;
+  const { before, after, commit } = move;
   const recorded = newHandoff(move);
-  if (recorded) return recorded.rows.includes(slug) ? { certain: true, handoff: recorded } : undefined;
+  if (recorded) return recorded.rows.includes(slug) ? { commit, certain: true, handoff: recorded } : undefined;
   if (after.holder !== "executor" || (before?.holder === "executor" && old.status === "pending")) return undefined;
-  return { certain: after.pending === 1, handoff: undefined };
+  return { commit, certain: after.pending === 1, handoff: undefined };
 }
 
 function trackFreeze(old: RowHistory, next: RowHistory, move: RowCommit): void {
-  const { run, slug } = next;
+  const { run } = next;
   const { layout } = move;
   const turn = next.status === "pending" && turnGiven(old, next, move);
   if (turn) {
@@ -81,11 +79,11 @@ function trackFreeze(old: RowHistory, next: RowHistory, move: RowCommit): void {
     return;
   }
   if (!run.turn || run.given) return;
-  // Whoever adds a key in the middle of a run is given the verdict's sealed notes.
-  const keysMatter = criteriaIn(old.files, slug, layout)?.path === layout.sealedCriteria(slug);
+  // A reclaim writes the same handoff again, with the rows that it took back.
+  if (run.turn.handoff?.id === move.after.handoff?.id) run.turn = { ...run.turn, handoff: move.after.handoff };
   const edits = new Map(run.edits);
   for (const { path, before, after, commit } of move.changes) {
-    if (!frozenFor(path, layout) && !(keysMatter && path === layout.recipients)) continue;
+    if (!frozenFor(path, layout) && path !== layout.recipients) continue;
     const original = edits.has(path) ? edits.get(path)?.original : before;
     if (original === after) edits.delete(path);
     else edits.set(path, { id: after, commit, original });
@@ -146,9 +144,7 @@ function recordVerdict(next: RowHistory, move: RowCommit): void {
     return;
   }
   const delivered = run.unseen ? undefined : run.delivered;
-  const handoff = run.turn?.handoff;
-  run.given = { ...latest, commit, judged: files, record: latestRecord, delivered, handoff };
-  run.remarks.findings.push(...midRunEdits(next));
+  run.given = { ...latest, commit, judged: files, record: latestRecord, delivered };
   if (!run.turn && !run.unseen) {
     const message = "no commit gave the executor the turn, so there was no freeze to check";
     run.remarks.notes.push({ kind: "no-handoff", commit, slug, message });
@@ -172,7 +168,7 @@ export function advance(old: RowHistory, move: RowCommit): RowHistory {
   const unseen = whyUnseen(old, move);
   const startsOver =
     status !== old.status && (!status || status === "pending" || (isFinal(old.status) && !isFinal(status)));
-  if (unseen || startsOver) beginRun(old, next, move);
+  if (unseen || startsOver) beginRun(old, next);
   if (unseen) {
     Object.assign(next.run, { unseen: true, answered: Boolean(files.get(layout.verdict(slug))?.id) });
     next.run.remarks.unchecked.push({ ...unseen, commit, slug });

@@ -1,15 +1,18 @@
+import { isObjectId } from "../../core/formats/blob.ts";
 import { parseSeals } from "../../core/formats/seals.ts";
 import { parseState } from "../../core/formats/state.ts";
 import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
+import { mayBeOut } from "../../core/rules/freeze.ts";
 import { type GraphCommit, resolveCommit } from "../../git/history.ts";
-import { readObjects } from "../../git/objects.ts";
+import { readObjects, resolveIds } from "../../git/objects.ts";
 import { readStateFile, type Suite } from "../../suite/locate.ts";
 import { environmentFailed, FileError, invalid } from "../../util/errors.ts";
-import { closeAtTip, isOut } from "./close-run.ts";
+import { closeRun, frozenNames, midRunEdits, rewrittenEvidence } from "./close-run.ts";
 import { type Finding, type Gap, joinRemarks, noRemarks, type Remarks } from "./finding.ts";
 import { readHistory } from "./read-history.ts";
-import { type AuditFiles, blobsFor, type Recheck, recheck } from "./recheck.ts";
-import type { RowHistory, StateAtCommit } from "./row-history.ts";
+import type { JudgedRun } from "./recheck.ts";
+import { blobsFor, recheck } from "./recheck.ts";
+import type { AuditFiles, RowAtEndOfRun, RowHistory, StateAtCommit } from "./row-history.ts";
 import { type SuiteHistory, walkHistory } from "./walk.ts";
 
 export interface AuditRequest {
@@ -27,27 +30,29 @@ export interface Audit extends Remarks {
   superseded: Finding[];
 }
 
-/** The verdicts to give again, by the position of their run. The last run is the one that stands. */
-function rechecksOf({ slug, earlier, run, files }: RowHistory, strict: boolean): (Recheck | undefined)[] {
-  const past = earlier.map(({ given }) => (strict && given ? { slug, given } : undefined));
-  return [...past, run.given && { slug, given: run.given, today: files }];
-}
+/** Oldest first. The last is the one that stands. */
+const runsOf = (history: RowHistory): RowAtEndOfRun[] => [...history.earlier, history];
 
-async function auditRow(history: RowHistory, table: StateAtCommit, stored: AuditFiles, strict: boolean) {
-  const { slug } = history;
-  const runs = [...history.earlier, { given: history.run.given, remarks: closeAtTip(history, table, stored.layout) }];
-  const all: Remarks[] = [];
-  for (const [index, request] of rechecksOf(history, strict).entries()) {
-    const again = request && !isOut(history, table) ? await recheck(request, stored) : noRemarks();
-    if (request && isOut(history, table)) {
-      const message = "the row is handed over, so its criteria stay closed";
-      again.unchecked.push({ kind: "handed-over", commit: request.given.commit, slug, message });
-    }
-    all.push(joinRemarks([runs[index]?.remarks ?? noRemarks(), again]));
+/** The runs whose verdicts are to be given again. */
+const judgedRuns = (history: RowHistory, strict: boolean) =>
+  (strict ? runsOf(history) : [history]).filter((row): row is JudgedRun => row.run.given !== undefined);
+
+async function auditRow(history: RowHistory, table: StateAtCommit, stored: AuditFiles, tip: string, strict: boolean) {
+  const { slug, status, run } = history;
+  const runs = runsOf(history);
+  const out = mayBeOut(history, table);
+  const all = runs.map((row) => closeRun(row, stored, row === history));
+  const underWay = status === "done" ? !run.answered : run.turn?.certain && out;
+  if (underWay) all.at(-1)?.findings.push(...midRunEdits(history, stored, tip));
+  for (const row of judgedRuns(history, strict)) {
+    const again = out ? noRemarks() : await recheck(row, stored, row === history);
+    const message = "the row is handed over, so its criteria stay closed";
+    if (out) again.unchecked.push({ kind: "handed-over", commit: row.run.given.commit, slug, message });
+    all[runs.indexOf(row)] = joinRemarks([all[runs.indexOf(row)] as Remarks, again]);
   }
   if (strict) return { ...joinRemarks(all), superseded: [] };
   const isSound = ({ findings }: Remarks, index: number) =>
-    runs[index]?.given && findings.every(({ kind }) => kind === "stale-verdict");
+    runs[index]?.run.given && findings.every(({ kind }) => kind === "stale-verdict");
   const standing = history.status ? Math.max(0, all.findLastIndex(isSound)) : all.length;
   return {
     ...(all.at(-1) as Remarks),
@@ -80,9 +85,9 @@ export async function auditSuite(suite: Suite, { words, since, strict = false }:
   const { root, layout } = suite;
   const tip = suite.inRepository ? await resolveCommit(suite, "HEAD") : undefined;
   if (!tip) throw environmentFailed(`${root} has no git history to audit`, "Commit the suite first.");
-  const suiteHistory = await readHistory(suite, tip);
-  const passedOver = await commitsBefore(suite, suiteHistory.commits, since);
-  const { table, histories } = walkHistory(suiteHistory);
+  const log = await readHistory(suite, tip);
+  const passedOver = await commitsBefore(suite, log.commits, since);
+  const { table, histories } = walkHistory(log);
   const rows = [...histories.values()].filter(({ status, earlier }) => status || earlier.length);
   const chosen = new Set(
     chooseSlugs(
@@ -93,28 +98,38 @@ export async function auditSuite(suite: Suite, { words, since, strict = false }:
   const audited = rows.filter(({ slug }) => meansAll(words) || chosen.has(slug));
 
   const [stateName, sealsName] = [`${tip}:${layout.state}`, `${tip}:${layout.seals}`];
-  const requests = audited.flatMap((history) => (table && !isOut(history, table) ? rechecksOf(history, strict) : []));
-  const wanted = requests.flatMap((request) => (request ? blobsFor(request, layout) : []));
-  const blobs = await readObjects(suite, [stateName, sealsName, ...wanted]);
+  const runs = audited.flatMap(runsOf);
+  const judged = audited.flatMap((history) => (table && !mayBeOut(history, table) ? judgedRuns(history, strict) : []));
+  const wanted = [
+    ...judged.flatMap((row) => blobsFor(row, layout)),
+    ...runs.flatMap((row) => rewrittenEvidence(row, layout)).flatMap(({ id, judged }) => [id, judged]),
+  ];
+  const [blobs, ids] = await Promise.all([
+    readObjects(suite, [stateName, sealsName, ...wanted.filter(isObjectId)]),
+    resolveIds(
+      suite,
+      runs.flatMap((row) => frozenNames(row, layout, tip)),
+    ),
+  ]);
   const state = blobs.get(stateName);
   parseState(state ?? readStateFile(suite), layout.state);
   if (!state || !table) throw new FileError(layout.state, undefined, "is not committed", "Commit the suite first.");
-  const stored = { context: suite.context, layout, blobs, seals: parseSeals(blobs.get(sealsName), layout.seals) };
+  const stored = { context: suite.context, layout, blobs, ids, seals: parseSeals(blobs.get(sealsName), layout.seals) };
 
   const results = [];
-  for (const history of audited) results.push(await auditRow(history, table, stored, strict));
+  for (const history of audited) results.push(await auditRow(history, table, stored, tip, strict));
   const { findings, unchecked, notes } = joinRemarks(results);
-  const order = new Map(suiteHistory.commits.map(({ id }, index) => [id, index]));
+  const order = new Map(log.commits.map(({ id }, index) => [id, index]));
   const inOrder = <T extends { commit: string }>(remarks: T[]) =>
     remarks
       .filter(({ commit }) => !passedOver.has(commit))
       .sort((a, b) => (order.get(a.commit) ?? 0) - (order.get(b.commit) ?? 0));
   return {
     tip,
-    commits: suiteHistory.commits.length - passedOver.size,
+    commits: log.commits.length - passedOver.size,
     findings: inOrder(findings),
     superseded: inOrder(results.flatMap(({ superseded }) => superseded)),
-    unchecked: inOrder([...describeBoundaries(suiteHistory), ...unchecked]),
+    unchecked: inOrder([...describeBoundaries(log), ...unchecked]),
     notes: inOrder(notes),
   };
 }

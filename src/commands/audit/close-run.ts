@@ -1,84 +1,73 @@
 import type { Layout } from "../../core/formats/layout.ts";
+import { editedMidRun, frozenPaths } from "../../core/rules/freeze.ts";
+import { isUnchanged } from "../../core/rules/standing.ts";
 import { listed } from "../../util/text.ts";
-import { type Finding, joinRemarks, type Remarks } from "./finding.ts";
-import { evidenceIn, isEvidence, type RowHistory, type StateAtCommit, type Version } from "./row-history.ts";
+import type { Finding, FindingKind, Remarks } from "./finding.ts";
+import { joinRemarks } from "./finding.ts";
+import type { AuditFiles, RowAtEndOfRun, Version } from "./row-history.ts";
+import { evidenceIn, filesIn, isEvidence } from "./row-history.ts";
 
-/** One finding for each commit among the versions. */
-function byCommit(versions: [string, Version][], say: (paths: string) => Omit<Finding, "commit">): Finding[] {
-  return [...new Set(versions.map(([, { commit }]) => commit))].map((commit) => {
-    const paths = versions.filter(([, version]) => version.commit === commit).map(([path]) => path);
-    return { ...say(listed(paths, 4)), commit };
+/** One finding for each commit that wrote any of these files. */
+function byCommit(kind: FindingKind, slug: string, commits: [path: string, commit: string][], what: string): Finding[] {
+  return [...new Set(commits.map(([, commit]) => commit))].map((commit) => {
+    const paths = commits.filter(([, own]) => own === commit).map(([path]) => path);
+    return { kind, commit, slug, message: `${listed(paths, 4)} ${what}` };
   });
 }
 
-export const midRunEdits = ({ slug, run }: RowHistory) =>
-  byCommit([...run.edits], (paths) => ({
-    kind: "edited-mid-run",
-    slug,
-    message: `${paths} changed after the handoff`,
-  }));
+/** The freeze holds until the verdict. For a run that is still under way, it is checked at the tip. */
+const endOfFreeze = ({ run }: RowAtEndOfRun, tip: string) => run.given?.commit ?? tip;
 
-/** What only the end of a run shows. A removal counts at the tip alone: before a rerun it is housekeeping. */
-export function closeRun(history: RowHistory, layout: Layout, { atTip = false } = {}): Remarks {
-  const { slug, status, files, run } = history;
-  const { given, finalAt } = run;
+/** The `commit:path` names whose ids the freeze needs. */
+export const frozenNames = (row: RowAtEndOfRun, layout: Layout, tip: string) =>
+  row.run.turn?.handoff ? frozenPaths(layout, [row.slug]).map((path) => `${endOfFreeze(row, tip)}:${path}`) : [];
+
+export function midRunEdits(row: RowAtEndOfRun, { layout, ids }: AuditFiles, tip: string): Finding[] {
+  const { slug, run } = row;
+  const { turn, edits, given } = run;
+  if (!turn) return [];
+  const edited = editedMidRun(slug, {
+    layout,
+    handoff: turn.handoff,
+    idOf: (path) => ids.get(`${endOfFreeze(row, tip)}:${path}`),
+    sealed: Boolean((given?.judged ?? row.files).get(layout.sealedCriteria(slug))?.id),
+    changed: () => [...edits.keys()],
+  });
+  // A rebase can put the edit before the handoff, whose commit is then the one to name.
+  const commits = edited.map((path): [string, string] => [path, (edits.get(path) ?? turn).commit]);
+  return byCommit("edited-mid-run", slug, commits, "changed after the handoff");
+}
+
+/** The evidence whose blob is no longer the one that was judged, with that one's id. */
+export const rewrittenEvidence = ({ files, run: { given } }: RowAtEndOfRun, layout: Layout) =>
+  [...files]
+    .map(([path, version]) => ({ path, ...version, judged: given?.judged.get(path)?.id }))
+    .filter(({ path, id, judged }) => given && isEvidence(path, layout) && id !== judged);
+
+/** What only the end of a run shows. Removed reports count only in the last run: before a rerun that is housekeeping. */
+export function closeRun(row: RowAtEndOfRun, stored: AuditFiles, isLast: boolean): Remarks {
+  const { slug, status, files, run } = row;
+  const { layout } = stored;
   const remarks = joinRemarks([run.remarks]);
-  if (!finalAt) return remarks;
-  const evidence = evidenceIn(files, layout);
-  if (!given) {
+  const noVerdict = (commit: string, rest: string) =>
+    remarks.findings.push({ kind: "no-verdict", commit, slug, message: `the row is ${status}${rest}` });
+  const hasEvidence = evidenceIn(files, layout).length > 0;
+  if (!run.given) {
     // Reports are often cleared before a squash or an adoption, and the row is then already listed as not checked.
-    if (run.unseen && !evidence.length) return remarks;
-    remarks.findings.push({
-      kind: "no-verdict",
-      commit: finalAt,
-      slug,
-      message: `the row is ${status} with no verdict`,
-    });
+    if (run.finalAt && (hasEvidence || !run.unseen)) noVerdict(run.finalAt, " with no verdict");
     return remarks;
   }
 
   const verdict = files.get(layout.verdict(slug)) as Version;
-  const cleared = !verdict.id && !evidence.length;
-  const changed = [...files].filter(
-    ([path, { id }]) => isEvidence(path, layout) && id !== given.judged.get(path)?.id && (id || (atTip && !cleared)),
-  );
-  remarks.findings.push(
-    ...byCommit(changed, (paths) => ({
-      kind: "evidence-changed",
-      slug,
-      message: `${paths} changed after the verdict`,
-    })),
-  );
-  const { commit } = verdict;
-  if (atTip && cleared) {
-    remarks.notes.push({
-      kind: "reports-cleared",
-      commit,
-      slug,
-      message: "its reports were cleared; history has them",
-    });
-  } else if (atTip && !verdict.id) {
-    remarks.findings.push({
-      kind: "no-verdict",
-      commit,
-      slug,
-      message: `the row is ${status}, but its verdict was removed`,
-    });
-  }
-  return remarks;
-}
-
-/** Whether the row is, or may be, in the executor's hands. */
-export function isOut({ slug, status }: RowHistory, { holder, handoff }: StateAtCommit): boolean {
-  if (holder === "executor") return status === "pending" || status === "done";
-  return status === "pending" && Boolean(handoff?.rows.includes(slug) && !handoff.void?.includes(slug));
-}
-
-/** The run that stands at the tip. One still under way can already have been edited. */
-export function closeAtTip(history: RowHistory, table: StateAtCommit, layout: Layout): Remarks {
-  const { status, run } = history;
-  const remarks = closeRun(history, layout, { atTip: true });
-  const underWay = status === "done" ? !run.answered : run.turn?.certain && isOut(history, table);
-  if (underWay) remarks.findings.push(...midRunEdits(history));
+  const cleared = !verdict.id && !hasEvidence;
+  const changed = rewrittenEvidence(row, layout)
+    .filter(({ path, id, judged }) => (id ? !isUnchanged(filesIn(files, stored), path, judged) : isLast && !cleared))
+    .map(({ path, commit }): [string, string] => [path, commit]);
+  remarks.findings.push(...midRunEdits(row, stored, run.given.commit));
+  remarks.findings.push(...byCommit("evidence-changed", slug, changed, "changed after the verdict"));
+  if (isLast && cleared) {
+    const message = "its reports were cleared; history has them";
+    remarks.notes.push({ kind: "reports-cleared", commit: verdict.commit, slug, message });
+  } else if (isLast && !verdict.id) noVerdict(verdict.commit, ", but its verdict was removed");
   return remarks;
 }

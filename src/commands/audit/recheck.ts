@@ -1,59 +1,49 @@
-import { isEnvelope, parseRaw, type Raws } from "../../core/formats/evidence.ts";
-import { groupReportFiles, type Layout } from "../../core/formats/layout.ts";
-import { holdSameCriteria, type Seals } from "../../core/formats/seals.ts";
+import { isObjectId, sameText } from "../../core/formats/blob.ts";
+import type { Layout } from "../../core/formats/layout.ts";
+import { groupReportFiles } from "../../core/formats/layout.ts";
 import { parseSpec } from "../../core/formats/spec.ts";
-import { readText } from "../../core/formats/text.ts";
-import { type Assertion, outcomeOf, parseVerdict, type Verdict } from "../../core/formats/verdict.ts";
-import { type Criteria, parseCriteria } from "../../core/grading/criteria.ts";
+import type { Assertion, Verdict } from "../../core/formats/verdict.ts";
+import { outcomeOf, parseVerdict } from "../../core/formats/verdict.ts";
+import type { Criteria } from "../../core/grading/criteria.ts";
+import { parseCriteria } from "../../core/grading/criteria.ts";
 import { grade } from "../../core/grading/grade.ts";
 import { reviewRuling } from "../../core/grading/rulings.ts";
-import { whyForeign } from "../../core/rules/admission.ts";
+import type { Admitted } from "../../core/rules/admission.ts";
+import { admitEvidence, settingFrom } from "../../core/rules/admission.ts";
+import type { Judged } from "../../core/rules/standing.ts";
+import { otherOutcome, whatChanged } from "../../core/rules/standing.ts";
 import { decrypt } from "../../suite/keys.ts";
-import type { Context } from "../../util/context.ts";
 import { FileError, FtError } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
-import { noRemarks, type Remarks } from "./finding.ts";
-import { criteriaIn, evidenceIn, type FileVersions, type GivenVerdict } from "./row-history.ts";
+import type { Finding, Remarks } from "./finding.ts";
+import { noRemarks } from "./finding.ts";
+import type { AuditFiles, GivenVerdict, RowAtEndOfRun } from "./row-history.ts";
+import { criteriaIn, evidenceIn, filesIn } from "./row-history.ts";
+export type JudgedRun = RowAtEndOfRun & { run: { given: GivenVerdict } };
 
-/** A given's files, opened. */
-export interface OpenedFiles {
-  ids: string[];
-  criteria: Criteria;
-  raws: Raws;
-  reportText: string;
-  /** The sealed part, where there is one. */
-  whole: Verdict;
-}
-
-export interface Regraded {
+interface Regraded {
   /** Why the status does not follow. It names IDs only, since a failed check's note quotes the check. */
   mismatch?: string;
   /** Prose IDs that a person ruled on, with no citation to check. */
   onTrust: string[];
 }
 
-/** What can be said with no criteria at hand. */
-export function contradictionIn({ assertions, record }: Verdict, { status }: GivenVerdict): string | undefined {
-  const other = [outcomeOf(assertions), record?.outcome].find((outcome) => outcome && outcome !== status);
-  return other && `the row is ${status}, but its verdict amounts to ${other}`;
+/** A verdict's files, opened. */
+interface OpenedFiles extends Admitted {
+  ids: string[];
+  criteria: Criteria;
+  /** The sealed part, where there is one. */
+  whole: Verdict;
 }
 
 /** Runs the checks and the citations again, and compares each ID with the verdict as `shown`. */
-export function regrade(slug: string, given: GivenVerdict, shown: Verdict, opened: OpenedFiles): Regraded {
-  const { ids, criteria, raws, reportText, whole } = opened;
-  const { handoff, record, status } = given;
-  const foreign = handoff && whyForeign(slug, { handoff }, raws, {});
-  if (foreign) return { mismatch: foreign, onTrust: [] };
-
-  // The verdict's own word comes last: another tier would skip the IDs that fail.
-  const ran = [...raws.values()].find(isEnvelope)?.ft;
-  const setting = {
-    tier: handoff?.tier ?? ran?.tier ?? record?.tier ?? "scripted",
-    backend: handoff?.backend ?? ran?.backend ?? record?.backend,
-  };
+function regrade({ run }: JudgedRun, shown: Verdict, opened: OpenedFiles): Regraded {
+  const { ids, criteria, raws, report, provenance, whole } = opened;
+  const { record, status } = run.given;
+  const setting = settingFrom(run.turn?.handoff, provenance, record);
   const stored = whole.record?.rulings;
   const rulings = (Array.isArray(stored) ? stored : [])
-    .map((ruling) => reviewRuling(ruling, { criteria, raws, reportText, setting }))
+    .map((ruling) => reviewRuling(ruling, { criteria, raws, reportText: report.text, setting }))
     .filter((ruling) => typeof ruling !== "string");
   const graded = grade({ ids, criteria, raws, claims: new Map(), setting, rulings });
 
@@ -82,36 +72,20 @@ export function regrade(slug: string, given: GivenVerdict, shown: Verdict, opene
     : { mismatch: `the row is ${status}, but the evidence gives ${outcome}`, onTrust };
 }
 
-export interface AuditFiles {
-  context: Context;
-  layout: Layout;
-  seals: Seals;
-  blobs: ReadonlyMap<string, Buffer>;
-}
-
-/** A verdict to give again. `today` is set for the one that stands, which must also be about today's files. */
-export interface Recheck {
-  slug: string;
-  given: GivenVerdict;
-  today?: FileVersions | undefined;
-}
-
-const isBlobId = (id: unknown): id is string => typeof id === "string" && /^[0-9a-f]{40,64}$/.test(id);
-
 /** The blobs of spec and criteria: as the record names them, or else as they were at the verdict's commit. */
-function judgedIds({ slug, given: { record, judged } }: Recheck, layout: Layout) {
+function judgedIds({ slug, run }: JudgedRun, layout: Layout): Judged {
+  const { record, judged } = run.given;
   return {
-    spec: [record?.spec, judged.get(layout.spec(slug))?.id].find(isBlobId),
-    criteria: [record?.criteria, criteriaIn(judged, slug, layout)?.id].find(isBlobId),
+    spec: [record?.spec, judged.get(layout.spec(slug))?.id].find(isObjectId),
+    criteria: [record?.criteria, criteriaIn(judged, slug, layout)?.id].find(isObjectId),
   };
 }
 
-export function blobsFor(request: Recheck, layout: Layout): string[] {
-  const { slug, given, today } = request;
-  const evidence = evidenceIn(given.judged, layout).map((path) => given.judged.get(path)?.id);
-  const current = today && criteriaIn(today, slug, layout)?.id;
-  const { spec, criteria } = judgedIds(request, layout);
-  return [spec, criteria, current, given.verdict.id, given.sealedPart, ...evidence].filter(isBlobId);
+export function blobsFor(row: JudgedRun, layout: Layout): (string | undefined)[] {
+  const { judged, verdict, sealedPart } = row.run.given;
+  const evidence = evidenceIn(judged, layout).map((path) => judged.get(path)?.id);
+  const today = [layout.spec, layout.criteria, layout.sealedCriteria].map((file) => row.files.get(file(row.slug))?.id);
+  return [...Object.values(judgedIds(row, layout)), ...today, verdict.id, sealedPart, ...evidence];
 }
 
 /** Sealed bytes are opened in memory. */
@@ -122,83 +96,80 @@ async function open({ blobs, context }: AuditFiles, id: string | undefined, file
   return decrypt(context, bytes, file);
 }
 
-/** The commit that made the verdict stale, and what it changed. seals.json is believed only where texts cannot be read. */
-async function findStaleness(request: Recheck, stored: AuditFiles) {
-  const { slug, given, today } = request;
-  const { layout, seals } = stored;
-  if (!today) return undefined;
-  const judged = judgedIds(request, layout);
-  const spec = today.get(layout.spec(slug));
-  if (spec?.id !== judged.spec) return { what: "spec", commit: spec?.commit ?? given.commit };
-  const criteria = criteriaIn(today, slug, layout);
-  if (criteria?.id === judged.criteria) return undefined;
-  const textOf = async (id: string | undefined) => readText(await open(stored, id, ""), "");
-  const same = await Promise.all([textOf(judged.criteria), textOf(criteria?.id)]).then(
-    ([then, now]) => then === now,
-    (error) => {
-      if (!(error instanceof FtError)) throw error;
-      // A verdict written by hand got its record when it was sealed.
-      const named = (given.record ?? given.latestRecord)?.criteria;
-      return holdSameCriteria(seals, slug, named ?? judged.criteria ?? "", criteria?.id ?? "");
-    },
-  );
-  const removal = today.get(layout.criteria(slug)) ?? today.get(layout.sealedCriteria(slug));
-  return same ? undefined : { what: "criteria", commit: (criteria ?? removal ?? given).commit };
-}
-
-function readRaws({ slug, given }: Recheck, { layout, blobs }: AuditFiles) {
-  const { judged, delivered, record } = given;
-  // ft passes over what an earlier run left behind. A person reads whatever is there.
-  const paths = evidenceIn(judged, layout).filter((path) => !record || !delivered || delivered.has(path));
-  const files = groupReportFiles(paths, layout, new Set([slug])).get(slug) ?? [];
-  const bytesOf = (path: string) => blobs.get(judged.get(path)?.id ?? "") ?? Buffer.alloc(0);
+/** seals.json could be forged, so the judged criteria are also compared with today's wherever both can be opened. */
+async function textsDiffer(stored: AuditFiles, judged: string | undefined, today: string | undefined) {
   try {
-    const raws = files.filter(({ kind }) => kind === "raw");
-    return {
-      raws: new Map(raws.map(({ path, rawName }) => [rawName, parseRaw(bytesOf(path), path)])),
-      reportText: readText(bytesOf(layout.report(slug)), layout.report(slug)),
-    };
+    return judged !== today && !sameText(await open(stored, judged, ""), await open(stored, today, ""));
   } catch (error) {
-    if (error instanceof FileError) return `the verdict rests on unusable evidence: ${error.file}`;
+    if (error instanceof FtError) return false;
     throw error;
   }
 }
 
-async function judgeAgain(request: Recheck, stored: AuditFiles, criteriaId: string | undefined) {
-  const { slug, given } = request;
+async function findStaleness(row: JudgedRun, stored: AuditFiles): Promise<Finding | undefined> {
+  const { slug, files, run } = row;
   const { layout } = stored;
-  const openVerdict = async (id: string | undefined, file: string) => parseVerdict(await open(stored, id, file), file);
-  const shown = await openVerdict(given.verdict.id, layout.verdict(slug));
-  const evidence = contradictionIn(shown, given) ?? readRaws(request, stored);
-  if (typeof evidence === "string") return { mismatch: evidence, onTrust: [] };
-  const spec = parseSpec(await open(stored, judgedIds(request, layout).spec, layout.spec(slug)), layout.spec(slug));
-  const file = criteriaIn(given.judged, slug, layout)?.path ?? layout.criteria(slug);
-  return regrade(slug, given, shown, {
-    ...evidence,
-    ids: spec.assertions.map(({ id }) => id),
-    criteria: parseCriteria(await open(stored, criteriaId, file), file),
-    whole: shown.record?.sealed ? await openVerdict(given.sealedPart, layout.sealedVerdict(slug)) : shown,
-  });
+  const judged = judgedIds(row, layout);
+  const today = criteriaIn(files, slug, layout);
+  // A verdict written by hand gets its record when it is sealed, and that record names the sealed blob.
+  const criteria = (run.given.record ?? run.given.latestRecord)?.criteria ?? judged.criteria;
+  const what =
+    whatChanged(filesIn(files, stored), slug, { ...judged, criteria }) ??
+    ((await textsDiffer(stored, judged.criteria, today?.id)) ? "criteria" : undefined);
+  if (!what) return undefined;
+  const removal = files.get(layout.criteria(slug)) ?? files.get(layout.sealedCriteria(slug));
+  const { commit } = (what === "spec" ? files.get(layout.spec(slug)) : (today ?? removal)) ?? run.given;
+  return { kind: "stale-verdict", commit, slug, message: `the ${what} changed after the verdict` };
 }
 
-/** Whether a verdict is still about today's files, and whether it follows from those that it judged. */
-export async function recheck(request: Recheck, stored: AuditFiles): Promise<Remarks> {
-  const { slug, given, today } = request;
-  const { commit } = given.verdict;
+function admitJudged({ slug, run }: JudgedRun, ids: string[], stored: AuditFiles): Admitted | string {
+  const { layout } = stored;
+  const { judged, delivered, record } = run.given;
+  // ft passes over what an earlier run left behind. A person reads whatever is there.
+  const paths = evidenceIn(judged, layout).filter((path) => !record || !delivered || delivered.has(path));
+  const rawFiles =
+    groupReportFiles(paths, layout, new Set([slug]))
+      .get(slug)
+      ?.filter(({ kind }) => kind === "raw") ?? [];
+  const handoff = run.turn?.handoff;
+  const asked = run.turn && { handoff, reclaimed: handoff?.void?.includes(slug) };
+  const { read } = filesIn(judged, stored);
+  return admitEvidence({ layout, slug, ids, run: asked, rawFiles, read, anyReport: !record?.evidenceCommit });
+}
+
+async function judgeAgain(row: JudgedRun, stored: AuditFiles, criteriaId: string | undefined): Promise<Regraded> {
+  const { slug } = row;
+  const { given } = row.run;
+  const { layout } = stored;
+  const read = async <T>(parse: (bytes: Buffer, file: string) => T, id: string | undefined, file: string) =>
+    parse(await open(stored, id, file), file);
+  const shown = await read(parseVerdict, given.verdict.id, layout.verdict(slug));
+  const other = otherOutcome(shown, given.status);
+  if (other) return { mismatch: `the row is ${given.status}, but its verdict amounts to ${other}`, onTrust: [] };
+  const ids = (await read(parseSpec, judgedIds(row, layout).spec, layout.spec(slug))).assertions.map(({ id }) => id);
+  const admitted = admitJudged(row, ids, stored);
+  if (typeof admitted === "string")
+    return { mismatch: `the verdict rests on unusable evidence: ${admitted}`, onTrust: [] };
+  const criteria = await read(
+    parseCriteria,
+    criteriaId,
+    criteriaIn(given.judged, slug, layout)?.path ?? layout.criteria(slug),
+  );
+  const whole = shown.record?.sealed ? await read(parseVerdict, given.sealedPart, layout.sealedVerdict(slug)) : shown;
+  return regrade(row, shown, { ...admitted, ids, criteria, whole });
+}
+
+/** Whether a verdict follows from the files that it judged and, in the row's last run, is still about today's. */
+export async function recheck(row: JudgedRun, stored: AuditFiles, isLast: boolean): Promise<Remarks> {
+  const { slug, files, run } = row;
+  const { commit } = run.given.verdict;
   const remarks = noRemarks();
-  const stale = await findStaleness(request, stored);
-  if (stale) {
-    const message = `the ${stale.what} changed after the verdict`;
-    remarks.findings.push({ kind: "stale-verdict", commit: stale.commit, slug, message });
-  }
+  const stale = isLast && (await findStaleness(row, stored));
+  if (stale) remarks.findings.push(stale);
   // Today's copy of the same text is the one that a new leader's key opens.
-  const current = today && !stale ? criteriaIn(today, slug, stored.layout)?.id : undefined;
+  const current = isLast && !stale ? criteriaIn(files, slug, stored.layout)?.id : undefined;
   try {
-    const { mismatch, onTrust } = await judgeAgain(
-      request,
-      stored,
-      current ?? judgedIds(request, stored.layout).criteria,
-    );
+    const { mismatch, onTrust } = await judgeAgain(row, stored, current ?? judgedIds(row, stored.layout).criteria);
     if (mismatch) remarks.findings.push({ kind: "status-mismatch", commit, slug, message: mismatch });
     if (onTrust.length) {
       const message = `ruled by hand, with no citation to check again: ${onTrust.join(", ")}`;

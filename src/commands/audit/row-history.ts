@@ -1,8 +1,11 @@
 import type { Handoff } from "../../core/formats/handoff.ts";
 import type { Layout } from "../../core/formats/layout.ts";
+import type { Seals } from "../../core/formats/seals.ts";
 import type { Holder, Status } from "../../core/formats/state.ts";
 import type { VerdictRecord } from "../../core/formats/verdict.ts";
-import type { FileChange } from "../../git/history.ts";
+import type { FileChange } from "../../core/rules/changes.ts";
+import type { SuiteFiles } from "../../core/rules/standing.ts";
+import type { Context } from "../../util/context.ts";
 import { noRemarks, type Remarks } from "./finding.ts";
 
 /** STATE.md and handoff.json at one commit. */
@@ -61,14 +64,13 @@ export interface GivenVerdict {
   sealedPart: string | undefined;
   /** The evidence that this run delivered. Unknown where the run was not seen. */
   delivered: ReadonlySet<string> | undefined;
-  handoff: Handoff | undefined;
 }
 
 /** One pass of a row from pending to final. */
 export interface RunHistory {
   /** Absent until a commit gives the executor the turn. `certain` if it can only have been given for this row. */
-  turn?: { certain: boolean; handoff: Handoff | undefined } | undefined;
-  /** Frozen files that differ from the handoff's, with the blob that they had then. */
+  turn?: { commit: string; certain: boolean; handoff: Handoff | undefined } | undefined;
+  /** The scenario's and the shared files that differ from what they were at the turn, with their blob then. */
   edits: ReadonlyMap<string, Version & { original: string | undefined }>;
   delivered: ReadonlySet<string>;
   /** A verdict was written since the last evidence. */
@@ -95,9 +97,11 @@ export interface RowHistory {
   files: FileVersions;
   run: RunHistory;
   /** Oldest first. */
-  earlier: readonly Pick<RunHistory, "given" | "remarks">[];
+  earlier: readonly RowAtEndOfRun[];
   moves: CommitChain | undefined;
 }
+
+export type RowAtEndOfRun = Pick<RowHistory, "slug" | "status" | "files" | "run">;
 
 export const newRun = (): RunHistory => ({
   edits: new Map(),
@@ -109,6 +113,24 @@ export const newRun = (): RunHistory => ({
 export function newRowHistory(slug: string): RowHistory {
   return { slug, status: undefined, files: new Map(), run: newRun(), earlier: [], moves: undefined };
 }
+
+/** What the audit has read from git for the runs that it checks. */
+export interface AuditFiles {
+  context: Context;
+  layout: Layout;
+  seals: Seals;
+  blobs: ReadonlyMap<string, Buffer>;
+  /** The git id of a file or folder, by `commit:path`. */
+  ids: ReadonlyMap<string, string>;
+}
+
+export const filesIn = (files: FileVersions, { layout, seals, blobs }: AuditFiles): SuiteFiles => ({
+  layout,
+  seals,
+  idOf: (path) => files.get(path)?.id,
+  read: (path) => blobs.get(files.get(path)?.id ?? ""),
+  blob: (id) => blobs.get(id),
+});
 
 export const isEvidence = (path: string, layout: Layout) =>
   path.startsWith(`${layout.reports}/`) && /\.(raw\.json|report\.md)$/.test(path);

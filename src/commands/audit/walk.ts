@@ -1,5 +1,6 @@
 import { frozenFor, groupReportFiles, type Layout } from "../../core/formats/layout.ts";
-import type { FileChange, GraphCommit } from "../../git/history.ts";
+import type { FileChange } from "../../core/rules/changes.ts";
+import type { GraphCommit } from "../../git/history.ts";
 import { advance } from "./advance.ts";
 import {
   type AuthoredChange,
@@ -65,10 +66,10 @@ interface Parent {
  * A merge continues each row from the parent that has played it furthest, or, where both have played, from the one
  * whose outcome it kept. So a merge that brings back an older OK is judged as the move that it is.
  */
-function parentToFollow(parentSuites: Parent[], slug: string, table: StateAtCommit, layout: Layout): Parent {
+function parentToFollow(candidates: Parent[], slug: string, table: StateAtCommit, layout: Layout): Parent {
   const movesOf = ({ suite }: Parent) => suite.histories.get(slug)?.moves;
-  const leading = parentSuites.filter(
-    (side) => !parentSuites.some((other) => isAheadOf(movesOf(other), movesOf(side))),
+  const leading = candidates.filter(
+    (parent) => !candidates.some((other) => isAheadOf(movesOf(other), movesOf(parent))),
   );
   const isKept = ({ suite, sorted }: Parent) =>
     suite.histories.get(slug)?.status === table.rows.get(slug)?.status &&
@@ -79,21 +80,21 @@ function parentToFollow(parentSuites: Parent[], slug: string, table: StateAtComm
 const NO_TABLE: StateAtCommit = { holder: "leading", rows: new Map(), pending: 0, handoff: undefined };
 
 /** Plays the whole graph, and returns the suite at its tip. */
-export function walkHistory(suiteHistory: SuiteHistory): SuiteAtCommit {
-  const { commits, layout, recordIn } = suiteHistory;
-  const suites = new Map<string, SuiteAtCommit>();
+export function walkHistory(log: SuiteHistory): SuiteAtCommit {
+  const { commits, layout, recordIn } = log;
+  const byCommit = new Map<string, SuiteAtCommit>();
   const lastChild = new Map(commits.flatMap(({ id, parents }) => parents.map((parent) => [parent, id] as const)));
   const played = new Set<string>();
   const isInHistory = (commit: string) => played.has(commit);
   const authors = new Map<string, string>();
 
   function play({ id, subject, parents, changes }: GraphCommit): SuiteAtCommit {
-    const from = parents.length ? parents.map((parent) => suites.get(parent) ?? EMPTY) : [EMPTY];
+    const from = parents.length ? parents.map((parent) => byCommit.get(parent) ?? EMPTY) : [EMPTY];
     const first = from[0] as SuiteAtCommit;
     if (!changes.some((list) => list.length) && from.every((suite) => suite === first)) return first;
-    const table = suiteHistory.tableAfter(first.table, changes[0] ?? []);
+    const table = log.tableAfter(first.table, changes[0] ?? []);
     const after = table ?? NO_TABLE;
-    const parentSuites = from.map((suite, index) => {
+    const candidates = from.map((suite, index) => {
       const authored = (changes[index] ?? []).map((change) => {
         const key = `${change.path} ${change.after}`;
         if (parents.length < 2) authors.set(key, id);
@@ -101,14 +102,14 @@ export function walkHistory(suiteHistory: SuiteHistory): SuiteAtCommit {
       });
       return { suite, sorted: sortChanges(authored, layout, after.rows) };
     });
-    const named = parentSuites.flatMap(({ suite, sorted }) => [...suite.histories.keys(), ...sorted.keys()]);
-    const common = { commit: id, subject, layout, after, recordIn, isInHistory, code: suiteHistory.code.get(id) ?? [] };
-    const atBoundary = suiteHistory.shallow && !parents.length;
+    const named = candidates.flatMap(({ suite, sorted }) => [...suite.histories.keys(), ...sorted.keys()]);
+    const common = { commit: id, subject, layout, after, recordIn, isInHistory, code: log.code.get(id) ?? [] };
+    const atBoundary = log.shallow && !parents.length;
     const histories = new Map<string, RowHistory>();
     for (const slug of new Set([...after.rows.keys(), ...named.filter((name) => typeof name === "string")])) {
-      const { suite, sorted } = parentSuites[1]
-        ? parentToFollow(parentSuites, slug, after, layout)
-        : (parentSuites[0] as Parent);
+      const { suite, sorted } = candidates[1]
+        ? parentToFollow(candidates, slug, after, layout)
+        : (candidates[0] as Parent);
       const history = suite.histories.get(slug) ?? newRowHistory(slug);
       const changes = [...(sorted.get(slug) ?? []), ...(sorted.get(true) ?? [])];
       const before = suite.table;
@@ -123,9 +124,9 @@ export function walkHistory(suiteHistory: SuiteHistory): SuiteAtCommit {
   let suite = EMPTY;
   for (const commit of commits) {
     suite = play(commit);
-    suites.set(commit.id, suite);
+    byCommit.set(commit.id, suite);
     played.add(commit.id);
-    for (const parent of commit.parents) if (lastChild.get(parent) === commit.id) suites.delete(parent);
+    for (const parent of commit.parents) if (lastChild.get(parent) === commit.id) byCommit.delete(parent);
   }
   return suite;
 }

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { blobId } from "../../core/formats/blob.ts";
 import { parseHandoff } from "../../core/formats/handoff.ts";
-import type { Changes } from "../../core/rules/freeze.ts";
+import type { Changes } from "../../core/rules/changes.ts";
 import type { Run } from "../../core/rules/runs.ts";
 import { isReachable } from "../../git/history.ts";
 import type { History } from "../../remote/history.ts";

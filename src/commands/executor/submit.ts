@@ -1,7 +1,7 @@
 import { type Config, parseConfig } from "../../core/formats/config.ts";
 import { editState } from "../../core/formats/edit-state.ts";
 import { parseRaw } from "../../core/formats/evidence.ts";
-import { groupReportFiles, type ReportFile } from "../../core/formats/layout.ts";
+import type { ReportFile } from "../../core/formats/layout.ts";
 import { parseReport } from "../../core/formats/report.ts";
 import { parseSpec } from "../../core/formats/spec.ts";
 import type { State } from "../../core/formats/state.ts";
@@ -15,7 +15,8 @@ import { type History, loadChanges, loadRuns } from "../../remote/history.ts";
 import { publish } from "../../remote/publish.ts";
 import { readFiles, requireSpec, type Side, type Snapshot } from "../../remote/snapshot.ts";
 import { readDotenv } from "../../runner/process/environment.ts";
-import { listSuiteFolder, readSuiteFile } from "../../suite/locate.ts";
+import { readSuiteFile } from "../../suite/locate.ts";
+import { listReportFiles } from "../../suite/status.ts";
 import { FileError, invalid, refused } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
 import { type DeliveryResult, isOnBranch, planDelivery, type Submission, whyNotOut } from "./deliver.ts";
@@ -66,12 +67,7 @@ function check(
 
 async function gather(snapshot: Snapshot, history: History, words: string[]): Promise<Submission[]> {
   const { side, layout, state } = snapshot;
-  const names = listSuiteFolder(side.suite, layout.reports, "files");
-  const local = groupReportFiles(
-    names.map((name) => `${layout.reports}/${name}`),
-    layout,
-    state.rows,
-  );
+  const local = listReportFiles(side.suite, state.rows);
   const isReady = (slug: string) => local.has(slug) && !whyNotOut(snapshot, history, slug);
   // By a submit that was killed before it could update the checkout.
   const isPushed = (slug: string) =>

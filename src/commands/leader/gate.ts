@@ -1,14 +1,12 @@
-import { isEnvelope, type Provenance, parseRaw, type Raws } from "../../core/formats/evidence.ts";
 import type { Layout, ReportFile } from "../../core/formats/layout.ts";
-import { parseReport, type Report } from "../../core/formats/report.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
 import { type Criteria, parseCriteria } from "../../core/grading/criteria.ts";
-import { describeProblems } from "../../core/grading/grade.ts";
-import { whyForeign } from "../../core/rules/admission.ts";
-import { type Changes, frozenPaths } from "../../core/rules/freeze.ts";
+import type { Admitted } from "../../core/rules/admission.ts";
+import { admitEvidence } from "../../core/rules/admission.ts";
+import type { Changes } from "../../core/rules/changes.ts";
 import type { Run } from "../../core/rules/runs.ts";
 import { differOutside, isReachable } from "../../git/history.ts";
-import { type History, loadChanges } from "../../remote/history.ts";
+import { editsAtTip, type History, loadChanges } from "../../remote/history.ts";
 import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
 import { decrypt } from "../../suite/keys.ts";
 import type { Context } from "../../util/context.ts";
@@ -29,32 +27,13 @@ export interface GateResult {
   run: Run;
   /** The last commit of this run that wrote a raw file or the report. */
   evidenceCommit: string | undefined;
-  /** A verdict newer than the evidence exists. On a `done` row it can only say that the row is blocked. */
-  answered: boolean;
   result:
     | { kind: "open"; proof: PushProof }
     | { kind: "edited"; paths: string }
     | { kind: "incomplete"; reason: string };
 }
 
-function editedMidRun(
-  { layout, tree }: Snapshot,
-  changes: Changes,
-  slug: string,
-  { handoff, turn }: Run,
-  sealed: boolean,
-): string[] {
-  const byHistory = () => (turn ? changes.editedSince(turn, slug, sealed ? [layout.recipients] : []) : []);
-  if (!handoff) return byHistory();
-  const differing = frozenPaths(layout, [slug], sealed).filter((path) => tree.get(path)?.id !== handoff.frozen[path]);
-  // The record decides. History only narrows a folder down to its files, where it can.
-  return differing.flatMap((path) => {
-    const inside = byHistory().filter((file) => file.startsWith(`${path}/`));
-    return inside.length ? inside : path;
-  });
-}
-
-function admit(snapshot: Snapshot, changes: Changes, slug: string, run: Run): GateResult {
+function checkRow(snapshot: Snapshot, changes: Changes, slug: string, run: Run): GateResult {
   const { layout, tree } = snapshot;
   const files = snapshot.reports.get(slug) ?? [];
   const fresh = files.flatMap((file) => {
@@ -63,17 +42,15 @@ function admit(snapshot: Snapshot, changes: Changes, slug: string, run: Run): Ga
   });
   const evidence = fresh.filter(({ kind }) => kind !== "verdict").sort((a, b) => a.age - b.age);
   const [newest] = evidence;
-  const answered = fresh.some(({ kind, age }) => kind === "verdict" && age <= (newest?.age ?? age));
   const gate = (result: GateResult["result"]): GateResult => ({
     slug,
     run,
     evidenceCommit: newest?.commit,
-    answered,
     result,
   });
 
   const sealed = tree.has(layout.sealedCriteria(slug));
-  const edited = editedMidRun(snapshot, changes, slug, run, sealed);
+  const edited = editsAtTip(snapshot, changes, slug, run);
   if (edited.length) return gate({ kind: "edited", paths: listed(edited, 4) });
 
   const lacking = (["raw", "report"] as const).find((kind) => !evidence.some((file) => file.kind === kind));
@@ -93,7 +70,7 @@ function admit(snapshot: Snapshot, changes: Changes, slug: string, run: Run): Ga
   return gate({ kind: "open", proof: { criteriaPath, raws } as PushProof });
 }
 
-/** Takes the `done` rows among `slugs` to the gate. It looks at names and blob ids, and opens no file. */
+/** Checks, for each `done` row among `slugs`, whether its criteria may be opened. It looks at names and blob ids, and opens no file. */
 export async function checkGate(
   snapshot: Snapshot,
   history: History,
@@ -101,7 +78,7 @@ export async function checkGate(
 ): Promise<Map<string, GateResult>> {
   const done = slugs.filter((slug) => snapshot.state.rows.get(slug)?.status === "done");
   const changes = await loadChanges(snapshot, history, done);
-  return new Map(done.map((slug) => [slug, admit(snapshot, changes, slug, history.bySlug.get(slug) ?? {})]));
+  return new Map(done.map((slug) => [slug, checkRow(snapshot, changes, slug, history.bySlug.get(slug) ?? {})]));
 }
 
 export const isSealed = (path: string) => path.endsWith(".age");
@@ -121,14 +98,10 @@ export async function openCriteria(
   }
 }
 
-export interface Delivery {
+export interface Delivery extends Admitted {
   proof: PushProof;
   spec: Spec;
   ids: string[];
-  raws: Raws;
-  report: Report;
-  /** Absent for evidence made by hand. */
-  provenance: Provenance | undefined;
 }
 
 export interface Unusable {
@@ -158,13 +131,8 @@ export function readDelivery(
     if (result.kind !== "open") return { ids, unusable: result.kind === "edited" ? result.paths : result.reason };
 
     const { proof } = result;
-    const raws = new Map(proof.raws.map(({ rawName, path }) => [rawName, parseRaw(files(path) as Buffer, path)]));
-    const envelopes = [...raws.values()].filter(isEnvelope);
-    const blocked = envelopes.find(({ run }) => run.status === "blocked");
-    if (blocked) return { ids, unusable: `the run was blocked: ${describeProblems(blocked.run.problems)}` };
-    const report = parseReport(files(layout.report(slug)) as Buffer, layout.report(slug), ids);
-    const foreign = whyForeign(slug, run, raws, report, state.rows);
-    return foreign ? { ids, unusable: foreign } : { proof, spec, ids, raws, report, provenance: envelopes[0]?.ft };
+    const admitted = admitEvidence({ layout, slug, ids, run, rows: state.rows, rawFiles: proof.raws, read: files });
+    return typeof admitted === "string" ? { ids, unusable: admitted } : { ...admitted, proof, spec, ids };
   } catch (error) {
     if (error instanceof FileError) return { ids, unusable: error.message };
     throw error;

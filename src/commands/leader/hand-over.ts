@@ -14,7 +14,7 @@ import { countCommits, uncommittedPaths } from "../../git/history.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
 import { criteriaPathOf, hasSpec, readFiles, requireSpec, type Side, type Snapshot } from "../../remote/snapshot.ts";
-import { finalStandings } from "../../remote/status.ts";
+import { readStandings } from "../../remote/status.ts";
 import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
 import { ftCommand } from "../../suite/locate.ts";
 import { FileError, refused } from "../../util/errors.ts";
@@ -112,7 +112,7 @@ async function chooseRows(snapshot: Snapshot, { words, rerun, stale }: HandOverR
   const { state, side } = snapshot;
   let slugs = chooseSlugs(words, state.rows.keys());
   if (stale)
-    slugs = [...(await finalStandings(snapshot, slugs)).values()].filter((row) => row.stale).map(({ slug }) => slug);
+    slugs = [...(await readStandings(snapshot, slugs)).values()].filter((row) => row.stale).map(({ slug }) => slug);
   const eligible = (slug: string) => rerun || state.rows.get(slug)?.status === "pending";
   if (meansAll(words)) {
     const homeless = slugs.filter((slug) => eligible(slug) && !hasSpec(snapshot, slug));
@@ -150,7 +150,7 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
     backend: request.backend,
     tier: request.tier ?? "scripted",
     rows: slugs,
-    frozen: frozenIds(snapshot.tree, layout, slugs),
+    frozen: frozenIds((path) => snapshot.tree.get(path)?.id, layout, slugs),
   };
   // An old verdict goes in any case: it quotes the criteria, and must not vouch for the new run.
   const oldReports = slugs

@@ -9,6 +9,7 @@ import {
 } from "../../core/formats/verdict.ts";
 import type { Criterion } from "../../core/grading/criteria.ts";
 import { grade } from "../../core/grading/grade.ts";
+import { settingFrom } from "../../core/rules/admission.ts";
 import type { Question, Worksheet } from "../../core/rules/mark.ts";
 import type { Change } from "../../git/commit.ts";
 import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
@@ -57,8 +58,7 @@ function recordOf(
     openedAt: run.opened,
     target: run.handoff?.target ?? ft?.target,
     agent: ft?.agent,
-    backend: run.handoff?.backend ?? ft?.backend,
-    tier: run.handoff?.tier ?? ft?.tier ?? "scripted",
+    ...settingFrom(run.handoff, ft),
     freeze: run.turn ? "verified" : "not verified",
   };
 }

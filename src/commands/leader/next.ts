@@ -2,11 +2,12 @@ import { parseSpec } from "../../core/formats/spec.ts";
 import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
 import { type NextMove, nextMove, type RowFacts } from "../../core/rules/next-move.ts";
 import { isOut } from "../../core/rules/runs.ts";
+import type { Standing } from "../../core/rules/standing.ts";
 import { countCommits } from "../../git/history.ts";
 import { findEditSinceTurn, loadRuns } from "../../remote/history.ts";
 import { inspect } from "../../remote/publish.ts";
 import { hasSpec, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
-import { finalStandings } from "../../remote/status.ts";
+import { readStandings } from "../../remote/status.ts";
 import { ftCommand } from "../../suite/locate.ts";
 import { listed, plural, shellWord } from "../../util/text.ts";
 import { checkGate, type GateResult } from "./gate.ts";
@@ -17,9 +18,9 @@ export interface NextCommand extends Omit<NextMove, "action"> {
   command: string | null;
 }
 
-function deadEndOf(gate: GateResult | undefined): string | undefined {
+function deadEndOf(gate: GateResult | undefined, standing: Standing | undefined): string | undefined {
   if (gate?.result.kind === "edited") return `was edited mid-run (${gate.result.paths})`;
-  return gate?.answered ? "is blocked; its verdict says why" : undefined;
+  return standing?.blocked ? "is blocked; its verdict says why" : undefined;
 }
 
 async function executorsCommand(snapshot: Snapshot, out: string[]): Promise<string[]> {
@@ -35,13 +36,20 @@ async function advise(snapshot: Snapshot, words: string[]): Promise<NextCommand>
   const chosen = chooseSlugs(words, state.rows.keys());
   const history = await loadRuns(snapshot);
   const gated = await checkGate(snapshot, history, chosen);
-  // `ft exec` refuses these, so waiting for them would never end.
+  const standings = await readStandings(snapshot, chosen);
+  // `ft exec` refuses a scenario that was edited after a turn given by hand, so waiting for it would never end.
   const givenByHand = state.holder === "executor" && !history.current;
   const pending = [...history.bySlug.keys()].filter((slug) => state.rows.get(slug)?.status === "pending");
   const stuck = givenByHand && (await findEditSinceTurn(snapshot, history, pending));
   const table = [...state.rows.values()].map(({ slug, status }): RowFacts => {
     const out = status === "pending" && isOut(history, slug) && !stuck;
-    return { slug, status, out, hasSpec: hasSpec(snapshot, slug), deadEnd: deadEndOf(gated.get(slug)) };
+    return {
+      slug,
+      status,
+      out,
+      hasSpec: hasSpec(snapshot, slug),
+      deadEnd: deadEndOf(gated.get(slug), standings.get(slug)),
+    };
   });
   const move = nextMove(state.holder, table, new Set(chosen));
   const { action, slugs } = move;
@@ -49,9 +57,7 @@ async function advise(snapshot: Snapshot, words: string[]): Promise<NextCommand>
   if (action === "wait")
     return { ...move, command: ftCommand(side.suite, ...(await executorsCommand(snapshot, slugs))) };
   if (action === "none") {
-    const doubtful = [...(await finalStandings(snapshot, chosen)).values()].filter(
-      (row) => row.stale ?? row.unsupported,
-    );
+    const doubtful = [...standings.values()].filter((row) => row.stale ?? row.unsupported);
     const doubt = doubtful.length
       ? ` Stale or without a verdict: ${listed(doubtful.map(({ slug }) => slug))}; use ft rerun.`
       : "";

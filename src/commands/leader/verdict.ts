@@ -10,7 +10,7 @@ import { fastForward } from "../../git/fast-forward.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
 import { type Files, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
-import { finalStandings } from "../../remote/status.ts";
+import { readStandings } from "../../remote/status.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { ftCommand } from "../../suite/locate.ts";
 import { EXIT, FileError, refused } from "../../util/errors.ts";
@@ -83,7 +83,10 @@ async function decide(
   const gated = mayJudge ? await checkGate(snapshot, await loadRuns(snapshot), slugs) : new Map<string, GateResult>();
   const paths = [...gated.values()].flatMap((gate) => [layout.verdict(gate.slug), ...deliveryPaths(layout, gate)]);
   const files = await readFiles(snapshot, [layout.config, layout.recipients, ...paths]);
-  const stored = await finalStandings(snapshot, slugs);
+  const stored = await readStandings(
+    snapshot,
+    slugs.filter((slug) => isFinal(state.rows.get(slug)?.status)),
+  );
 
   const results: RowResult[] = [];
   const changed: Change["files"] = new Map();

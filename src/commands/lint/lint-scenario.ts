@@ -1,9 +1,10 @@
 import { parseScript } from "../../core/formats/script.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
 import { isFinal, type Row } from "../../core/formats/state.ts";
-import { outcomeOf, parseVerdict } from "../../core/formats/verdict.ts";
+import { parseVerdict } from "../../core/formats/verdict.ts";
 import { type Criteria, parseCriteria } from "../../core/grading/criteria.ts";
 import { mismatchedIds } from "../../core/grading/grade.ts";
+import { otherOutcome } from "../../core/rules/standing.ts";
 import { parseRecording, RECORDING_FILE } from "../../model/responders/recording.ts";
 import { parseSteps } from "../../runner/steps/parse-steps.ts";
 import { decrypt } from "../../suite/keys.ts";
@@ -56,13 +57,13 @@ function lintVerdict(suite: Suite, row: Row, ids: string[], findings: Finding[])
     });
     return;
   }
-  const assertions = attempt(findings, () => parseVerdict(bytes, file))?.assertions;
-  if (!assertions) return;
-  for (const id of ids.filter((id) => !assertions.some((assertion) => assertion.id === id))) {
+  const verdict = attempt(findings, () => parseVerdict(bytes, file));
+  if (!verdict) return;
+  for (const id of ids.filter((id) => !verdict.assertions.some((assertion) => assertion.id === id))) {
     findings.push({ file, id, message: `the verdict on ${row.slug} does not cover ${id}. ${rerun}` });
   }
-  const outcome = outcomeOf(assertions);
-  if (outcome !== row.status)
+  const outcome = otherOutcome(verdict, row.status);
+  if (outcome)
     findings.push({ file, message: `${row.slug} is ${row.status}, but its verdict amounts to ${outcome}. ${rerun}` });
 }
 

@@ -1,12 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { sameText } from "../../core/formats/blob.ts";
 import { mergeInto } from "../../git/clear-text.ts";
 import type { Context } from "../../util/context.ts";
 import { environmentFailed } from "../../util/errors.ts";
 import { readIfPresent, writeAtomically } from "../../util/files.ts";
 import { shellWord } from "../../util/text.ts";
-import { type SealState, sameText } from "./sealing.ts";
+import type { SealState } from "./sealing.ts";
 
 /** Sealed criteria in clear, for editing. They live in the git directory, which no commit can take in. */
 export interface Draft {

@@ -1,3 +1,4 @@
+import { sameText } from "../../core/formats/blob.ts";
 import { encrypt } from "../../core/formats/cipher.ts";
 import { parseCriteria } from "../../core/grading/criteria.ts";
 import { decrypt } from "../../suite/keys.ts";
@@ -5,7 +6,7 @@ import { readSuiteFile } from "../../suite/locate.ts";
 import { refused } from "../../util/errors.ts";
 import { isEdited, readDraft } from "./drafts.ts";
 import type { Leaders } from "./leaders.ts";
-import { type Plan, type SealState, sameText } from "./sealing.ts";
+import type { Plan, SealState } from "./sealing.ts";
 import { keepFresh, outlineOf, readStoredVerdict, recordFor, withRecord } from "./verdict-parts.ts";
 
 export interface SealPlan extends Plan {

@@ -1,9 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { blobId } from "../../core/formats/blob.ts";
+import { blobId, blobIdWithLineEnds } from "../../core/formats/blob.ts";
 import { formatSeals, parseSeals, type Seals } from "../../core/formats/seals.ts";
 import { parseState } from "../../core/formats/state.ts";
-import { readText } from "../../core/formats/text.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import { openRepository, type Repository } from "../../git/clear-text.ts";
 import { refuseKeyInside } from "../../suite/keys.ts";
@@ -61,13 +60,11 @@ export function whyFrozen({ out, awaiting }: SealState, slug: string): string | 
   return awaiting.has(slug) ? `it awaits its verdict. Run \`ft verdict ${slug}\` first.` : undefined;
 }
 
-export const sameText = (one: Buffer, other: Buffer) => readText(one, "") === readText(other, "");
-
 /** The blob ids that git may store these bytes under: it may turn the line ends. */
 export function idsOf({ repository }: SealState, content: Buffer | string): string[] {
   const bytes = Buffer.from(content);
-  const turned = Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
-  return [...new Set([turned, bytes].map((variant) => blobId(variant, repository?.zeroId ?? "")))];
+  const like = repository?.zeroId ?? "";
+  return [...new Set([blobIdWithLineEnds(bytes, "\n", like), blobId(bytes, like)])];
 }
 
 export function applyPlans({ suite, seals }: SealState, plans: Plan[]): void {
@@ -86,9 +83,8 @@ export function applyPlans({ suite, seals }: SealState, plans: Plan[]): void {
     const old = seals.scenarios[slug];
     return seal?.same.length ? { same: [...(old?.same ?? []), ...seal.same], to: old?.to } : old;
   });
-  for (const [path, content] of plans.flatMap(({ files }) => [...files])) {
+  for (const [path, content] of plans.flatMap(({ files }) => [...files]))
     if (content === null) rmSync(join(suite.root, path), { force: true });
     else writeAtomically(join(suite.root, path), content);
-  }
   writeSeals(({ seal }) => seal);
 }

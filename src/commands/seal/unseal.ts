@@ -1,9 +1,10 @@
+import { sameText } from "../../core/formats/blob.ts";
 import { meansAll } from "../../core/rules/choose-slugs.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { invalid, refused } from "../../util/errors.ts";
 import { isEdited, readDraft, removeDraft } from "./drafts.ts";
-import { applyPlans, type Plan, readSealState, type SealState, sameText, whyFrozen } from "./sealing.ts";
+import { applyPlans, type Plan, readSealState, type SealState, whyFrozen } from "./sealing.ts";
 import { keepFresh, readStoredVerdict } from "./verdict-parts.ts";
 
 export interface Opened {

@@ -1,6 +1,6 @@
 import { summarise } from "../../core/formats/format-verdict.ts";
 import { fenced } from "../../core/formats/markdown.ts";
-import { holdSameCriteria } from "../../core/formats/seals.ts";
+import { idsOfSameCriteria } from "../../core/formats/seals.ts";
 import {
   outcomeOf,
   parseVerdict,
@@ -25,7 +25,7 @@ export function readStoredVerdict({ suite }: SealState, slug: string): Verdict |
 export function keepFresh(sealState: SealState, slug: string, holders: Buffer[], next: Buffer | string): string[] {
   const judged = readStoredVerdict(sealState, slug)?.record?.criteria;
   const ids = holders.flatMap((bytes) => idsOf(sealState, bytes));
-  if (!judged || !ids.some((id) => holdSameCriteria(sealState.seals, slug, id, judged))) return [];
+  if (!judged || !ids.some((id) => idsOfSameCriteria(sealState.seals, slug, judged).includes(id))) return [];
   const same = [...new Set([judged, ...idsOf(sealState, next)])];
   return same.length > 1 ? same : [];
 }

@@ -9,11 +9,11 @@ export interface Report {
   text: string;
   /** The executor's `pass` by ID: undefined where it made no claim. */
   claims: Map<string, boolean | undefined>;
-  scenario: string | undefined;
+  scenario?: string | undefined;
   /** The commit that the executor says it ran. */
-  sha: string | undefined;
+  sha?: string | undefined;
   /** The handoff that the executor says it answers. */
-  handoff: string | undefined;
+  handoff?: string | undefined;
 }
 
 /** Reads a report and checks that its assertion fence has every declared ID. */

@@ -21,9 +21,10 @@ export function parseSeals(bytes: Buffer | undefined, file: string): Seals {
   throw new FileError(file, undefined, "is not a record of seals", nextStep);
 }
 
-export function holdSameCriteria(seals: Seals, slug: string, one: string, other: string): boolean {
+/** `id`, and the ids of the other blobs that are known to hold the same criteria. */
+export function idsOfSameCriteria(seals: Seals, slug: string, id: string): string[] {
   const same = seals.scenarios[slug]?.same ?? [];
-  return one === other || (same.includes(one) && same.includes(other));
+  return same.includes(id) ? same : [id];
 }
 
 export function formatSeals({ format, scenarios }: Seals): string {

@@ -59,7 +59,7 @@ export interface Verdict {
   record: VerdictRecord | undefined;
 }
 
-/** The record alone, without the cost of reading the table. */
+/** Undefined for a verdict written by hand. */
 export function readVerdictRecord(text: string, file: string): VerdictRecord | undefined {
   const opening = `\`\`\`${RECORD_FENCE}\n`;
   const start = text.lastIndexOf(opening);
@@ -83,7 +83,7 @@ function statusIn(cell: string): Assertion["status"] {
   return ASSERTION_STATUSES.find((status) => status === word) ?? "BLOCKED";
 }
 
-export function readVerdictTable(text: string): Assertion[] {
+function readVerdictTable(text: string): Assertion[] {
   const table = findTables(splitFences(text).prose).find((table) => columnOf(table, /^id$/i) >= 0);
   const cellOf = (heading: RegExp) => (table ? columnOf(table, heading) : -1);
   const [idAt, statusAt, noteAt] = [cellOf(/^id$/i), cellOf(/^(status|verdict)$/i), cellOf(/^(notes?|evidence)$/i)];

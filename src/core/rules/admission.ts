@@ -1,5 +1,12 @@
-import { isEnvelope, type Raws } from "../formats/evidence.ts";
+import { FileError } from "../../util/errors.ts";
+import type { Provenance } from "../formats/evidence.ts";
+import { isEnvelope, parseRaw, type Raws } from "../formats/evidence.ts";
+import type { Layout, ReportFile } from "../formats/layout.ts";
 import type { Report } from "../formats/report.ts";
+import { parseReport } from "../formats/report.ts";
+import type { Setting } from "../formats/settings.ts";
+import { readText } from "../formats/text.ts";
+import { describeProblems } from "../grading/grade.ts";
 import type { Run } from "./runs.ts";
 
 /** Why the evidence is not an answer to this run's handoff, if it is not. Evidence made by hand may name none. */
@@ -7,7 +14,7 @@ export function whyForeign(
   slug: string,
   { handoff, reclaimed }: Run,
   raws: Raws,
-  report: Partial<Report>,
+  report: Report,
   rows?: { has(slug: string): boolean },
 ): string | undefined {
   if (reclaimed) return `the leader had reclaimed handoff ${handoff?.id} before this evidence came`;
@@ -35,3 +42,58 @@ export function whyForeign(
   }
   return undefined;
 }
+
+/** What an executor pushed for one run of a row. */
+export interface Delivered {
+  layout: Layout;
+  slug: string;
+  /** The IDs that the spec declares. */
+  ids: string[];
+  /** Undefined where history cannot show which handoff the evidence should answer. */
+  run: Run | undefined;
+  rows?: { has(slug: string): boolean };
+  rawFiles: ReportFile[];
+  read(path: string): Buffer | undefined;
+  /** A person who judges by hand can read a report in any form. */
+  anyReport?: boolean;
+}
+
+export interface Admitted {
+  raws: Raws;
+  report: Report;
+  /** Absent for evidence made by hand. */
+  provenance: Provenance | undefined;
+}
+
+function readReport({ layout, slug, ids, read, anyReport }: Delivered): Report {
+  const file = layout.report(slug);
+  const bytes = read(file) ?? Buffer.alloc(0);
+  try {
+    return parseReport(bytes, file, ids);
+  } catch (error) {
+    if (anyReport && error instanceof FileError) return { text: readText(bytes, file), claims: new Map() };
+    throw error;
+  }
+}
+
+/** The one rule for admitting evidence: gives it parsed, or says why no verdict can rest on it. */
+export function admitEvidence(delivered: Delivered): Admitted | string {
+  const { slug, run, rows, rawFiles, read } = delivered;
+  try {
+    const raws = new Map(rawFiles.map(({ rawName, path }) => [rawName, parseRaw(read(path) ?? Buffer.alloc(0), path)]));
+    const envelopes = [...raws.values()].filter(isEnvelope);
+    const blocked = envelopes.find(({ run }) => run.status === "blocked");
+    if (blocked) return `the run was blocked: ${describeProblems(blocked.run.problems)}`;
+    const report = readReport(delivered);
+    return (run && whyForeign(slug, run, raws, report, rows)) ?? { raws, report, provenance: envelopes[0]?.ft };
+  } catch (error) {
+    if (error instanceof FileError) return error.message;
+    throw error;
+  }
+}
+
+/** The tier and backend to grade for. The first source that names one decides: another would skip IDs that fail. */
+export const settingFrom = (...sources: (Partial<Setting> | undefined)[]): Setting => ({
+  backend: sources.find((source) => source?.backend)?.backend,
+  tier: sources.find((source) => source?.tier)?.tier ?? "scripted",
+});

@@ -8,7 +8,7 @@ export const MARKS = ["FAIL", "BLOCKED", "unsupported", "stale", "UNRULED", "don
 
 export type Mark = (typeof MARKS)[number];
 
-export const isDecided = (mark: Mark) => mark === "OK" || mark === "FAIL";
+export const isDecided = (mark: Mark): mark is "OK" | "FAIL" => mark === "OK" || mark === "FAIL";
 
 export const urgencyOf = (mark: Mark) => MARKS.indexOf(mark);
 

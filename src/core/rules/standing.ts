@@ -1,17 +1,13 @@
 import { FileError } from "../../util/errors.ts";
-import type { Layout } from "../formats/layout.ts";
-import { holdSameCriteria, type Seals } from "../formats/seals.ts";
+import { blobIdWithLineEnds, sameText } from "../formats/blob.ts";
+import type { Layout, ReportFile } from "../formats/layout.ts";
+import { idsOfSameCriteria, type Seals } from "../formats/seals.ts";
 import { parseSpec } from "../formats/spec.ts";
-import { isFinal, type Row, type Status } from "../formats/state.ts";
-import {
-  type Assertion,
-  outcomeOf,
-  readVerdictRecord,
-  readVerdictTable,
-  type VerdictRecord,
-} from "../formats/verdict.ts";
+import type { Row, Status } from "../formats/state.ts";
+import { type Assertion, outcomeOf, parseVerdict, type Verdict } from "../formats/verdict.ts";
+import type { Changes } from "./changes.ts";
 
-/** A row and what its stored verdict is worth today. */
+/** A row, and what its stored verdict is worth today. */
 export interface Standing {
   slug: string;
   status: Status;
@@ -29,96 +25,135 @@ export interface Standing {
   assertions?: Assertion[];
 }
 
-/** The suite's files: those of the working tree, or those of a commit. */
-export interface SuiteView {
+/** A suite's files at one moment: in the working tree, in a commit, or in a kept run. */
+export interface SuiteFiles {
   layout: Layout;
+  seals: Seals;
+  /** The file's blob id, in the same hash as the id `like`. */
+  idOf(path: string, like: string): string | undefined;
+  read(path: string): Buffer | undefined;
+  /** An earlier version of a file, if git still has it. */
+  blob(id: string): Buffer | undefined;
+}
+
+export interface SuiteView extends SuiteFiles {
   hasFolder(slug: string): boolean;
-  readVerdict(slug: string): string | undefined;
+  reportFiles(slug: string): ReportFile[];
+  /** Every change to the suite up to this moment, where there is a history. */
+  history(): Changes | undefined;
 }
 
-export interface Reading {
+/** The blob ids of what a verdict judged. Undefined for a file that did not exist then. */
+export interface Judged {
+  spec: string | undefined;
+  criteria: string | undefined;
+}
+
+/** Whether the file still says what the blob `id` said. A change of line ends alone is no change. */
+export function isUnchanged(files: SuiteFiles, path: string, id: string | undefined): boolean {
+  const today = files.idOf(path, id ?? "");
+  if (today === id || today === undefined || id === undefined) return today === id;
+  const bytes = files.read(path);
+  // Hashing comes first, since a shallow clone or a kept run may lack the old blob.
+  const isRespelt = bytes && ["\n", "\r\n", "\r"].some((end) => blobIdWithLineEnds(bytes, end, id) === id);
+  return isRespelt || sameText(bytes, files.blob(id));
+}
+
+/** What has changed since it was judged, and so makes the verdict stale. */
+export function whatChanged(files: SuiteFiles, slug: string, judged: Judged): keyof Judged | undefined {
+  const { layout, seals } = files;
+  if (!isUnchanged(files, layout.spec(slug), judged.spec)) return "spec";
+  const ids = judged.criteria === undefined ? [] : idsOfSameCriteria(seals, slug, judged.criteria);
+  const exists = (path: string) => files.idOf(path, judged.criteria ?? "") !== undefined;
+  const paths = [layout.criteria(slug), layout.sealedCriteria(slug)].filter(exists);
+  const isJudged = (path: string) => ids.some((id) => isUnchanged(files, path, id));
+  return (paths.length ? paths.every(isJudged) : !ids.length) ? undefined : "criteria";
+}
+
+/** What a verdict's table or record says in place of the row's status, if either says something else. */
+export const otherOutcome = ({ assertions, record }: Verdict, status: Status) =>
+  [outcomeOf(assertions), record?.outcome].find((outcome) => outcome && outcome !== status);
+
+/** Gives each file's id at the commit that wrote today's verdict. Undefined if no commit has. */
+function idsWhenJudged(view: SuiteView, slug: string): ((path: string) => string | undefined) | undefined {
+  const [history, file] = [view.history(), view.layout.verdict(slug)];
+  let commit: string | undefined;
+  for (const write of history?.writesOf(file) ?? []) {
+    if (!isUnchanged(view, file, write.after)) break;
+    commit = write.commit;
+  }
+  return history && commit ? (path) => history.idAt(commit, path) : undefined;
+}
+
+/** A verdict written by hand names no blobs, so its IDs and its place in history must tell whether it is stale. */
+function whatChangedByHand(view: SuiteView, slug: string, { assertions }: Verdict): string | undefined {
+  const { layout } = view;
+  const bytes = view.read(layout.spec(slug));
+  try {
+    const declared = bytes ? parseSpec(bytes, layout.spec(slug)).assertions : [];
+    const added = declared.find(({ id }) => !assertions.some((judged) => judged.id === id));
+    if (added) return `spec (${added.id} is new)`;
+  } catch (error) {
+    if (error instanceof FileError) return "spec (now invalid)";
+    throw error;
+  }
+  const idOf = idsWhenJudged(view, slug);
+  const criteria = idOf && (idOf(layout.sealedCriteria(slug)) ?? idOf(layout.criteria(slug)));
+  return idOf && whatChanged(view, slug, { spec: idOf(layout.spec(slug)), criteria });
+}
+
+/** A blocked verdict lapses when new evidence comes, since that can be judged. */
+function isBlocked(view: SuiteView, slug: string, verdict: Verdict): boolean {
+  if (outcomeOf(verdict.assertions) !== "BLOCKED") return false;
+  const idOf = idsWhenJudged(view, slug);
+  const evidence = view.reportFiles(slug).filter(({ kind }) => kind !== "verdict");
+  return !idOf || evidence.every(({ path }) => isUnchanged(view, path, idOf(path)));
+}
+
+type Doubt = [flag: "stale" | "blocked" | "unsupported" | "missingFolder", note: string];
+
+function* doubtsAboutFinal(view: SuiteView, slug: string, status: Status, verdict: Verdict): Generator<Doubt> {
+  const { record } = verdict;
+  const other = otherOutcome(verdict, status);
+  if (other) yield ["unsupported", `its verdict says ${other}`];
+  const changed = record
+    ? whatChanged(view, slug, { spec: record.spec ?? "", criteria: record.criteria ?? "" })
+    : whatChangedByHand(view, slug, verdict);
+  if (changed) yield ["stale", `stale: the ${changed} changed since the verdict`];
+  if (Object.entries(record?.raws ?? {}).some(([name, id]) => !isUnchanged(view, view.layout.raw(slug, name), id))) {
+    yield ["unsupported", "the evidence changed since the verdict"];
+  }
+}
+
+export type RowState = Pick<Row, "slug" | "status" | "updated">;
+
+export interface Assessed {
   standing: Standing;
-  record?: VerdictRecord | undefined;
-  /** A verdict written by hand names no blobs, so only its IDs and history can tell whether it is stale. */
-  byHand?: string[] | undefined;
+  testedCommit?: string | null | undefined;
 }
 
-export function markStale(standing: Standing, what: string): void {
-  if (standing.stale) return;
-  standing.stale = true;
-  standing.notes.push(`stale: ${what} changed since the verdict`);
-}
-
-/** The blob ids that a file may be stored under; none if it is absent. `judged` is the one expected. */
-export type IdsOf = (path: string, judged: string) => string[];
-
-/** Marks the final rows whose verdict names another spec, or other criteria, than today's. */
-export function markStaleByRecord(readings: Reading[], layout: Layout, seals: Seals, idsOf: IdsOf): void {
-  for (const { standing, record } of readings) {
-    if (!record || !isFinal(standing.status)) continue;
-    const { slug } = standing;
-    const [spec, criteria] = [record.spec ?? "", record.criteria ?? ""];
-    const stored = [layout.criteria(slug), layout.sealedCriteria(slug)]
-      .map((path) => idsOf(path, criteria))
-      .filter((ids) => ids.length);
-    const isJudged = (ids: string[]) => ids.some((id) => holdSameCriteria(seals, slug, id, criteria));
-    if (!idsOf(layout.spec(slug), spec).includes(spec)) markStale(standing, "the spec");
-    else if (!stored.length || !stored.every(isJudged)) markStale(standing, "the criteria");
-  }
-}
-
-/** Marks the final rows whose raw files are not the ones that their verdict judged. */
-export function markChangedEvidence(readings: Reading[], layout: Layout, idsOf: IdsOf): void {
-  for (const { standing, record } of readings) {
-    const isReplaced = ([name, judged = ""]: [string, string | undefined]) =>
-      !idsOf(layout.raw(standing.slug, name), judged).includes(judged);
-    if (!isFinal(standing.status) || !Object.entries(record?.raws ?? {}).some(isReplaced)) continue;
-    standing.unsupported = true;
-    standing.notes.push("the evidence changed since the verdict");
-  }
-}
-
-/** Marks the hand-written verdicts that lack an ID which the spec now declares. */
-export function markStaleByIds(readings: Reading[], layout: Layout, read: (path: string) => Buffer | undefined): void {
-  for (const { standing, byHand } of readings) {
-    const file = layout.spec(standing.slug);
-    const bytes = byHand && read(file);
-    try {
-      const uncovered = bytes && parseSpec(bytes, file).assertions.find(({ id }) => !byHand.includes(id));
-      if (uncovered) markStale(standing, `the spec (${uncovered.id} is new)`);
-    } catch (error) {
-      if (!(error instanceof FileError)) throw error;
-      markStale(standing, "the spec (now invalid)");
-    }
-  }
-}
-
-export function readStanding({ slug, status, updated }: Row, shelf: SuiteView, withAssertions: boolean): Reading {
+/** The one rule for what a stored verdict is worth. Every command that shows or trusts one asks here. */
+export function assess({ slug, status, updated }: RowState, view: SuiteView): Assessed {
   const standing: Standing = { slug, status, updated, notes: [] };
-  const flag = (key: "blocked" | "unsupported" | "missingFolder", note: string) => {
-    standing[key] = true;
+  const doubt = ([flag, note]: Doubt) => {
+    standing[flag] = true;
     standing.notes.push(note);
   };
-  if (!shelf.hasFolder(slug)) flag("missingFolder", "no folder");
+  if (!view.hasFolder(slug)) doubt(["missingFolder", "no folder"]);
   if (status === "pending") return { standing };
   try {
-    const file = shelf.layout.verdict(slug);
-    const text = shelf.readVerdict(slug);
-    if (text === undefined) {
-      if (isFinal(status)) flag("unsupported", "no verdict");
-      return { standing };
-    }
-    const record = readVerdictRecord(text, file);
-    const assertions = withAssertions || !record ? readVerdictTable(text) : [];
-    const outcome = record && !assertions.length ? record.outcome : outcomeOf(assertions);
-    if (status === "done" && outcome !== "BLOCKED") return { standing };
-    if (withAssertions) standing.assertions = assertions;
-    if (status === "done") flag("blocked", "blocked: see its verdict");
-    else if (outcome !== status) flag("unsupported", `its verdict says ${outcome}`);
-    return { standing, record, byHand: !record && isFinal(status) ? assertions.map(({ id }) => id) : undefined };
+    const file = view.layout.verdict(slug);
+    const bytes = view.read(file);
+    const verdict = bytes && parseVerdict(bytes, file);
+    if (!verdict && status !== "done") doubt(["unsupported", "no verdict"]);
+    if (!verdict || (status === "done" && !isBlocked(view, slug, verdict))) return { standing };
+    standing.assertions = verdict.assertions;
+    if (status === "done") doubt(["blocked", "blocked: see its verdict"]);
+    else for (const one of doubtsAboutFinal(view, slug, status, verdict)) doubt(one);
+    return { standing, testedCommit: verdict.record?.testedCommit };
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
-    flag("unsupported", error.message);
+    doubt(["unsupported", error.message]);
     return { standing };
   }
 }

@@ -1,9 +1,8 @@
-import { groupReportFiles } from "../../core/formats/layout.ts";
 import { parseState } from "../../core/formats/state.ts";
 import { explainStanding, markOfStanding } from "../../core/rules/mark.ts";
 import type { Standing } from "../../core/rules/standing.ts";
-import { listSuiteFolder, readStateFile, type Suite } from "../../suite/locate.ts";
-import { readStatus } from "../../suite/status.ts";
+import { readStateFile, type Suite } from "../../suite/locate.ts";
+import { listReportFiles, readStatus } from "../../suite/status.ts";
 import type { Assessment, Source } from "./source.ts";
 
 const WAITING: Record<string, string> = {
@@ -17,13 +16,6 @@ export function assessStanding(standing: Standing): Assessment {
   const sentence = notes && `${notes.charAt(0).toUpperCase()}${notes.slice(1).replace(/\.$/, "")}.`;
   return { mark, message: [WAITING[mark], sentence].filter(Boolean).join(" ") };
 }
-
-export const listReportFiles = (suite: Suite, slugs: { has(slug: string): boolean }) =>
-  groupReportFiles(
-    listSuiteFolder(suite, suite.layout.reports, "files").map((name) => `${suite.layout.reports}/${name}`),
-    suite.layout,
-    slugs,
-  );
 
 /** The working tree's rows, as `ft status` sees them. */
 export function openCheckoutSource(suite: Suite): Source {

@@ -1,34 +1,34 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { blobId } from "../../core/formats/blob.ts";
-import { parseSeals } from "../../core/formats/seals.ts";
-import type { Row } from "../../core/formats/state.ts";
+import { basename, join } from "node:path";
 import { isDecided } from "../../core/rules/mark.ts";
-import { markStaleByRecord, readStanding } from "../../core/rules/standing.ts";
+import type { Assessed } from "../../core/rules/standing.ts";
 import { locateSuite, readSuiteFile, type Suite } from "../../suite/locate.ts";
+import { assessRows, filesOnDisk } from "../../suite/status.ts";
 import type { Context } from "../../util/context.ts";
+import { readIfPresent } from "../../util/files.ts";
 import { assessStanding } from "./checkout-source.ts";
-import { readRunText } from "./run-files.ts";
 import { type KeptTrial, readRunIndex } from "./run-index.ts";
 import type { Assessment, Cell, Source, StoredRun } from "./source.ts";
 
-/** Compares the kept verdict with today's spec and criteria. Away from the suite, nothing shows that they changed. */
-function assessTrial(
-  { mark, message, assertions }: KeptTrial,
-  run: StoredRun,
-  suite: Suite,
-  atHand: boolean,
-): Assessment {
+/** Compares the kept verdict with its evidence, and with today's spec and criteria if the suite is at hand. */
+async function assessTrial(trial: KeptTrial, run: StoredRun, suite: Suite, atHand: boolean): Promise<Assessment> {
+  const { mark, message, assertions, files } = trial;
   if (!isDecided(mark)) return { mark, message, assertions: assertions.map((one) => ({ ...one, note: "" })) };
-  const { layout } = suite;
-  const shelf = { layout, hasFolder: () => true, readVerdict: () => readRunText(run, ".verdict.md") };
-  const reading = readStanding({ slug: run.slug, status: mark, updated: "" } as Row, shelf, true);
-  const idsOf = (path: string, judged: string) => {
-    const bytes = readSuiteFile(suite, path);
-    return bytes ? [blobId(bytes, judged)] : [];
-  };
-  if (atHand) markStaleByRecord([reading], layout, parseSeals(readSuiteFile(suite, layout.seals), layout.seals), idsOf);
-  return assessStanding(reading.standing);
+  const { reports } = suite.layout;
+  const kept = new Map(files.map(({ path }) => [`${reports}/${basename(path)}`, join(run.root, path)]));
+  const isKept = (path: string) => path.startsWith(`${reports}/`);
+  const onDisk = filesOnDisk(suite, (path) =>
+    isKept(path) ? readIfPresent(kept.get(path) ?? "") : readSuiteFile(suite, path),
+  );
+  const [assessed] = await assessRows(suite, [{ slug: run.slug, status: mark, updated: "" }], {
+    ...onDisk,
+    // Away from the suite, its files are taken to be what the verdict says they were.
+    idOf: (path, judged) => (atHand || isKept(path) ? onDisk.idOf(path, judged) : judged),
+    commit: undefined,
+    hasFolder: () => true,
+    reportFiles: () => files,
+  });
+  return assessStanding((assessed as Assessed).standing);
 }
 
 /** A folder kept by `ft run --out`. By default its suite is the one that the folder names. */
@@ -38,7 +38,7 @@ export function openKeptSource(context: Context, folder: string, given: Suite | 
   const atHand = existsSync(join(suite.root, suite.layout.state));
   const cells = index.scenarios.map(({ slug, column, mark, message, repeat, trials }): Cell => {
     const opened = trials.map((trial) => {
-      const assess = async () => assessTrial(trial, run, suite, atHand);
+      const assess = () => assessTrial(trial, run, suite, atHand);
       const run: StoredRun = { slug, root: folder, files: trial.files, assess };
       return { mark: trial.mark, message: trial.message, run };
     });
