@@ -1,17 +1,16 @@
+import { isUtf8 } from "node:buffer";
+import { windows1252fromString, windows1252toString } from "@exodus/bytes/single-byte.js";
 import { FileError } from "../../util/errors.ts";
 
 export const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
-export type Encoding = "utf8" | "utf16le" | "utf16be" | "latin1";
-
 /** A file's text with what is needed to write the same bytes back. */
 export interface Decoded {
+  file: string;
   text: string;
-  encoding: Encoding;
+  encoding: "utf8" | "utf16le" | "utf16be" | "windows1252";
   bom: boolean;
 }
-
-const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 export function checkFileSize(size: number, file: string): void {
   if (size <= MAX_FILE_BYTES) return;
@@ -19,47 +18,37 @@ export function checkFileSize(size: number, file: string): void {
   throw new FileError(file, undefined, problem, "Keep only what the criteria need, or split the file.");
 }
 
-function utf16Order(bytes: Buffer): Encoding | undefined {
-  const [first, second] = bytes;
-  if (bytes.length % 2 !== 0 || first === undefined) return undefined;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf16be";
-  return undefined;
+/** A rule, since statistical detectors misread short files. UTF-16 starts with a BOM or with a Latin character. */
+function encodingOf(bytes: Buffer): Decoded["encoding"] {
+  const start = bytes.length % 2 ? "" : bytes.toString("hex", 0, 2);
+  if (/^(fffe|(?!00)..00)$/.test(start)) return "utf16le";
+  if (/^(feff|00(?!00)..)$/.test(start)) return "utf16be";
+  return isUtf8(bytes) ? "utf8" : "windows1252";
 }
 
 export function decode(bytes: Buffer, file: string): Decoded {
   checkFileSize(bytes.length, file);
-  let encoding = utf16Order(bytes) ?? "utf8";
+  const encoding = encodingOf(bytes);
   let text: string;
-  if (encoding === "utf8") {
-    try {
-      text = strictUtf8.decode(bytes);
-    } catch {
-      encoding = "latin1";
-      text = bytes.toString("latin1");
-    }
-  } else {
-    text = (encoding === "utf16be" ? Buffer.from(bytes).swap16() : bytes).toString("utf16le");
-  }
+  if (encoding === "windows1252") text = windows1252toString(bytes);
+  else text = encoding === "utf16be" ? Buffer.from(bytes).swap16().toString("utf16le") : bytes.toString(encoding);
   const bom = text.startsWith("\uFEFF");
-  return { text: bom ? text.slice(1) : text, encoding, bom };
+  return { file, text: bom ? text.slice(1) : text, encoding, bom };
 }
 
-export function encode({ text, encoding, bom }: Decoded): Buffer {
+export function encode({ file, text, encoding, bom }: Decoded): Buffer {
   const marked = bom ? `\uFEFF${text}` : text;
-  return encoding === "utf16be" ? Buffer.from(marked, "utf16le").swap16() : Buffer.from(marked, encoding);
+  if (encoding === "utf16be") return Buffer.from(marked, "utf16le").swap16();
+  if (encoding !== "windows1252") return Buffer.from(marked, encoding);
+  try {
+    return Buffer.from(windows1252fromString(text));
+  } catch {
+    throw new FileError(file, undefined, "is in Windows-1252, which cannot hold the new text", "Save it as UTF-8.");
+  }
 }
-
-// Windows-1252 for the bytes 0x80 to 0x9f: the quotes and dashes that Windows editors save.
-const WINDOWS_1252 = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
 
 /** A file as people save it (BOM, UTF-16, Windows-1252, CRLF), as plain text with `\n` line ends. */
-export function readText(bytes: Buffer, file: string): string {
-  const { text, encoding } = decode(bytes, file);
-  const unicode =
-    encoding === "latin1" ? text.replace(/[\u0080-\u009f]/g, (c) => WINDOWS_1252.charAt(c.charCodeAt(0) - 0x80)) : text;
-  return unicode.includes("\r") ? unicode.replace(/\r*\n|\r/g, "\n") : unicode;
-}
+export const readText = (bytes: Buffer, file: string): string => decode(bytes, file).text.replace(/\r+\n|\r/g, "\n");
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
 
