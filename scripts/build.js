@@ -65,11 +65,21 @@ const bundleStart = () =>
     ],
   });
 
+// Only a sealed suite needs age, which would be a fifth of the script that every `ft verdict` loads.
+const bundleAge = () =>
+  build({ ...common, entryPoints: ["age-encryption"], outfile: "dist/precompiled/age.cjs", format: "cjs" });
+const ageApart = {
+  name: "age-apart",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^age-encryption$/ }, () => ({ path: "../precompiled/age.cjs", external: true })),
+};
+
 rmSync(`${root}dist`, { recursive: true, force: true });
 const [results] = await Promise.all([
   Promise.all(Object.entries(programs).map(bundle)),
   bundleStart(),
-  precompile(common),
+  bundleAge(),
+  precompile({ ...common, plugins: [...common.plugins, ageApart] }),
 ]);
 writeLicences(
   results.map(({ metafile }) => metafile),
