@@ -1,8 +1,7 @@
 import type { JSONPathNode } from "json-p3";
+import { CHECK_DEADLINE_MS } from "../../core/grading/compare.ts";
 import { describePlace } from "../../core/grading/describe.ts";
-import { compilePath } from "../../core/grading/json-path.ts";
-import { type Selection, select } from "../../core/grading/select.ts";
-import { CHECK_DEADLINE_MS } from "../../core/grading/test-value.ts";
+import { compilePath, type Selection, select } from "../../core/grading/select.ts";
 import { rawFilesOf, readRaw } from "../../report/gather/run-files.ts";
 import type { StoredRun } from "../../report/gather/source.ts";
 import { withDeadline } from "../../util/deadline.ts";

@@ -1,14 +1,5 @@
 import { FileError } from "../../util/errors.ts";
-import {
-  type Holder,
-  readFrontMatter,
-  SLUG_COLUMN,
-  STATUS_COLUMN,
-  type State,
-  type Status,
-  UPDATED_COLUMN,
-  withValue,
-} from "./state.ts";
+import { COLUMNS, type Holder, readFrontMatter, type State, type Status } from "./state.ts";
 import { type Cell, plainCell } from "./table.ts";
 import { encode } from "./text.ts";
 
@@ -30,14 +21,19 @@ function withCell(line: string, cell: Cell, value: string): string {
   return line.slice(0, cell.start) + (trail ? written.padEnd(old.length) : written) + line.slice(cell.end);
 }
 
+/** The line with its value replaced, or undefined if it does not set `key`. Quotes and a comment stay. */
+function withValue(line: string, key: string, value: string): string | undefined {
+  const match = new RegExp(`^(\\s*["']?${key}["']?\\s*:)(\\s*)(["']?)(.*?)\\3(\\s+#.*|\\s*)$`, "i").exec(line);
+  if (!match) return undefined;
+  const [, label, gap, quote, , comment] = match;
+  const written = /^\w[\w./-]*$/.test(value) ? `${quote}${value}${quote}` : JSON.stringify(value);
+  return `${label}${gap || " "}${written}${comment}`;
+}
+
 function newRow({ source }: State, slug: string): string {
-  const values: [RegExp, string][] = [
-    [SLUG_COLUMN, slug],
-    [STATUS_COLUMN, "pending"],
-    [UPDATED_COLUMN, "-"],
-  ];
+  const values = Object.entries({ slug, status: "pending", updated: "-" }) as [keyof typeof COLUMNS, string][];
   const cells = source.lastTable.header.cells.map((cell) => {
-    const value = values.find(([heading]) => heading.test(plainCell(cell)))?.[1] ?? "";
+    const value = values.find(([column]) => COLUMNS[column].test(plainCell(cell)))?.[1] ?? "";
     return ` ${value} `.padEnd(cell.end - cell.start);
   });
   return `|${cells.join("|")}|`;
@@ -64,10 +60,8 @@ export function editState(state: State, edit: StateEdit, date = today()): Buffer
     }
   }
   const lastLine = lastTable.rows.at(-1)?.index ?? lastTable.header.index + 1;
-  insert(
-    lastLine,
-    (edit.added ?? []).map((slug) => newRow(state, slug)),
-  );
+  const newRows = (edit.added ?? []).map((slug) => newRow(state, slug));
+  insert(lastLine, newRows);
 
   for (const key of ["holder", "branch"] as const) {
     const value = edit[key];

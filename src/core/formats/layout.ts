@@ -59,7 +59,7 @@ export function groupReportFiles(paths: Iterable<string>, layout: Layout, slugs:
   return groups;
 }
 
-/** Whose run a change to this path would disturb: one scenario's, every scenario's (`true`), or none. */
+/** Which runs depend on this path: one scenario's (its slug), every scenario's (`true`), or none (`false`). */
 export function frozenFor(path: string, layout: Layout): string | boolean {
   if (path.startsWith(`${layout.scenarios}/`)) return path.slice(layout.scenarios.length + 1).split("/")[0] as string;
   return path === layout.config || path.startsWith(`${layout.fixtures}/`);

@@ -11,17 +11,12 @@ export interface Fence {
   closed: boolean;
 }
 
-export interface Blocks {
-  fences: Fence[];
-  /** The file's lines, with those of fences left empty. */
-  prose: string[];
-}
-
 const OPENING = /^([ \t]*)(?:(`{3,})([^`]*)|(~{3,})(.*))$/;
 
 const mayOpen = (line: string) => line.includes("```") || line.includes("~~~");
 
-export function splitFences(text: string): Blocks {
+/** `prose` is the file's lines, with those of fences left empty. */
+export function splitFences(text: string): { fences: Fence[]; prose: string[] } {
   const prose = text.split("\n");
   const fences: Fence[] = [];
   for (let index = 0; index < prose.length; index++) {
@@ -51,6 +46,20 @@ export function splitFences(text: string): Blocks {
 export const yamlFences = (fences: Fence[], name: string): Fence[] =>
   fences.filter(({ info }) => info === `yaml ${name}` || info === `yml ${name}`);
 
+/** The lines with those of fences left empty. */
+export const withoutFences = (lines: readonly string[]): readonly string[] =>
+  lines.some(mayOpen) ? splitFences(lines.join("\n")).prose : lines;
+
+/** The text without its `yaml checks` fences. */
+export function withoutChecks(text: string): string {
+  const lines = text.split("\n");
+  for (const fence of yamlFences(splitFences(text).fences, "checks").reverse()) {
+    lines.splice(fence.line - 2, fence.text.split("\n").length + 2);
+  }
+  const rest = lines.join("\n");
+  return rest.replace(/\n{3,}/g, "\n\n").trim();
+}
+
 const longestBacktickRun = (text: string) =>
   (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
 
@@ -59,10 +68,6 @@ export function fenced(info: string, text: string): string {
   const marks = "`".repeat(Math.max(3, longestBacktickRun(text) + 1));
   return `${marks}${info}\n${text}\n${marks}`;
 }
-
-/** The lines with those of fences left empty. */
-export const withoutFences = (lines: readonly string[]): readonly string[] =>
-  lines.some(mayOpen) ? splitFences(lines.join("\n")).prose : lines;
 
 /** Text for one line or table cell, in a code span if it holds anything that Markdown or HTML would act on. */
 export function inert(text: string): string {
@@ -79,16 +84,4 @@ export function fromInert(cell: string): string {
   const [, marks, inner] = /^(`+)(.*[^`])\1$/s.exec(cell) ?? [];
   const text = marks && inner && !inner.includes(marks) ? inner.trim() : cell;
   return text.replaceAll("\\|", "|");
-}
-
-/** The text without its `yaml checks` fences. */
-export function withoutChecks(text: string): string {
-  const lines = text.split("\n");
-  for (const fence of yamlFences(splitFences(text).fences, "checks").reverse()) {
-    lines.splice(fence.line - 2, fence.text.split("\n").length + 2);
-  }
-  return lines
-    .join("\n")
-    .replace(/\n{3,}/g, "\n\n")
-    .trim();
 }

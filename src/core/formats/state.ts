@@ -7,6 +7,18 @@ import { type Cell, columnOf, findTables, plainCell, splitCells, type Table } fr
 import { type Decoded, decode, refuseConflictMarkers } from "./text.ts";
 import { readYaml } from "./yaml.ts";
 
+export type Holder = "leading" | "executor";
+export type Status = "pending" | "done" | "OK" | "FAIL";
+
+export interface Row {
+  slug: string;
+  status: Status;
+  updated: string;
+  line: number;
+  statusCell: Cell;
+  updatedCell: Cell | undefined;
+}
+
 export interface FrontMatter {
   /** By lower-case key. Values are kept as text, so a branch named `1e3` stays one. */
   values: Map<string, unknown>;
@@ -14,6 +26,30 @@ export interface FrontMatter {
   open: number;
   close: number;
 }
+
+export interface State {
+  file: string;
+  branch: string | undefined;
+  holder: Holder;
+  /** By slug, in the table's order. */
+  rows: Map<string, Row>;
+  /** What an edit needs in order to change nothing else. */
+  source: { decoded: Decoded; lines: string[]; frontMatter: FrontMatter; lastTable: Table };
+}
+
+export const COLUMNS = {
+  slug: /^(scenarios?|slug)$/i,
+  status: /^status$/i,
+  updated: /^(last[\s_-]+updated?|updated|date)$/i,
+};
+
+const STATUSES = new Map((["pending", "done", "OK", "FAIL"] as const).map((status) => [status.toLowerCase(), status]));
+
+export const isFinal = (status: Status | undefined) => status === "OK" || status === "FAIL";
+
+/** Git's rules for a branch name, and no leading dash, so that it is never taken for a flag. */
+export const isBranchName = (name: string) =>
+  !/^[-/.+]|[\p{Cc}\s~^:?*[\\]|\.\.|@\{|\/[/.]|(\.lock|[./])$|^@?$/u.test(name);
 
 const NEXT_STEP = "Start the file with `---`, `branch: <name>`, `holder: leading` and `---`, each on its own line.";
 
@@ -35,67 +71,31 @@ export function readFrontMatter(lines: readonly string[], file: string): FrontMa
   return { values: new Map(Object.entries(data).map(([key, value]) => [key.toLowerCase(), value])), open, close };
 }
 
-/** The line with its value replaced, or undefined if it does not set `key`. Quotes and a comment stay. */
-export function withValue(line: string, key: string, value: string): string | undefined {
-  const match = new RegExp(`^(\\s*["']?${key}["']?\\s*:)(\\s*)(["']?)(.*?)\\3(\\s+#.*|\\s*)$`, "i").exec(line);
-  if (!match) return undefined;
-  const [, label, gap, quote, , comment] = match;
-  const written = /^\w[\w./-]*$/.test(value) ? `${quote}${value}${quote}` : JSON.stringify(value);
-  return `${label}${gap || " "}${written}${comment}`;
+function readKeys({ values, open }: FrontMatter, file: string): Pick<State, "holder" | "branch"> {
+  const written = String(values.get("holder") ?? "");
+  const holder = written.trim().toLowerCase();
+  if (holder !== "leading" && holder !== "executor") {
+    const problem = holder ? `the holder ${JSON.stringify(holder)} is unknown` : "the front matter names no holder";
+    throw new FileError(file, open + 1, problem, "Write `holder: leading` or `holder: executor`.");
+  }
+  const branch = values.get("branch") || undefined;
+  if (branch === undefined || (typeof branch === "string" && isBranchName(branch))) return { holder, branch };
+  const nextStep = "Name the branch that both sides push to.";
+  throw new FileError(file, open + 1, `${JSON.stringify(branch)} is not a branch name`, nextStep);
 }
-
-export type Holder = "leading" | "executor";
-export type Status = "pending" | "done" | "OK" | "FAIL";
-
-export interface Row {
-  slug: string;
-  status: Status;
-  updated: string;
-  line: number;
-  statusCell: Cell;
-  updatedCell: Cell | undefined;
-}
-
-export interface State {
-  file: string;
-  branch: string | undefined;
-  holder: Holder;
-  /** By slug, in the table's order. */
-  rows: Map<string, Row>;
-  /** What an edit needs in order to change nothing else. */
-  source: { decoded: Decoded; lines: string[]; frontMatter: FrontMatter; lastTable: Table };
-}
-
-export const SLUG_COLUMN = /^(scenarios?|slug)$/i;
-export const STATUS_COLUMN = /^status$/i;
-export const UPDATED_COLUMN = /^(last[\s_-]+update[d]?|updated|date)$/i;
-
-const STATUSES = new Map<string, Status>([
-  ["pending", "pending"],
-  ["done", "done"],
-  ["ok", "OK"],
-  ["fail", "FAIL"],
-]);
-
-export const isFinal = (status: Status | undefined) => status === "OK" || status === "FAIL";
-
-/** Git's rules for a branch name, and no leading dash, so that it is never taken for a flag. */
-export const isBranchName = (name: string) =>
-  !/^[-/.+]|[\p{Cc}\s~^:?*[\\]|\.\.|@\{|\/[/.]|(\.lock|[./])$|^@?$/u.test(name);
 
 function readRows(table: Table, file: string, rows: Map<string, Row>, seen: Map<string, number>): void {
-  const [slugAt, statusAt, updatedAt] = [SLUG_COLUMN, STATUS_COLUMN, UPDATED_COLUMN].map((name) =>
-    columnOf(table, name),
-  );
+  const column = (heading: RegExp) => columnOf(table, heading);
+  const [slugAt, statusAt, updatedAt] = [column(COLUMNS.slug), column(COLUMNS.status), column(COLUMNS.updated)];
   for (const { index, cells } of table.rows) {
     const line = index + 1;
-    const slug = plainCell(cells[slugAt as number]);
+    const slug = plainCell(cells[slugAt]);
     if (!isSlug(slug)) {
       const nextStep =
         "Use the scenario's folder name: letters, digits, `-`, `_` and `.`, starting with a letter or digit.";
       throw new FileError(file, line, `${JSON.stringify(slug)} is not a scenario name`, nextStep);
     }
-    const statusCell = cells[statusAt as number];
+    const statusCell = cells[statusAt];
     const written = statusCell?.text.toLowerCase() ?? "";
     const status =
       STATUSES.get(written) ?? STATUSES.get(written.replace(/^[^\p{L}\p{N}~?!]+|[^\p{L}\p{N}~?!]+$/gu, ""));
@@ -107,7 +107,7 @@ function readRows(table: Table, file: string, rows: Map<string, Row>, seen: Map<
     if (first)
       throw new FileError(file, line, `${slug} has a duplicate row, on line ${first}`, "Remove one of the two.");
     seen.set(slug.toLowerCase(), line);
-    const updatedCell = cells[updatedAt as number];
+    const updatedCell = cells[updatedAt];
     rows.set(slug, { slug, status, updated: plainCell(updatedCell), line, statusCell, updatedCell });
   }
 }
@@ -120,39 +120,20 @@ function refuseStrayRows(lines: readonly string[], rows: Map<string, Row>, file:
     const cells = splitCells(line).map(plainCell);
     const slug = cells.find((text) => /^\d+[-_]\p{L}/u.test(text) && isSlug(text));
     if (!slug || rows.has(slug) || !cells.some((text) => STATUSES.has(text.toLowerCase()))) continue;
-    throw new FileError(
-      file,
-      index + 1,
-      `the row ${slug} is outside the table of scenarios`,
-      "Move it under the other rows.",
-    );
+    const problem = `the row ${slug} is outside the table of scenarios`;
+    throw new FileError(file, index + 1, problem, "Move it under the other rows.");
   }
-}
-
-function readKeys({ values, open }: FrontMatter, file: string): Pick<State, "holder" | "branch"> {
-  const holder = String(values.get("holder") ?? "")
-    .trim()
-    .toLowerCase();
-  if (holder !== "leading" && holder !== "executor") {
-    const problem = holder ? `the holder ${JSON.stringify(holder)} is unknown` : "the front matter names no holder";
-    throw new FileError(file, open + 1, problem, "Write `holder: leading` or `holder: executor`.");
-  }
-  const branch = values.get("branch") || undefined;
-  if (branch === undefined || (typeof branch === "string" && isBranchName(branch))) return { holder, branch };
-  const nextStep = "Name the branch that both sides push to.";
-  throw new FileError(file, open + 1, `${JSON.stringify(branch)} is not a branch name`, nextStep);
 }
 
 export function parseState(bytes: Buffer, file: string): State {
   const decoded = decode(bytes, file);
   refuseConflictMarkers(decoded.text, file);
-  const lines = decoded.text.split(decoded.text.includes("\r") ? /\r*\n|\r/ : "\n");
+  const lines = decoded.text.split(/\r*\n|\r/);
   const frontMatter = readFrontMatter(lines, file);
   const keys = readKeys(frontMatter, file);
   const prose = withoutFences(lines);
-  const tables = findTables(prose).filter(
-    (table) => columnOf(table, SLUG_COLUMN) >= 0 && columnOf(table, STATUS_COLUMN) >= 0,
-  );
+  const listsScenarios = (table: Table) => columnOf(table, COLUMNS.slug) >= 0 && columnOf(table, COLUMNS.status) >= 0;
+  const tables = findTables(prose).filter(listsScenarios);
   const lastTable = tables.at(-1);
   if (!lastTable) {
     const nextStep = "Add a table headed `| Scenario | Status | Last update |`, with a `| --- |` line under it.";

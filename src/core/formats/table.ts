@@ -61,15 +61,13 @@ export function findTables(lines: readonly string[]): Table[] {
   return tables;
 }
 
+const WRAPPED = /^(?:([*_`])(.+)\1|\[(.+)\]\(.*\))$/;
+
 /** A cell without its bold, italics, backticks or link. */
 export function plainCell(cell: Cell | undefined): string {
   let text = cell?.text ?? "";
-  for (let wrapped = /^[*_`[]/.test(text); wrapped; ) {
-    const inner = /^(?:([*_`])(.+)\1|\[(.+)\]\(.*\))$/.exec(text);
-    wrapped = inner !== null;
-    if (inner) text = ((inner[2] ?? inner[3]) as string).trim();
-  }
-  return text.includes("\\") ? text.replace(/\\([_*|])/g, "$1") : text;
+  for (let inner = WRAPPED.exec(text); inner; inner = WRAPPED.exec(text)) text = (inner[2] ?? inner[3] ?? "").trim();
+  return text.replace(/\\([_*|])/g, "$1");
 }
 
 /** The index of the column whose heading matches, or -1. */

@@ -11,6 +11,8 @@ export interface YamlSource {
   line?: number;
 }
 
+export const YAML_NEXT_STEP = "Mend the YAML. Quote a value that holds `: `, ` #`, a bracket or a brace.";
+
 type Schema = "core" | "failsafe";
 
 const parse = (text: string, schema: Schema = "core") =>
@@ -22,15 +24,16 @@ const lineIn = (source: YamlSource, offset: number) => (source.line ?? 1) - 1 + 
 export function readYaml(source: YamlSource, schema: Schema = "core"): unknown {
   const document = parse(source.text, schema);
   const [error] = [...document.errors, ...document.warnings];
-  const nextStep = "Mend the YAML. Quote a value that holds `: `, ` #`, a bracket or a brace.";
-  if (error) throw new FileError(source.file, lineIn(source, error.pos[0]), `invalid YAML: ${error.message}`, nextStep);
+  const invalid = (line: number | undefined, why: string) =>
+    new FileError(source.file, line, `invalid YAML: ${why}`, YAML_NEXT_STEP);
+  if (error) throw invalid(lineIn(source, error.pos[0]), error.message);
   try {
     const value = document.toJS();
     // Throws on an alias inside its own anchor, which nothing could walk.
     if (source.text.includes("&")) JSON.stringify(value);
     return value;
   } catch (cause) {
-    throw new FileError(source.file, source.line, `invalid YAML: ${messageOf(cause)}`, nextStep);
+    throw invalid(source.line, messageOf(cause));
   }
 }
 

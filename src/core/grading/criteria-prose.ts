@@ -8,12 +8,6 @@ export interface ProseCriterion {
   line: number;
 }
 
-export interface CriteriaProse {
-  criteria: ProseCriterion[];
-  /** Rows of the `Failure diagnostics` table. They are not criteria. */
-  hints: ProseCriterion[];
-}
-
 const NOT_CRITERIA = /^#+\s.*\b(diagnostics?|verdict rules?)\b/i;
 const LINE_START = /^(\s*)(#+\s+|(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?)?(.*)$/;
 
@@ -35,9 +29,10 @@ function idsOpening(text: string, marker: string | undefined): string[] | undefi
   return setApart ? label?.ids : undefined;
 }
 
-export function readCriteriaProse(prose: readonly string[]): CriteriaProse {
+/** `hints` are the rows of the `Failure diagnostics` table, which are not criteria. */
+export function readCriteriaProse(prose: readonly string[]) {
   const tables = new Map(findTables(prose).map((table) => [table.header.index, table]));
-  const found: CriteriaProse = { criteria: [], hints: [] };
+  const found: Record<"criteria" | "hints", ProseCriterion[]> = { criteria: [], hints: [] };
   let aside = false;
   let open: { criterion: ProseCriterion; indent: number; underHeading: boolean } | undefined;
   for (const [index, line] of prose.entries()) {

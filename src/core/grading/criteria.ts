@@ -1,14 +1,14 @@
-import { CORE_SCHEMA, load } from "js-yaml";
 import { FileError } from "../../util/errors.ts";
 import { type Fence, splitFences, yamlFences } from "../formats/markdown.ts";
 import { appliesIn, EVERY_SETTING, type Scope, type Setting } from "../formats/settings.ts";
 import { ID_PATTERN } from "../formats/spec.ts";
 import { readText, refuseConflictMarkers } from "../formats/text.ts";
-import { explainIssue, lineOfPath, readYaml, type YamlSource } from "../formats/yaml.ts";
-import { type Check, type Entry, entrySchema, provesPresence, TEST_KEYS } from "./check.ts";
+import { explainIssue } from "../formats/yaml.ts";
+import { type Check, type Entry, entrySchema, provesPresence } from "./check.ts";
+import { readChecksYaml } from "./checks-yaml.ts";
 import { readCriteriaProse } from "./criteria-prose.ts";
 
-export type CriterionCheck = Check & Entry;
+export type CriterionCheck = Check & Entry & { line: number };
 
 /** Its scope comes from an entry that has no path. */
 export interface Criterion extends Scope {
@@ -27,43 +27,20 @@ export interface Criteria {
 
 // `lint` prints these errors to a leader who must stay blind, so they name places and never quote the file.
 const NEXT_STEP = "Correct that entry; the keys are listed in ft's docs/checks.md.";
-const KNOWN_KEYS = new Set<PropertyKey>(["id", "path", "raw", "tiers", "backends", "hint", "from", ...TEST_KEYS]);
+const KNOWN_KEYS = new Set<PropertyKey>([...Object.keys(entrySchema.shape), "from"]);
 
-// Anchors, and the spellings of numbers that js-yaml does not read as YAML 1.2 does.
-const UNUSUAL_YAML = /(?<!&)&[^&\s]|\b0[box]|[-+]\.\d/;
-
-/** js-yaml is six times as fast. Whatever it refuses or might read otherwise is left to `readYaml`. */
-function readQuickly(source: YamlSource): unknown {
-  try {
-    if (!UNUSUAL_YAML.test(source.text)) return load(source.text, { schema: CORE_SCHEMA });
-  } catch {
-    // `readYaml` says where and why.
-  }
-  return readYaml(source);
-}
-
-function readList(source: YamlSource): unknown[] {
-  let list: unknown;
-  try {
-    list = readQuickly(source);
-  } catch (error) {
-    if (!(error instanceof FileError)) throw error;
-    throw new FileError(error.file, error.line, "invalid YAML in the checks", error.nextStep);
-  }
-  if (Array.isArray(list)) return list;
-  throw new FileError(source.file, source.line, "the checks are not a list", "Start each entry with `- id: A1`.");
-}
-
-function readEntries(fence: Fence, file: string): Entry[] {
+function readEntries(fence: Fence, file: string): (Entry & { line: number })[] {
   if (!fence.closed) throw new FileError(file, fence.line - 1, "the checks fence is not closed", "Close it.");
-  const source = { text: fence.text, file, line: fence.line };
-  return readList(source).map((value, index) => {
+  const { value: list, lineOf } = readChecksYaml(fence, file);
+  if (!Array.isArray(list))
+    throw new FileError(file, fence.line, "the checks are not a list", "Start each entry with `- id: A1`.");
+  return list.map((value, index) => {
     const { data, error } = entrySchema.safeParse(value);
-    if (data) return data;
+    if (data) return { ...data, line: lineOf([index]) };
     const { path, message } = explainIssue(error.issues[0] as (typeof error.issues)[number]);
     const id = String((value as Entry | null)?.id);
     const place = [ID_PATTERN.test(id) ? id : "a check", ...path.filter((key) => KNOWN_KEYS.has(key))].join(".");
-    throw new FileError(file, lineOfPath(source, [index, ...path]), `${place}: ${message}`, NEXT_STEP);
+    throw new FileError(file, lineOf([index, ...path]), `${place}: ${message}`, NEXT_STEP);
   });
 }
 
@@ -82,15 +59,14 @@ function refuseStrayChecks(text: string, file: string, fences: Fence[], accepted
   const lines = text.split("\n");
   for (const { line, text } of accepted) lines.fill("", line - 1, line - 1 + text.split("\n").length);
   const misnamed = fences.find((fence) => /\bchecks?\b/.test(fence.info) && !accepted.includes(fence));
-  const line = misnamed
-    ? misnamed.line - 1
-    : lines.findIndex((one) => one.includes("path") && LOOKS_LIKE_A_CHECK.test(one)) + 1;
+  const stray = lines.findIndex((one) => one.includes("path") && LOOKS_LIKE_A_CHECK.test(one));
+  const line = misnamed ? misnamed.line - 1 : stray + 1;
   if (!line) return;
   const problem = "this looks like a check, but is not in a fence marked `yaml checks`, so it would not run";
   throw new FileError(file, line, problem, "Put it between a line ```yaml checks and a line ```.");
 }
 
-/** The reader of `expected.md`. Only the doors listed in docs/architecture.md may import it. */
+/** The reader of `expected.md`. docs/architecture.md lists the few files that may import it. */
 export function parseCriteria(bytes: Buffer, file: string): Criteria {
   const text = readText(bytes, file);
   refuseConflictMarkers(text, file);

@@ -1,12 +1,13 @@
-import { deepCompareStrict } from "@cfworker/json-schema";
 import { DeadlinePassed, withDeadline } from "../../util/deadline.ts";
 import { messageOf } from "../../util/errors.ts";
 import { isRecord } from "../../util/json.ts";
 import type { Raws } from "../formats/evidence.ts";
-import { type Check, isReference, VALUE_TEST_KEYS, type ValueTest } from "./check.ts";
-import { describeNode, describeNodes, describePlace, describeTests } from "./describe.ts";
+import type { Check, Entry } from "./check.ts";
+import { CHECK_DEADLINE_MS, holdsGap, isBlank, type Truth } from "./compare.ts";
+import { describeNode, describeNodes, describePlace } from "./describe.ts";
+import { isReference, referencesIn } from "./operands.ts";
+import { describeTests, mayRunLong, rowsIn, SELECTION_OPERATORS, type Tests, testEach } from "./operators.ts";
 import { type Selection, select } from "./select.ts";
-import { CHECK_DEADLINE_MS, holdsGap, testValue } from "./test-value.ts";
 
 export interface CheckResult {
   status: "OK" | "FAIL" | "BLOCKED";
@@ -18,16 +19,13 @@ export interface CheckResult {
 
 class UnusableOperand extends Error {}
 
-const isEmpty = (value: unknown) =>
-  value === null ||
-  (typeof value === "string" ? !value.trim() : typeof value === "object" && !Object.keys(value).length);
-
-function resolveOperands(operand: unknown, raws: Raws, ownRaw: string): unknown {
+/** A copy with each `{ from }` replaced by its value. */
+export function resolveOperands(operand: unknown, raws: Raws, ownRaw: string): unknown {
   if (isReference(operand)) {
     if (!raws.has(operand.raw ?? ownRaw)) throw new Error(`no ${operand.raw || "plain"} raw file was delivered`);
     const { nodes } = select(operand.from, raws.get(operand.raw ?? ownRaw));
     const value = nodes[0]?.value;
-    if (nodes.length === 1 && value !== undefined && !isEmpty(value) && !holdsGap(value)) return value;
+    if (nodes.length === 1 && value !== undefined && !isBlank(value) && !holdsGap(value)) return value;
     throw new UnusableOperand(`${describeNodes(nodes)} for the operand ${operand.from}, which needs one whole value`);
   }
   if (Array.isArray(operand)) return operand.map((item) => resolveOperands(item, raws, ownRaw));
@@ -35,79 +33,58 @@ function resolveOperands(operand: unknown, raws: Raws, ownRaw: string): unknown 
   return Object.fromEntries(Object.entries(operand).map(([key, item]) => [key, resolveOperands(item, raws, ownRaw)]));
 }
 
-/** The first node for which the test is not `wanted`, in words. */
-function firstMismatch({ nodes }: Selection, test: ValueTest, wanted: boolean): string | undefined {
-  for (const node of nodes) {
-    const truth = testValue(test, node.value);
-    if (truth !== wanted) return describeNode(node) + (typeof truth === "string" ? ` (${truth})` : "");
-  }
-  return undefined;
-}
+/** What the evidence shows against the tests, or undefined when they hold. */
+function findFailure(tests: Tests, { nodes, lacking, incomplete, astray }: Selection): string | undefined {
+  const rows = rowsIn(SELECTION_OPERATORS, tests);
+  // Every other key goes to `testValue`, which refuses one that it does not know.
+  const ofOneValue = Object.entries(tests).filter(([key]) => !Object.hasOwn(SELECTION_OPERATORS, key));
+  if (!rows.length && !ofOneValue.length) throw new Error("it names no test");
 
-function sameMembers(values: unknown[], wanted: unknown[]): boolean {
-  const left = [...values];
-  const take = (member: unknown) => {
-    const index = left.findIndex((value) => deepCompareStrict(value, member));
-    return index >= 0 && left.splice(index, 1);
-  };
-  return values.length === wanted.length && wanted.every(take);
-}
-
-/** What the evidence shows against the check, or undefined when it holds. */
-function findFailure(check: Check, selection: Selection): string | undefined {
-  const { nodes, lacking, incomplete, astray } = selection;
-  const { every, some, none, count, set, sequence } = check;
-  const testsOneValue = VALUE_TEST_KEYS.some((key) => key in check);
-  const values = nodes.map(({ value }) => value);
-
-  if (!nodes.length && (count !== 0 || testsOneValue || every || some || none || set || sequence)) {
+  if (!nodes.length && (tests.count !== 0 || Object.keys(tests).length > 1)) {
     return lacking[0] ? `nothing: the path ends at ${describeNode(lacking[0])}` : "nothing";
   }
   if (!nodes.length && astray) return `that the path leads nowhere from ${describeNode(astray)}`;
-  const onlyAsksAtLeast = isRecord(count) && Object.keys(count).join() === "gte";
-  if (incomplete && (every || none || set || sequence || (count !== undefined && !onlyAsksAtLeast))) {
+  if (incomplete && rows.some(({ row, operand }) => row.needsWhole(operand) === "always")) {
     return "evidence that was cut or redacted, so the selection may be incomplete";
   }
-  if ((every || none) && lacking[0]) return `that the rest of the path is missing in ${describeNode(lacking[0])}`;
-  if (testsOneValue && nodes.length > 1) return `${describeNodes(nodes)}, where exactly one is needed`;
+  const ofEach = rows.filter(({ row }) => row.testsEach);
+  if (ofEach.length && lacking[0]) return `that the rest of the path is missing in ${describeNode(lacking[0])}`;
+  if (ofOneValue.length && nodes.length > 1) return `${describeNodes(nodes)}, where exactly one is needed`;
 
-  const wholeHolds =
-    (count === undefined || testValue(typeof count === "number" ? { equals: count } : count, nodes.length) === true) &&
-    (!some || values.some((value) => testValue(some, value) === true)) &&
-    (!set || sameMembers(values, set)) &&
-    (!sequence || deepCompareStrict(values, sequence));
-  if (!wholeHolds) return `${nodes.length === 1 ? "one value, " : ""}${describeNodes(nodes)}`;
-  return (
-    (testsOneValue ? firstMismatch(selection, check, true) : undefined) ??
-    (every && firstMismatch(selection, every, true)) ??
-    (none && firstMismatch(selection, none, false))
-  );
+  if (rows.some(({ row, operand }) => !row.testsEach && row.test(nodes, operand) !== true)) {
+    return `${nodes.length === 1 ? "one value, " : ""}${describeNodes(nodes)}`;
+  }
+  let truth: Truth = !ofOneValue.length || testEach(nodes, Object.fromEntries(ofOneValue), true);
+  for (const { row, operand } of ofEach) if (truth === true) truth = row.test(nodes, operand);
+  return truth === true ? undefined : truth || describeNodes(nodes);
 }
 
-export function evaluateCheck(check: Check, raws: Raws): CheckResult {
-  const expected = `${describePlace(check)}: ${describeTests(check)}`;
-  const rawName = check.raw ?? "";
-  if (!raws.has(rawName))
-    return { status: "BLOCKED", expected, actual: `no ${rawName || "plain"} raw file was delivered` };
+/** A path that runs a pattern, or descends. */
+const SLOW_PATH = /(match|search)\(|\.\./;
 
-  const source = JSON.stringify(check);
+export function evaluateCheck(check: Check & Partial<Entry> & { line?: number }, raws: Raws): CheckResult {
+  const { path, raw = "", id, line, tiers, backends, hint, ...tests } = check;
+  const expected = `${describePlace(check)}: ${describeTests(tests)}`;
+  if (!raws.has(raw)) return { status: "BLOCKED", expected, actual: `no ${raw || "plain"} raw file was delivered` };
+
   const evaluate = (): CheckResult => {
-    const selection = select(check.path, raws.get(rawName));
-    const resolved = source.includes('"from"') ? (resolveOperands(check, raws, rawName) as Check) : check;
-    const failure = findFailure(resolved, selection);
+    const selection = select(path, raws.get(raw));
+    const failure = findFailure(resolveOperands(tests, raws, raw) as Tests, selection);
     if (failure) return { status: "FAIL", expected, actual: failure };
     return {
       status: "OK",
       expected,
-      // Only a report asks what a check that holds has found.
+      // Worded on demand: a verdict never reads it, only a report.
       get actual() {
         return describeNodes(selection.nodes);
       },
     };
   };
   try {
-    // A deadline costs a thread, so only a path or schema that may run a pattern, or descend, gets one.
-    return /(match|search)\(|"schema":|\.\./.test(source) ? withDeadline(evaluate, CHECK_DEADLINE_MS) : evaluate();
+    // A deadline starts a thread, so only a check that may run long gets one.
+    const slow =
+      mayRunLong(tests) || SLOW_PATH.test(path) || referencesIn(tests).some(({ from }) => SLOW_PATH.test(from));
+    return slow ? withDeadline(evaluate, CHECK_DEADLINE_MS) : evaluate();
   } catch (error) {
     if (error instanceof UnusableOperand) return { status: "FAIL", expected, actual: error.message };
     const advice = error instanceof DeadlinePassed ? "; simplify its pattern" : "";

@@ -23,12 +23,11 @@ export interface GradeInput {
 /** IDs that only one of spec and criteria has, with the reason. Any of them blocks the verdict. */
 export function mismatchedIds(ids: readonly string[], { byId }: Criteria): Map<string, string> {
   const declared = new Set(ids);
-  return new Map([
-    ...ids.filter((id) => !byId.has(id)).map((id) => [id, "is declared in the spec but has no criterion"] as const),
-    ...[...byId.keys()]
-      .filter((id) => !declared.has(id))
-      .map((id) => [id, "has a criterion but is not declared in the spec"] as const),
-  ]);
+  const mismatched = new Map<string, string>();
+  for (const id of ids) if (!byId.has(id)) mismatched.set(id, "is declared in the spec but has no criterion");
+  for (const id of byId.keys())
+    if (!declared.has(id)) mismatched.set(id, "has a criterion but is not declared in the spec");
+  return mismatched;
 }
 
 export const describeProblems = (problems: readonly RunProblem[]) =>
@@ -38,10 +37,8 @@ function decide(criterion: Criterion, { raws, setting, rulings, judge }: GradeIn
   const checks = criterion.checks.filter((check) => appliesIn(setting, check));
   if (!appliesIn(setting, criterion) || (criterion.checks.length && !checks.length)) {
     const byBackend = [criterion, ...criterion.checks].every((scope) => appliesIn({ tier: setting.tier }, scope));
-    return {
-      status: "SKIPPED",
-      note: `Not for the ${byBackend ? `${setting.backend} backend` : `${setting.tier} tier`}.`,
-    };
+    const other = byBackend ? `${setting.backend} backend` : `${setting.tier} tier`;
+    return { status: "SKIPPED", note: `Not for the ${other}.` };
   }
   if (checks.length) {
     const results = checks.map((check) => evaluateCheck(check, raws));
@@ -78,10 +75,8 @@ export function grade(given: GradeInput): Assertion[] {
     const { status, note } = decide(given.criteria.byId.get(id) as Criterion, given);
     const claim = given.claims.get(id);
     const disagrees = (status === "FAIL" && claim === true) || (status === "OK" && claim === false);
-    const aside = disagrees
-      ? ` The executor claimed a ${claim ? "pass" : "failure"}, which the evidence contradicts.`
-      : "";
-    return { id, status, note: note + aside };
+    const aside = ` The executor claimed a ${claim ? "pass" : "failure"}, which the evidence contradicts.`;
+    return { id, status, note: disagrees ? note + aside : note };
   });
   return [...assertions, ...runFailure(given.raws)];
 }

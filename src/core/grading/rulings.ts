@@ -3,11 +3,12 @@ import { isRecord } from "../../util/json.ts";
 import type { Raws } from "../formats/evidence.ts";
 import { appliesIn, type Setting } from "../formats/settings.ts";
 import { explainIssue } from "../formats/yaml.ts";
-import { type Check, checkSchema, pathSchema, provesPresence } from "./check.ts";
+import { type Check, checkSchema, provesPresence } from "./check.ts";
 import type { Criteria } from "./criteria.ts";
-import { describeNode, describePlace, describeTests, showValue } from "./describe.ts";
+import { describeNode, describePlace, showValue } from "./describe.ts";
 import { evaluateCheck, explainResult } from "./evaluate-check.ts";
-import { select } from "./select.ts";
+import { describeTests } from "./operators.ts";
+import { pathSchema, select } from "./select.ts";
 
 const quote = z.string().refine((text) => text.trim() !== "", "a quote cannot be empty");
 const rawQuote = z.strictObject({ path: pathSchema, raw: z.string().optional(), quote });
@@ -22,9 +23,7 @@ const rulingSchema = z.strictObject({
   evidence: z.array(z.unknown()).default([]),
 });
 
-export interface Ruling extends Omit<z.infer<typeof rulingSchema>, "evidence"> {
-  evidence: Citation[];
-}
+export type Ruling = Omit<z.infer<typeof rulingSchema>, "evidence"> & { evidence: Citation[] };
 
 /** What a ruling is checked against. */
 export interface RulingInput {

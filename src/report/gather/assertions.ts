@@ -2,18 +2,14 @@ import type { Raws } from "../../core/formats/evidence.ts";
 import { appliesIn, type Setting } from "../../core/formats/settings.ts";
 import type { Spec } from "../../core/formats/spec.ts";
 import type { Assertion } from "../../core/formats/verdict.ts";
-import { type Check, isReference, type Reference } from "../../core/grading/check.ts";
+import type { Check } from "../../core/grading/check.ts";
 import { type Criteria, parseCriteria } from "../../core/grading/criteria.ts";
 import { showValue } from "../../core/grading/describe.ts";
 import { type CheckResult, evaluateCheck } from "../../core/grading/evaluate-check.ts";
+import { referencesIn } from "../../core/grading/operands.ts";
 import { select } from "../../core/grading/select.ts";
 import { isDecided, type Mark } from "../../core/rules/mark.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
-
-function referencesIn(value: unknown): Reference[] {
-  if (isReference(value)) return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(referencesIn) : [];
-}
 
 /** What the operands that come from the evidence stood for in this run, such as its tokens. */
 function spellOperands(check: Check, raws: Raws): string[] {

@@ -8,8 +8,7 @@ import { listSuiteFolder, type Suite } from "../../../suite/locate.ts";
 import { invalid } from "../../../util/errors.ts";
 import { readIfPresent } from "../../../util/files.ts";
 import { plural } from "../../../util/text.ts";
-import type { TrialRequest } from "../../local-run/trial.ts";
-import { runTrial } from "../../local-run/trial.ts";
+import { runTrial, type TrialRequest } from "../../local-run/trial.ts";
 import type { ScenarioLint } from "../lint-scenario.ts";
 import type { Evidence } from "./prove-scenario.ts";
 
@@ -42,11 +41,7 @@ function collect(found: Found, folder: string, slugs: Set<string>, asked: Partia
 }
 
 /** Evidence for each scenario: from the folder named, or else from the suite's reports, or else from a fresh run. */
-export async function gatherEvidence(
-  suite: Suite,
-  scenarios: ScenarioLint[],
-  request: EvidenceRequest,
-): Promise<Found> {
+export async function gatherEvidence(suite: Suite, scenarios: ScenarioLint[], request: EvidenceRequest) {
   const found: Found = new Map(scenarios.map(({ slug }) => [slug, []]));
   const slugs = new Set(listSuiteFolder(suite, suite.layout.scenarios, "folders"));
   const { evidence, target, backend, tier, showProgress } = request;

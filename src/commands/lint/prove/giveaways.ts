@@ -1,19 +1,15 @@
 import type { Spec } from "../../../core/formats/spec.ts";
-import { type Check, isReference } from "../../../core/grading/check.ts";
 import type { Criteria, Criterion } from "../../../core/grading/criteria.ts";
+import { OPERATORS, rowsIn } from "../../../core/grading/operators.ts";
 import type { Finding } from "../lint-scenario.ts";
 
-const STATES_A_VALUE = new Set(["equals", "contains", "startsWith", "gte", "lte", "count", "set", "sequence"]);
 const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const SHORTEST_TEXT = 4;
 
 /** The values that a test asks for. What it rules out (`not`, `none`) is no answer. */
 function wantedValues(test: unknown): unknown[] {
-  if (isReference(test)) return [];
   if (Array.isArray(test) || !(test instanceof Object)) return [test];
-  return Object.entries(test).flatMap(([key, operand]) =>
-    STATES_A_VALUE.has(key) || key === "every" || key === "some" ? wantedValues(operand) : [],
-  );
+  return rowsIn(OPERATORS, test).flatMap(({ row, operand }) => (row.statesWanted ? wantedValues(operand) : []));
 }
 
 /** In prose, a value is a number, or text in quotes or backticks. */
@@ -29,7 +25,7 @@ function mentions(text: string, value: string): boolean {
 }
 
 function givesAway(desc: string, { checks, prose }: Criterion, instructions: string): boolean {
-  const paths = checks.map(({ path }: Check) => path).join(" ");
+  const paths = checks.map(({ path }) => path).join(" ");
   const isTold = (value: unknown): boolean => {
     if (Array.isArray(value)) return value.length > 0 && value.every(isTold);
     if (typeof value === "number") {

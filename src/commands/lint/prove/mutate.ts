@@ -1,7 +1,8 @@
 import type { JSONPathNode } from "json-p3";
 import type { Raws } from "../../../core/formats/evidence.ts";
-import { type Check, isReference, type Reference } from "../../../core/grading/check.ts";
+import type { Check } from "../../../core/grading/check.ts";
 import { evaluateCheck } from "../../../core/grading/evaluate-check.ts";
+import { referencesIn } from "../../../core/grading/operands.ts";
 import { select } from "../../../core/grading/select.ts";
 import { isRecord } from "../../../util/json.ts";
 
@@ -11,10 +12,6 @@ export const rawOf = (check: Pick<Check, "raw">, raws: Raws) => raws.get(check.r
 export const selected = (check: Pick<Check, "raw" | "path">, raws: Raws) =>
   select(check.path, rawOf(check, raws)).nodes;
 export const passes = (check: Check, raws: Raws) => evaluateCheck(check, raws).status === "OK";
-
-export const isBlank = (value: unknown) =>
-  value === null ||
-  (typeof value === "string" ? !value.trim() : typeof value === "object" && !Object.keys(value).length);
 
 /** A copy of `value` with `change` applied at `location`. A change that gives undefined removes the member. */
 export function changedAt(value: unknown, location: Location, change: (old: unknown) => unknown): unknown {
@@ -28,12 +25,7 @@ export function changedAt(value: unknown, location: Location, change: (old: unkn
 }
 
 /** The evidence with each of these places changed in the file that the check reads. */
-export function mutated(
-  check: Check,
-  raws: Raws,
-  places: readonly Location[],
-  change: (old: unknown) => unknown,
-): Raws {
+export function mutated(check: Check, raws: Raws, places: Location[], change: (old: unknown) => unknown): Raws {
   // Last first, so that removing one list item does not move the next.
   const raw = places.reduceRight<unknown>((value, place) => changedAt(value, place, change), rawOf(check, raws));
   return new Map(raws).set(check.raw ?? "", raw ?? null);
@@ -41,18 +33,9 @@ export function mutated(
 
 export const placesOf = (nodes: JSONPathNode[]): Location[] => nodes.map(({ location }) => location);
 
-function referencesIn(operand: unknown): Reference[] {
-  if (isReference(operand)) return [operand];
-  return operand instanceof Object ? Object.values(operand).flatMap(referencesIn) : [];
-}
-
 /** What the check's `{from}` operands read. */
 export const operandReads = (check: Check) =>
   referencesIn(check).map(({ from, raw }) => ({ path: from, raw: raw ?? check.raw }));
-
-/** An operand with its `{from}` replaced by the value. */
-export const resolved = (operand: unknown, check: Check, raws: Raws): unknown =>
-  isReference(operand) ? selected({ path: operand.from, raw: operand.raw ?? check.raw }, raws)[0]?.value : operand;
 
 /** Every scalar and empty container in a value, with its place. */
 export function* leavesOf(value: unknown, location: Location = []): Generator<[Location, unknown]> {

@@ -1,13 +1,11 @@
 import type { Raws } from "../../../core/formats/evidence.ts";
-import { splitFences, yamlFences } from "../../../core/formats/markdown.ts";
 import { appliesIn, type Scope, type Setting } from "../../../core/formats/settings.ts";
-import { lineOfPath, readYaml } from "../../../core/formats/yaml.ts";
 import type { Criteria, CriterionCheck } from "../../../core/grading/criteria.ts";
 import type { Finding } from "../lint-scenario.ts";
 import { findBlindAbsence, findUnguardedAbsence } from "./absence.ts";
 import { findTestThatCannotFail, type Weakness } from "./can-fail.ts";
 import { passes } from "./mutate.ts";
-import { findSuppliedAnswer, type Supplied } from "./supplied.ts";
+import { findSuppliedAnswer, linesSpokenIn, type Supplied } from "./supplied.ts";
 
 export interface Evidence {
   raws: Raws;
@@ -27,15 +25,6 @@ interface Proof {
   unproved: Unproved[];
 }
 
-function lineOfCheck({ text }: Criteria, id: string, position: number): number | undefined {
-  const entries = yamlFences(splitFences(text).fences, "checks").flatMap(({ text, line }) => {
-    const source = { text, line, file: "" };
-    return (readYaml(source) as CriterionCheck[]).map((entry, index) => ({ entry, index, source }));
-  });
-  const found = entries.filter(({ entry }) => entry.id === id && entry.path !== undefined)[position];
-  return found && lineOfPath(found.source, [found.index]);
-}
-
 const covers = (setting: Setting, ...scopes: Scope[]) => scopes.every((scope) => appliesIn(setting, scope));
 
 /** Every check that holds on this evidence, with its weakness if it has one. */
@@ -44,7 +33,7 @@ function tryChecks({ byId }: Criteria, { raws, setting }: Evidence, supplied: Su
     criterion.checks.filter((check) => covers(setting, criterion, check) && passes(check, raws)),
   );
   const scripted = setting.tier === "scripted" || setting.tier === "stub";
-  const fed = scripted ? supplied : { ...supplied, scriptTexts: [] };
+  const fed = { ...supplied, scriptTexts: linesSpokenIn(raws, scripted ? supplied.scriptTexts : []) };
   const weaknessOf = (check: CriterionCheck) =>
     check.count === 0
       ? findBlindAbsence(check, holding, raws)
@@ -75,7 +64,7 @@ export function proveScenario(criteria: Criteria, file: string, evidence: Eviden
         proof.unproved.push({ id, check: index + 1, reason });
       } else if (weakness) {
         const message = `${id}'s check${checks.length > 1 ? ` ${index + 1}` : ""} ${weakness.problem}`;
-        proof.findings.push({ file, line: lineOfCheck(criteria, id, index), id, kind: weakness.kind, message });
+        proof.findings.push({ file, line: check.line, id, kind: weakness.kind, message });
       } else {
         proof.proved++;
       }

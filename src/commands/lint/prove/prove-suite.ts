@@ -39,11 +39,8 @@ export async function proveSuite(suite: Suite, linted: ScenarioLint[], request: 
   const whole: SuiteProof = { proved: 0, findings: [], warnings: [], unproved: [] };
   const hasChecks = ({ criteria }: ScenarioLint) =>
     [...(criteria?.byId.values() ?? [])].some(({ checks }) => checks[0]);
-  const evidence = await gatherEvidence(
-    suite,
-    linted.filter((scenario) => scenario.runnable && hasChecks(scenario)),
-    request,
-  );
+  const provable = linted.filter((scenario) => scenario.runnable && hasChecks(scenario));
+  const evidence = await gatherEvidence(suite, provable, request);
   for (const scenario of linted) {
     const { slug, spec, criteria, criteriaFile = "", runnable } = scenario;
     if (!spec || !criteria) continue;

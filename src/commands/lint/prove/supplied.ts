@@ -12,23 +12,18 @@ export interface Supplied {
   isPlanted(token: string): boolean;
 }
 
-/** Here a script's words show that the system acted on them: it ran the call, or passed the text on to a model. */
+/** Under these keys, scripted text shows that the system acted: it ran the call, or sent the text to a model. */
 const SHOWS_ACTION = new Set(["requests", "results", "content", "paths", "toolCalls", "pages"]);
 
-const spokenLines = new WeakMap<Raws, string[]>();
-
 /** The lines that the script had the model say. */
-function linesSpokenIn(raws: Raws, { scriptTexts }: Supplied): string[] {
-  const known = spokenLines.get(raws);
-  if (known) return known;
+export function linesSpokenIn(raws: Raws, scriptTexts: string[]): string[] {
   const isSpeech = (place: Location) =>
     place.includes("scripted") && !place.includes("calls") && place.at(-1) !== "kind";
   const texts = [...raws.values()]
     .flatMap((raw) => [...leavesOf(raw)])
     .flatMap(([place, leaf]) => (typeof leaf === "string" && isSpeech(place) ? [leaf] : []));
-  const lines = [...new Set([...texts, ...scriptTexts].flatMap((text) => text.split("\n").map((line) => line.trim())))];
-  spokenLines.set(raws, lines);
-  return lines;
+  const lines = [...texts, ...scriptTexts].flatMap((text) => text.split("\n").map((line) => line.trim()));
+  return [...new Set(lines)].filter(Boolean);
 }
 
 function mayEcho(raw: unknown, place: Location): boolean {
@@ -38,13 +33,11 @@ function mayEcho(raw: unknown, place: Location): boolean {
 }
 
 /** Whether the check still passes when all that it reads is cut down to the script's own lines. */
-function restsOnEcho(check: Check, raws: Raws, supplied: Supplied): boolean {
+function restsOnEcho(check: Check, raws: Raws, { scriptTexts: lines }: Supplied): boolean {
   const nodes = selected(check, raws);
-  const echoing = nodes.filter(
-    ({ value, location }) => typeof value === "string" && mayEcho(rawOf(check, raws), location),
-  );
+  const raw = rawOf(check, raws);
+  const echoing = nodes.filter(({ value, location }) => typeof value === "string" && mayEcho(raw, location));
   if (!echoing.length) return false;
-  const lines = linesSpokenIn(raws, supplied).filter(Boolean);
   const keepEcho = (value: unknown) =>
     lines
       .filter((line) => String(value).includes(line))
@@ -52,16 +45,26 @@ function restsOnEcho(check: Check, raws: Raws, supplied: Supplied): boolean {
       .join("\n");
   const silent = mutated(check, raws, placesOf(nodes), (value) => (typeof value === "string" ? "" : value));
   if (passes(check, silent)) return false;
-  const echoes = new Map(echoing.map((node) => [node.location, keepEcho(node.value)]));
-  const onlyEcho = [...echoes].reduce((all, [place, echo]) => mutated(check, all, [place], () => echo), silent);
+  let onlyEcho = silent;
+  for (const { location, value } of echoing) onlyEcho = mutated(check, onlyEcho, [location], () => keepEcho(value));
   return passes(check, onlyEcho);
 }
 
-/** A token that only the script holds can reach the evidence by no other road: the echo is what is being tested. */
+/** If only the script holds a token, a check for that token is meant to test the echo. */
 function testsTheEcho(check: Check, raws: Raws, { isPlanted }: Supplied): boolean {
   return operandReads(check)
     .flatMap((read) => selected(read, raws))
     .some(({ location: [section, name] }) => section === "tokens" && !isPlanted(String(name)));
+}
+
+/** A wide path, such as `$..text`, takes in scripted text along with the system's. */
+function passesOnScriptAlone(check: Check, raws: Raws): boolean {
+  const nodes = selected(check, raws);
+  const own = nodes.filter(({ location, value }) => !location.includes("scripted") && !isRecord(value));
+  if (!check.some || own.length === nodes.length || !own.length) return false;
+  const { path, raw, some } = check;
+  const without = mutated(check, raws, placesOf(own), () => null);
+  return passes({ path, raw, some }, without);
 }
 
 export function findSuppliedAnswer(check: Check, raws: Raws, supplied: Supplied): Weakness | undefined {
@@ -84,14 +87,4 @@ export function findSuppliedAnswer(check: Check, raws: Raws, supplied: Supplied)
   if (!restsOnEcho(check, raws, supplied) || testsTheEcho(check, raws, supplied)) return undefined;
   const way = "To test the echo itself, script a token that nothing else holds.";
   return { kind: "echo", problem: `passes on a mere echo of the script's text. ${instead} ${way}` };
-}
-
-/** A wide path, such as `$..text`, takes in scripted text along with the system's. */
-function passesOnScriptAlone(check: Check, raws: Raws): boolean {
-  const nodes = selected(check, raws);
-  const own = nodes.filter(({ location, value }) => !location.includes("scripted") && !isRecord(value));
-  if (!check.some || own.length === nodes.length || !own.length) return false;
-  const { path, raw, some } = check;
-  const without = mutated(check, raws, placesOf(own), () => null);
-  return passes({ path, raw, some }, without);
 }

@@ -1,0 +1,220 @@
+import { deepCompareStrict } from "@cfworker/json-schema";
+import type { JSONPathNode } from "json-p3";
+import * as z from "zod";
+import { plural, shorten } from "../../util/text.ts";
+import { patternSchema } from "../formats/values.ts";
+import { contains, equals, GAP, holdsGap, matches, onString, sameMembers, type Truth, wrongType } from "./compare.ts";
+import { describeNode, showValue } from "./describe.ts";
+import { fitsSchema, jsonSchemaSchema, schemaNeedsWhole, schemaSeeds } from "./json-schema.ts";
+import { anyValue, referenceSchema, type Seed } from "./operands.ts";
+
+/** A row of the table. `Subject` is one value, or all the nodes that a path selects. */
+interface Operator<Subject, Operand> {
+  operand: z.ZodType<Operand>;
+  /** A `{ from }` has been replaced by its value, which may be of any type. */
+  test(subject: Subject, operand: Operand): Truth;
+  phrase(operand: Operand): string;
+  /** With "to fail", a find in cut or redacted evidence counts, but a miss does not: the cut may have hidden it. */
+  needsWhole(operand: Operand): "always" | "to fail" | "never";
+  /** Whether the whole check needs a deadline. */
+  mayRunLong(operand: Operand): boolean;
+  /** For `lint`: the operand is an answer, which a spec must not give away. */
+  statesWanted: boolean;
+  /** For `lint --prove`: the values most likely to make the test fail. */
+  seeds(operand: Operand): Seed[];
+}
+
+/** With `testsEach`, every branch of the path must lead to a value, and `test` names the node that fails. */
+type SelectionOperator<Operand> = Operator<JSONPathNode[], Operand> & { testsEach: boolean };
+
+const onValue = <Operand>(row: Operator<unknown, Operand>) => row;
+const onSelection = <Operand>(row: SelectionOperator<Operand>) => row;
+
+/** What most rows share: the operand is the wanted value, and is shown after some words. */
+const wants = (words: string) => ({
+  phrase: (operand: unknown) => `${words} ${showValue(operand)}`,
+  mayRunLong: () => false,
+  statesWanted: true,
+});
+
+const bound = (words: string, holds: (value: number, limit: number) => boolean) =>
+  onValue({
+    ...wants(words),
+    operand: z.union([z.number(), referenceSchema]),
+    test(value, limit) {
+      if (typeof limit !== "number") return "the bound is not a number";
+      return typeof value === "number" ? holds(value, limit) : wrongType(value, "number");
+    },
+    needsWhole: () => "never",
+    seeds: (limit) => [{ bound: Number(limit) }],
+  });
+
+const valueTest: z.ZodType<ValueTest> = z.lazy(() =>
+  z.strictObject(shapeOf(VALUE_OPERATORS)).refine((test) => Object.keys(test).length > 0, "names no test"),
+);
+
+// Declared apart, since its type and the table's each depend on the other.
+const not: Operator<unknown, ValueTest> = {
+  operand: valueTest,
+  test(value, inner) {
+    const truth = testValue(inner, value);
+    return typeof truth === "string" ? truth : !truth;
+  },
+  phrase: (inner) => `not (${describeTests(inner)})`,
+  needsWhole: () => "never",
+  mayRunLong,
+  statesWanted: false,
+  seeds: seedsOf,
+};
+
+export const VALUE_OPERATORS = {
+  equals: onValue({
+    ...wants("equals"),
+    operand: anyValue,
+    test: equals,
+    needsWhole: () => "to fail",
+    seeds: (whole) => [{ whole }],
+  }),
+  contains: onValue({
+    ...wants("contains"),
+    operand: anyValue.refine((part) => part !== "", "every string contains the empty one"),
+    test: contains,
+    needsWhole: () => "to fail",
+    seeds: (part) => [{ part }],
+  }),
+  startsWith: onValue({
+    ...wants("starts with"),
+    operand: z.union([z.string().min(1), referenceSchema]),
+    test: (value, prefix) =>
+      typeof prefix === "string" ? onString(value, (text) => text.startsWith(prefix)) : "the prefix is not a string",
+    needsWhole: () => "to fail",
+    seeds: (part) => [{ part, first: true }],
+  }),
+  matches: onValue({
+    operand: patternSchema,
+    test: (value, pattern) => onString(value, (text) => matches(text, pattern)),
+    phrase: (pattern) => `matches /${shorten(pattern, 160)}/`,
+    // A pattern can state an absence by itself: `^(?!.*error)`, `^[^x]*$`.
+    needsWhole: (pattern) => (/\(\?<?!|(?<!\\)\$/.test(pattern) ? "always" : "to fail"),
+    // Each match has a deadline of its own.
+    mayRunLong: () => false,
+    statesWanted: false,
+    seeds: (pattern) => [{ pattern }],
+  }),
+  gte: bound("is at least", (value, limit) => value >= limit),
+  lte: bound("is at most", (value, limit) => value <= limit),
+  schema: onValue<Record<string, unknown>>({
+    operand: jsonSchemaSchema,
+    test: fitsSchema,
+    phrase: (schema) => `fits the schema ${showValue(schema)}`,
+    needsWhole: (schema) => (schemaNeedsWhole(schema) ? "always" : "to fail"),
+    mayRunLong: () => true,
+    statesWanted: false,
+    seeds: schemaSeeds,
+  }),
+  not,
+};
+
+const each = (words: string, wanted: boolean): SelectionOperator<ValueTest> => ({
+  operand: valueTest,
+  test: (nodes, inner) => testEach(nodes, inner, wanted),
+  phrase: (inner) => `${words} ${describeTests(inner)}`,
+  testsEach: true,
+  needsWhole: () => "always",
+  mayRunLong,
+  statesWanted: wanted,
+  seeds: seedsOf,
+});
+
+const valuesOf = (nodes: JSONPathNode[]) => nodes.map(({ value }) => value);
+const exactly = (words: string, same: (values: unknown[], wanted: unknown[]) => boolean) =>
+  onSelection<unknown[]>({
+    ...wants(words),
+    operand: z.array(anyValue).min(1, "write `count: 0` to expect nothing"),
+    test: (nodes, wanted) => same(valuesOf(nodes), wanted),
+    testsEach: false,
+    needsWhole: () => "always",
+    seeds: () => [],
+  });
+
+export const SELECTION_OPERATORS = {
+  every: each("every value", true),
+  some: onSelection<ValueTest>({
+    ...each("some value", true),
+    test: (nodes, inner) => nodes.some(({ value }) => testValue(inner, value) === true),
+    testsEach: false,
+    needsWhole: () => "to fail",
+  }),
+  none: each("no value", false),
+  count: onSelection({
+    operand: z.union([z.int().min(0), valueTest]),
+    test: ({ length }, count) => (typeof count === "number" ? length === count : testValue(count, length) === true),
+    phrase: (count) =>
+      typeof count === "number" ? `exactly ${plural(count, "value")}` : `the count ${describeTests(count)}`,
+    testsEach: false,
+    needsWhole: (count) => (Object.keys(count).join() === "gte" ? "to fail" : "always"),
+    mayRunLong: (count) => typeof count !== "number" && mayRunLong(count),
+    statesWanted: true,
+    seeds: (count) => (typeof count === "number" ? [] : seedsOf(count)),
+  }),
+  set: exactly("in any order, exactly", sameMembers),
+  sequence: exactly("in this order, exactly", deepCompareStrict),
+};
+
+export const OPERATORS = { ...VALUE_OPERATORS, ...SELECTION_OPERATORS };
+
+type Table = Record<string, { operand: z.ZodType }>;
+type Operands<Rows extends Table> = { [Key in keyof Rows]?: z.infer<Rows[Key]["operand"]> };
+
+/** Operators with their operands. All of them must hold. */
+export type Tests = Operands<typeof OPERATORS>;
+export interface ValueTest extends Operands<typeof VALUE_OPERATORS> {}
+
+export function shapeOf<Rows extends Table>(table: Rows) {
+  const shape = Object.fromEntries(Object.entries(table).map(([key, { operand }]) => [key, operand.optional()]));
+  return shape as { [Key in keyof Rows]: z.ZodOptional<Rows[Key]["operand"]> };
+}
+
+/** The table's rows that `tests` names, each with its operand. */
+export function rowsIn<Rows extends Table>(table: Rows, tests: object) {
+  const keys = Object.keys(tests).filter((key) => Object.hasOwn(table, key));
+  return keys.map((key) => ({ key, row: table[key] as Rows[keyof Rows], operand: tests[key as keyof object] }));
+}
+
+/** A check's tests in words: `every value equals true`. */
+export function describeTests(tests: object): string {
+  const phrases = rowsIn(OPERATORS, tests).map(({ row, operand }) => row.phrase(operand));
+  return phrases.join(" and ");
+}
+
+export function mayRunLong(tests: object): boolean {
+  return rowsIn(OPERATORS, tests).some(({ row, operand }) => row.mayRunLong(operand));
+}
+
+export function seedsOf(tests: object): Seed[] {
+  return rowsIn(OPERATORS, tests).flatMap(({ row, operand }) => row.seeds(operand));
+}
+
+export function testValue(test: ValueTest, value: unknown): Truth {
+  let holds = true;
+  for (const [key, operand] of Object.entries(test)) {
+    if (!Object.hasOwn(VALUE_OPERATORS, key)) throw new Error(`\`${key}\` is not a test of a value`);
+    const row: Operator<unknown, unknown> = VALUE_OPERATORS[key as keyof ValueTest];
+    const need = row.needsWhole(operand);
+    if (need === "always" && holdsGap(value)) return GAP;
+    const truth = row.test(value, operand);
+    if (typeof truth === "string") return truth;
+    if (!truth && need === "to fail" && holdsGap(value)) return GAP;
+    holds &&= truth;
+  }
+  return holds;
+}
+
+/** True, or in words the first node on which the test does not give `wanted`. */
+export function testEach(nodes: JSONPathNode[], test: ValueTest, wanted: boolean): true | string {
+  for (const node of nodes) {
+    const truth = testValue(test, node.value);
+    if (truth !== wanted) return describeNode(node) + (typeof truth === "string" ? ` (${truth})` : "");
+  }
+  return true;
+}
