@@ -27,8 +27,9 @@ interface Operator<Subject, Operand> {
 /** With `testsEach`, every branch of the path must lead to a value, and `test` names the node that fails. */
 type SelectionOperator<Operand> = Operator<JSONPathNode[], Operand> & { testsEach: boolean };
 
-const onValue = <Operand>(row: Operator<unknown, Operand>) => row;
-const onSelection = <Operand>(row: SelectionOperator<Operand>) => row;
+// The operand's type comes from its schema alone.
+const onValue = <T>(row: { operand: z.ZodType<T> } & Operator<unknown, NoInfer<T>>): Operator<unknown, T> => row;
+const onSelection = <T>(row: { operand: z.ZodType<T> } & SelectionOperator<NoInfer<T>>): SelectionOperator<T> => row;
 
 /** What most rows share: the operand is the wanted value, and is shown after some words. */
 const wants = (words: string) => ({
@@ -103,7 +104,7 @@ export const VALUE_OPERATORS = {
   }),
   gte: bound("is at least", (value, limit) => value >= limit),
   lte: bound("is at most", (value, limit) => value <= limit),
-  schema: onValue<Record<string, unknown>>({
+  schema: onValue({
     operand: jsonSchemaSchema,
     test: fitsSchema,
     phrase: (schema) => `fits the schema ${showValue(schema)}`,
@@ -128,7 +129,7 @@ const each = (words: string, wanted: boolean): SelectionOperator<ValueTest> => (
 
 const valuesOf = (nodes: JSONPathNode[]) => nodes.map(({ value }) => value);
 const exactly = (words: string, same: (values: unknown[], wanted: unknown[]) => boolean) =>
-  onSelection<unknown[]>({
+  onSelection({
     ...wants(words),
     operand: z.array(anyValue).min(1, "write `count: 0` to expect nothing"),
     test: (nodes, wanted) => same(valuesOf(nodes), wanted),
