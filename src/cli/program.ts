@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, EXIT, environmentFailed, FtError, invalid, messageOf } from "../util/errors.ts";
+import { stringifyJson } from "../util/json.ts";
 import { VERSION } from "../util/package.ts";
 import { printable } from "../util/text.ts";
 import { COMMANDS, loadCommand } from "./command-table.ts";
@@ -10,7 +11,7 @@ const EXIT_CODES = `
 Exit codes: 0 done, all OK; 1 a FAIL or a finding; 2 bad usage or an invalid file;
 3 refused; 4 no verdict yet; 5 git or the environment failed.`;
 
-const printJson = (value: unknown) => process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+const printJson = (value: unknown) => process.stdout.write(`${stringifyJson(value, 2)}\n`);
 
 function print({ json, text }: Reply, asJson: boolean): void {
   if (asJson) printJson(json);

@@ -1,6 +1,7 @@
 import { type Envelope, EVIDENCE_FORMAT } from "../core/formats/evidence.ts";
 import type { DeclaredAssertion } from "../core/formats/spec.ts";
 import { type Redactor, redactFile, redactValue } from "../core/redact/redact.ts";
+import { stringifyJson } from "../util/json.ts";
 import { VERSION } from "../util/package.ts";
 import { asFailure } from "./process/failure.ts";
 import type { Artifacts, Job } from "./scenario/job.ts";
@@ -88,7 +89,7 @@ function render(job: Job, run: FinishedRun, redact: Redactor): Artifacts {
   const files = {
     [`${slug}.report.md`]: renderReport(envelope, run.assertions, rawName),
     ...Object.fromEntries(written),
-    [rawName]: `${JSON.stringify(envelope, null, 2)}\n`,
+    [rawName]: `${stringifyJson(envelope, 2)}\n`,
   };
   return { slug, outcome: envelope.run, files };
 }

@@ -1,3 +1,5 @@
+import { stringifyJson } from "./json.ts";
+
 export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Names a few items and counts the rest. */
@@ -32,8 +34,7 @@ export const briefly = (summary: string) =>
 export const seconds = (milliseconds: number) => `${(milliseconds / 1000).toFixed(1)} s`;
 
 /** A string as it is, and anything else as indented JSON. */
-export const displayText = (value: unknown) =>
-  typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? "");
+export const displayText = (value: unknown) => (typeof value === "string" ? value : (stringifyJson(value, 2) ?? ""));
 
 /** The start of a long text, and how much is left out. */
 export function clip(text: string, most: number): string {

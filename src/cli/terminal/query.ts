@@ -6,7 +6,7 @@ import { rawFilesOf, readRaw } from "../../report/gather/run-files.ts";
 import type { StoredRun } from "../../report/gather/source.ts";
 import { withDeadline } from "../../util/deadline.ts";
 import { EXIT, FtError, invalid, messageOf } from "../../util/errors.ts";
-import { isRecord } from "../../util/json.ts";
+import { isRecord, stringifyJson } from "../../util/json.ts";
 import { listed, plural, printable } from "../../util/text.ts";
 import { paint } from "./paint.ts";
 
@@ -41,9 +41,7 @@ export function queryEvidence(run: StoredRun, path: string, rawName: string): Se
 
 export const formatSelection = ({ nodes }: Selection) =>
   nodes
-    .map(
-      (node) => `${paint("dim", `${printable(node.getPath())} =`)} ${printable(JSON.stringify(node.value, null, 2))}`,
-    )
+    .map((node) => `${paint("dim", `${printable(node.getPath())} =`)} ${printable(stringifyJson(node.value, 2))}`)
     .join("\n");
 
 function describeDeadEnd(node: JSONPathNode): string {

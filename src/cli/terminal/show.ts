@@ -3,6 +3,7 @@ import type { RunView } from "../../report/gather/run-view.ts";
 import type { TranscriptStep } from "../../report/gather/transcript.ts";
 import { describeAssertion } from "../../report/plain-text.ts";
 import type { ShownCall } from "../../runner/scenario/step-kind.ts";
+import { stringifyJson } from "../../util/json.ts";
 import { displayText, indented, oneLine, printable, shorten } from "../../util/text.ts";
 import { paint, paintStatus } from "./paint.ts";
 
@@ -23,7 +24,7 @@ const excerpt: Excerpt = (text, mostLines) => {
 const quoted = (text: string) => printable(text).replace(/^/gm, `  ${paint("dim", "│")} `);
 
 function formatCall({ tool, input, result, trouble, by }: ShownCall, cut: Excerpt): string {
-  const call = cut(oneLine(`${tool} ${JSON.stringify(input) ?? ""}`), 1);
+  const call = cut(oneLine(`${tool} ${stringifyJson(input) ?? ""}`), 1);
   const asides = [by !== "main" && by, trouble, result === undefined && "no result"].filter(Boolean).join(", ");
   const heading = `  ${paint("cyan", "→")} ${call}${asides && paint(trouble ? "yellow" : "dim", ` (${oneLine(asides)})`)}`;
   return result ? `${heading}\n${quoted(cut(result, LIMITS.recorded))}` : heading;

@@ -10,6 +10,7 @@ import { listReportFiles } from "../../suite/status.ts";
 import type { Context } from "../../util/context.ts";
 import { createTempFolder } from "../../util/context.ts";
 import { writeAtomically } from "../../util/files.ts";
+import { stringifyJson } from "../../util/json.ts";
 import type { Column } from "./matrix.ts";
 import type { Trial } from "./trial.ts";
 
@@ -60,7 +61,7 @@ export function keepRun(columns: Column[], suite: Suite, out: string): void {
     }));
   });
   const index: RunIndex = { format: RUN_INDEX_FORMAT, suite: suite.name, scenarios };
-  writeAtomically(join(out, RUN_INDEX), `${JSON.stringify(index, null, 2)}\n`);
+  writeAtomically(join(out, RUN_INDEX), `${stringifyJson(index, 2)}\n`);
 }
 
 function lastingFolder(context: Context): string {

@@ -10,6 +10,7 @@ import {
   type VerdictRecord,
 } from "../../core/formats/verdict.ts";
 import { readSuiteFile } from "../../suite/locate.ts";
+import { stringifyJson } from "../../util/json.ts";
 import { idsOf, type SealState } from "./sealing.ts";
 
 export function readStoredVerdict({ suite }: SealState, slug: string): Verdict | undefined {
@@ -51,7 +52,7 @@ export function recordFor(
   };
 }
 
-const recordFence = (record: VerdictRecord) => fenced(RECORD_FENCE, JSON.stringify(record, null, 2));
+const recordFence = (record: VerdictRecord) => fenced(RECORD_FENCE, stringifyJson(record, 2));
 
 /** IDs and statuses only. */
 export function outlineOf(slug: string, { assertions }: Verdict, record: VerdictRecord): string {

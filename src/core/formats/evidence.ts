@@ -1,5 +1,5 @@
 import { FileError } from "../../util/errors.ts";
-import { isRecord } from "../../util/json.ts";
+import { isRecord, stringifyJson } from "../../util/json.ts";
 import { parseJson } from "./json.ts";
 import type { RunSettings } from "./settings.ts";
 
@@ -66,7 +66,7 @@ export function parseRaw(bytes: Buffer, file: string): unknown {
   const raw = parseJson(bytes, file, NEXT_STEP);
   if (!isEnvelope(raw)) return raw;
   if (raw.ft.format !== EVIDENCE_FORMAT) {
-    const problem = `has evidence format ${JSON.stringify(raw.ft.format)}; this ft reads format ${EVIDENCE_FORMAT}`;
+    const problem = `has evidence format ${stringifyJson(raw.ft.format)}; this ft reads format ${EVIDENCE_FORMAT}`;
     throw new FileError(file, undefined, problem, "Upgrade ft.");
   }
   if (!hasWholeOutcome(raw)) throw new FileError(file, undefined, "does not say how the run ended (`run`)", NEXT_STEP);

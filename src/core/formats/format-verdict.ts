@@ -1,3 +1,4 @@
+import { stringifyJson } from "../../util/json.ts";
 import { plural } from "../../util/text.ts";
 import { fenced, inert } from "./markdown.ts";
 import { type Assertion, type Outcome, RECORD_FENCE, type VerdictRecord } from "./verdict.ts";
@@ -48,7 +49,7 @@ export function formatVerdict({ slug, assertions, record, remarks, actions }: Ve
     actions.map((action) => `- ${inert(action)}`).join("\n") || "None.",
     "## What was judged",
     `${tested} ${freeze}`,
-    fenced(RECORD_FENCE, JSON.stringify(record, null, 2)),
+    fenced(RECORD_FENCE, stringifyJson(record, 2)),
   ];
   return `${sections.join("\n\n")}\n`;
 }

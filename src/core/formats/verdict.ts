@@ -1,4 +1,5 @@
 import { FileError } from "../../util/errors.ts";
+import { parseExactJson } from "../../util/json.ts";
 import { readIdLabel } from "./id-label.ts";
 import { fromInert, splitFences } from "./markdown.ts";
 import type { Backend, Tier } from "./settings.ts";
@@ -66,7 +67,7 @@ export function readVerdictRecord(text: string, file: string): VerdictRecord | u
   // One that is quoted, in a diagnosis, is not this verdict's.
   if (start < 0 || !/[\n`]/.test(text.charAt(start - 1))) return undefined;
   try {
-    const record = JSON.parse(text.slice(start + opening.length, text.indexOf("\n```", start)));
+    const record = parseExactJson(text.slice(start + opening.length, text.indexOf("\n```", start))) as VerdictRecord;
     if (record.format === VERDICT_FORMAT) return record;
   } catch {
     // Reported below, as a newer format is.

@@ -1,5 +1,6 @@
 import { deepCompareStrict } from "@cfworker/json-schema";
 import { withDeadline } from "../../util/deadline.ts";
+import { stringifyJson } from "../../util/json.ts";
 import { hasGap, piecesFor } from "../formats/markers.ts";
 import { compilePattern } from "../formats/values.ts";
 
@@ -9,7 +10,7 @@ export const CHECK_DEADLINE_MS = 2000;
 export type Truth = boolean | string;
 
 export const GAP = "part of it was cut or redacted";
-export const holdsGap = (value: unknown) => hasGap(typeof value === "string" ? value : JSON.stringify(value));
+export const holdsGap = (value: unknown) => hasGap(typeof value === "string" ? value : stringifyJson(value));
 
 export const isBlank = (value: unknown) =>
   value === null ||

@@ -1,9 +1,10 @@
 import type { JSONPathNode } from "json-p3";
+import { stringifyJson } from "../../util/json.ts";
 import { shorten } from "../../util/text.ts";
 import { isReference } from "./operands.ts";
 
 export const showValue = (value: unknown, most = 160) =>
-  isReference(value) ? `the value at ${value.from}` : shorten(JSON.stringify(value), most);
+  isReference(value) ? `the value at ${value.from}` : shorten(stringifyJson(value), most);
 
 export const describePlace = ({ raw, path }: { raw?: string | undefined; path: string }) =>
   raw ? `${path} in the ${raw} file` : path;

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { tryParseJson } from "../../util/json.ts";
+import { stringifyJson, tryParseJson } from "../../util/json.ts";
 import type { Config } from "../formats/config.ts";
 import { cutMarker, redactedMarker } from "../formats/markers.ts";
 import { secretValues, type Variables } from "./secret-values.ts";
@@ -47,7 +47,7 @@ export function createRedactor(
 }
 
 function rewrite(value: unknown, change: (text: string) => string, depth = 0, key = ""): unknown {
-  if (typeof value === "string" || typeof value === "number") {
+  if (typeof value === "string" || typeof value === "number" || typeof value === "bigint") {
     const header = HEADER_KEY.test(key) ? `${key}: ` : "";
     const changed = change(header + value);
     return changed === header + value ? value : changed.slice(changed.startsWith(header) ? header.length : 0);
@@ -81,8 +81,8 @@ export function redactFile(name: string, text: string, redact: Redactor): string
   const [asText] = redact([text]) as [string];
   const value = name.endsWith(".json") ? tryParseJson(text) : undefined;
   if (value === undefined) return asText;
-  const redacted = JSON.stringify(redactValue(value, redact), null, 2);
-  return asText === text && redacted === JSON.stringify(value, null, 2) ? text : `${redacted}\n`;
+  const redacted = stringifyJson(redactValue(value, redact), 2);
+  return asText === text && redacted === stringifyJson(value, 2) ? text : `${redacted}\n`;
 }
 
 export interface SecretPlace {

@@ -1,4 +1,5 @@
 import type { ShownCall } from "../../runner/scenario/step-kind.ts";
+import { stringifyJson } from "../../util/json.ts";
 import { displayText, plural, seconds, shorten } from "../../util/text.ts";
 import type { RunView } from "../gather/run-view.ts";
 import type { TranscriptStep } from "../gather/transcript.ts";
@@ -38,7 +39,7 @@ function callRow(stepId: string, call: ShownCall, timing: Content): Content {
   const aside = trouble ?? (result === undefined && "no result");
   const summary = [
     markup`<small>${stepId}${by && by !== "main" && ` › ${by}`}</small>`,
-    markup`<span><b>${tool}</b> ${aside && markup`<em>${aside}</em> `}${shorten(JSON.stringify(input) ?? "", 160)}</span>`,
+    markup`<span><b>${tool}</b> ${aside && markup`<em>${aside}</em> `}${shorten(stringifyJson(input) ?? "", 160)}</span>`,
     timing,
   ];
   const texts = Object.entries({ Input: input, Result: result }).map(
@@ -68,6 +69,6 @@ export function evidenceSections(view: RunView): Content {
     timeline(view),
     transcript.length > 0 && fold("Transcript", plural(transcript.length, "step"), terminal),
     narrative && fold("The executor's report", "it decides nothing", block(narrative, LONGEST.passage)),
-    evidence.map(({ file, value }) => fold("Evidence", file, block(JSON.stringify(value, null, 2), LONGEST.file))),
+    evidence.map(({ file, value }) => fold("Evidence", file, block(stringifyJson(value, 2), LONGEST.file))),
   ];
 }

@@ -1,4 +1,4 @@
-import { isRecord } from "../../util/json.ts";
+import { isRecord, stringifyJson } from "../../util/json.ts";
 export type Session = ReturnType<typeof readSession>;
 export type HookRun = ReturnType<typeof readHook>;
 export type TurnResult = ReturnType<typeof readResult>;
@@ -70,7 +70,7 @@ function readHook(message: Fields) {
 }
 
 function resultText(content: unknown): string {
-  if (isRecord(content)) return JSON.stringify(content);
+  if (isRecord(content)) return stringifyJson(content);
   return blocks(content)
     .map((block) => maybeText(block.text) ?? `[${text(block.type)}]`)
     .join("\n");

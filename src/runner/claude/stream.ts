@@ -1,3 +1,4 @@
+import { parseExactJson } from "../../util/json.ts";
 import { type ClaudeEvent, readMessage } from "./events.ts";
 
 const MAX_LINE_LENGTH = 32 * 1024 * 1024;
@@ -5,7 +6,7 @@ const SHOWN_OF_DAMAGED_LINE = 80;
 
 function parse(line: string): ClaudeEvent[] | undefined {
   try {
-    return line.length > MAX_LINE_LENGTH ? undefined : readMessage(JSON.parse(line));
+    return line.length > MAX_LINE_LENGTH ? undefined : readMessage(parseExactJson(line));
   } catch {
     return undefined;
   }

@@ -1,3 +1,5 @@
+import { stringifyJson } from "../../util/json.ts";
+
 /** What the judge is shown. */
 export interface JudgeInput {
   slug: string;
@@ -40,7 +42,7 @@ const MENTION = /(?<!\w)@/g;
  * and a `<` could close the tag that frames the data.
  */
 const inertJson = (value: unknown): string =>
-  JSON.stringify(value).replace(MENTION, "\\u0040").replaceAll("</", "\\u003c/");
+  stringifyJson(value).replace(MENTION, "\\u0040").replaceAll("</", "\\u003c/");
 
 const section = (tag: string, value: unknown, attributes = "") =>
   `<${tag}${attributes}>\n${inertJson(value)}\n</${tag}>`;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { SdkHttpError } from "@modelcontextprotocol/client";
 import { messageOf } from "../../util/errors.ts";
-import { isRecord, tryParseJson } from "../../util/json.ts";
+import { isRecord, stringifyJson, tryParseJson } from "../../util/json.ts";
 import { type StepEvidence, StepFailure, whenAborted } from "../process/failure.ts";
 import { programFor } from "../scenario/command.ts";
 import type { Scenario } from "../scenario/scenario.ts";
@@ -50,7 +50,7 @@ async function requestPages(connection: Connection, method: string, params: Answ
       merged[key] = Array.isArray(before) ? before.concat(value) : value;
     }
     if (cursor === undefined) return { result: merged, pages };
-    size += JSON.stringify(page).length;
+    size += stringifyJson(page).length;
     if (cursors.has(cursor) || pages >= MAX_PAGES || size > MAX_MESSAGE_BYTES) {
       throw new StepFailure("crash", `${method} had not ended after ${pages} pages`);
     }
@@ -84,7 +84,7 @@ function asRefusal(
   if (firstAnswer?.error) {
     if (!hasRequest) return { error: firstAnswer.error };
     // Stored as `error`, it would pass for the refusal of a request that was never sent.
-    const refusal = JSON.stringify(firstAnswer.error);
+    const refusal = stringifyJson(firstAnswer.error);
     const hint = refusal.includes(`"${STATELESS_PROTOCOL}"`)
       ? `. Try \`protocol: ${STATELESS_PROTOCOL}\` in this step.`
       : "";

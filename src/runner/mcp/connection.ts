@@ -6,6 +6,7 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/client";
 import { cutMarker } from "../../core/formats/markers.ts";
+import { stringifyJson } from "../../util/json.ts";
 import { VERSION } from "../../util/package.ts";
 import { MAX_OUTPUT_BYTES } from "../process/bounded-output.ts";
 import type { Link } from "./transports.ts";
@@ -50,7 +51,7 @@ export class Connection {
       // A server that could not read a request answers with no id.
       this.waiting.get(id ?? this.lastId)?.(body);
     } else if (this.notificationBytes <= MAX_OUTPUT_BYTES) {
-      this.notificationBytes += JSON.stringify(body).length;
+      this.notificationBytes += stringifyJson(body).length;
       this.notifications.push(this.notificationBytes > MAX_OUTPUT_BYTES ? cutMarker("1 MiB") : body);
     }
   }

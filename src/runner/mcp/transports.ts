@@ -1,6 +1,6 @@
 import { type JSONRPCMessage, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { messageOf } from "../../util/errors.ts";
-import { tryParseJson } from "../../util/json.ts";
+import { stringifyJson, tryParseJson } from "../../util/json.ts";
 import { BoundedOutput } from "../process/bounded-output.ts";
 import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import { describeEnd, type RunningProcess } from "../process/processes.ts";
@@ -23,7 +23,7 @@ export function stdioLink(server: RunningProcess): Link {
   const noise = new BoundedOutput();
   const transport: Transport = {
     start: async () => {},
-    send: async (message) => void stdin.write(`${JSON.stringify(message)}\n`),
+    send: async (message) => void stdin.write(`${stringifyJson(message)}\n`),
     async close() {
       stdin.end();
       // Only this ends the SDK's wait for an unanswered `initialize`, whose timer would keep ft running.

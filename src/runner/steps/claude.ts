@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { stringifyJson } from "../../util/json.ts";
 import { findClaude, HEADLESS_FLAGS, QUIET_ENV, repeated } from "../claude/client.ts";
 import { runHeadless } from "../claude/headless.ts";
 import { StepFailure } from "../process/failure.ts";
@@ -36,7 +37,7 @@ const schema = z.preprocess(
 function flagsFor(options: z.infer<typeof schema>): string[] {
   const single = {
     "--tools": options.tools?.join(","),
-    "--mcp-config": options.mcp && JSON.stringify({ mcpServers: options.mcp }),
+    "--mcp-config": options.mcp && stringifyJson({ mcpServers: options.mcp }),
     "--permission-mode": options.permissionMode,
     "--model": options.model,
     "--max-turns": options.maxTurns,

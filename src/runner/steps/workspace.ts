@@ -11,6 +11,7 @@ import {
 import { dirname, join, posix, sep } from "node:path";
 import * as z from "zod";
 import { cutMarker } from "../../core/formats/markers.ts";
+import { stringifyJson } from "../../util/json.ts";
 import { BoundedOutput, MAX_OUTPUT_BYTES } from "../process/bounded-output.ts";
 import { StepFailure } from "../process/failure.ts";
 import { copyFixture } from "../scenario/fixtures.ts";
@@ -67,8 +68,7 @@ export const writeStep = defineStep({
       const target = join(root, path);
       if (leadsOutside(target, root)) throw new StepFailure("blocked", `${place} is behind a link that leads outside`);
       mkdirSync(dirname(target), { recursive: true });
-      const text =
-        content && typeof content === "object" ? `${JSON.stringify(content, null, 2)}\n` : `${content ?? ""}`;
+      const text = content && typeof content === "object" ? `${stringifyJson(content, 2)}\n` : `${content ?? ""}`;
       writeFileSync(target, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
     }
     return { paths: Object.keys(files) };

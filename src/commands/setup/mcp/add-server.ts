@@ -4,7 +4,7 @@ import { keyVariables } from "../../../model/registry.ts";
 import { hostEnvironment, readDotenv } from "../../../runner/process/environment.ts";
 import type { Suite } from "../../../suite/locate.ts";
 import { environmentFailed, invalid } from "../../../util/errors.ts";
-import { isRecord } from "../../../util/json.ts";
+import { isRecord, stringifyJson } from "../../../util/json.ts";
 import { listed, shorten } from "../../../util/text.ts";
 import { appendToConfig, draftConfig } from "../files/config-file.ts";
 import type { Draft } from "../files/draft.ts";
@@ -24,7 +24,7 @@ const answered = ({ steps }: Envelope) =>
 const outputOf = ({ setup, steps }: Envelope): string =>
   [setup, ...Object.values(steps)]
     .filter(isRecord)
-    .flatMap(({ stdout, stderr, error }) => [stdout, stderr, error && JSON.stringify(error)])
+    .flatMap(({ stdout, stderr, error }) => [stdout, stderr, error && stringifyJson(error)])
     .filter(Boolean)
     .join("\n");
 
