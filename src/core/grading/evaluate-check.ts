@@ -40,7 +40,7 @@ function findFailure(tests: Tests, { nodes, lacking, incomplete, astray }: Selec
   const ofOneValue = Object.entries(tests).filter(([key]) => !Object.hasOwn(SELECTION_OPERATORS, key));
   if (!rows.length && !ofOneValue.length) throw new Error("it names no test");
 
-  if (!nodes.length && (tests.count !== 0 || Object.keys(tests).length > 1)) {
+  if (!nodes.length && ((tests.count !== 0 && !("absentOr" in tests)) || Object.keys(tests).length > 1)) {
     return lacking[0] ? `nothing: the path ends at ${describeNode(lacking[0])}` : "nothing";
   }
   if (!nodes.length && astray) return `that the path leads nowhere from ${describeNode(astray)}`;

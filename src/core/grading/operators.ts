@@ -147,6 +147,14 @@ export const SELECTION_OPERATORS = {
     needsWhole: () => "to fail",
   }),
   none: each("no value", false),
+  absentOr: onSelection({
+    ...wants("is absent or equals"),
+    operand: anyValue,
+    test: (nodes, operand): Truth => testEach(nodes, { equals: operand }, true),
+    testsEach: false,
+    needsWhole: () => "always",
+    seeds: (whole) => [{ whole }],
+  }),
   count: onSelection({
     operand: z.union([z.int().min(0), valueTest]),
     test: ({ length }, count) => (typeof count === "number" ? length === count : testValue(count, length) === true),
