@@ -46,6 +46,8 @@ export class Connection {
 
   private receive(message: JSONRPCMessage): void {
     const { jsonrpc: _, id, ...body } = message as JSONRPCMessage & { id?: unknown };
+    // The official client reads the same object next, and throws on a bigint. `body` keeps the exact values.
+    Object.assign(message, JSON.parse(stringifyJson(message)));
     if (!("method" in body)) {
       this.firstAnswer ??= body;
       // A server that could not read a request answers with no id.

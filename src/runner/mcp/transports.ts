@@ -1,9 +1,10 @@
-import { type JSONRPCMessage, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { messageOf } from "../../util/errors.ts";
 import { stringifyJson, tryParseJson } from "../../util/json.ts";
 import { BoundedOutput } from "../process/bounded-output.ts";
 import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import { describeEnd, type RunningProcess } from "../process/processes.ts";
+import { exactHttpTransport } from "./exact-http.ts";
 
 export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
@@ -84,6 +85,6 @@ export function httpLink(address: string, headers: Record<string, string> | unde
     const response = await fetch(input, init);
     return response.body ? new Response(watch(response.body, init?.method === "POST"), response) : response;
   };
-  const transport = new StreamableHTTPClientTransport(url, { requestInit: { headers }, fetch: watchedFetch });
+  const transport = exactHttpTransport(url, headers, watchedFetch);
   return { transport, broken, evidence: () => ({}) };
 }
