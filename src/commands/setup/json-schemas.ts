@@ -5,15 +5,7 @@ import { SCHEMA_FILES, SCHEMA_MARK } from "./files/shipped.ts";
 
 function render(schema: z.ZodType, title: string): string {
   // Editors check what the user types, not what ft makes of it, and all of them know draft 7.
-  const { $schema, ...rest } = z.toJSONSchema(schema, {
-    io: "input",
-    target: "draft-7",
-    override({ zodSchema, jsonSchema }) {
-      // Zod describes a value that is turned into text as if it had to be text already.
-      if (zodSchema instanceof z.ZodString && zodSchema.def.coerce)
-        Object.assign(jsonSchema, { type: ["string", "number", "boolean"] });
-    },
-  });
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
   return `${JSON.stringify({ $schema, $comment: SCHEMA_MARK, title, ...rest }, null, 2)}\n`;
 }
 

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { invalid } from "../../util/errors.ts";
+import { readHandwritten } from "./handwritten.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
-import { commandSchema, durationSchema, listOf, patternSchema } from "./values.ts";
-import { readYaml, validate } from "./yaml.ts";
+import { validate } from "./validate.ts";
+import { commandSchema, durationSchema, listOf, patternSchema, textMapSchema } from "./values.ts";
 
 /** Patterns over a request's system prompt, by the kind of request that they mark. The first match wins. */
 export const kindsSchema = z.record(z.string(), listOf(patternSchema));
@@ -11,7 +12,7 @@ export type Kinds = z.infer<typeof kindsSchema>;
 
 export const targetSchema = z.strictObject({
   command: commandSchema.describe("Starts the system."),
-  env: z.record(z.string(), z.coerce.string()).default({}).describe("Variables added to its environment."),
+  env: textMapSchema.default({}).describe("Variables added to its environment."),
   prompt: patternSchema.default("^> $").describe("The cursor's line while the system waits for the next message."),
   questions: listOf(patternSchema).default([]).describe("The cursor's line while it waits for an answer in mid-turn."),
   startTimeout: durationSchema.prefault("15s").describe("Time to show its prompt or send its first model request."),
@@ -77,7 +78,7 @@ export type Config = z.infer<typeof configSchema>;
 export function parseConfig(bytes: Buffer | undefined, file: string): Config {
   const source = { text: bytes ? readText(bytes, file) : "", file };
   refuseConflictMarkers(source.text, file);
-  return validate(configSchema, readYaml(source) ?? {}, source);
+  return validate(configSchema, readHandwritten(source) ?? {}, source);
 }
 
 /** The named target's name, or the default one's. */

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { kindsSchema } from "./config.ts";
+import { readHandwritten } from "./handwritten.ts";
 import { BACKENDS } from "./settings.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
+import { validate } from "./validate.ts";
 import { durationSchema, listOf, patternSchema } from "./values.ts";
-import { readYaml, validate } from "./yaml.ts";
 
 const nameSchema = z.string().regex(/^[A-Za-z][\w-]*$/, "use letters, digits, _ and -, starting with a letter");
 const tokenCount = z.int().nonnegative();
@@ -77,5 +78,5 @@ export type Condition = z.infer<typeof conditionSchema>;
 export function parseScript(bytes: Buffer | undefined, file: string): Script {
   const source = { text: bytes ? readText(bytes, file) : "", file };
   refuseConflictMarkers(source.text, file);
-  return validate(scriptSchema, readYaml(source) ?? {}, source);
+  return validate(scriptSchema, readHandwritten(source) ?? {}, source);
 }

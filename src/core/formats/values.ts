@@ -1,10 +1,15 @@
 import * as z from "zod";
 
+/** `validate` gives any `z.string()` the text that was typed. This one also tells editors that `8080` is welcome. */
+const textSchema = z.string().meta({ type: ["string", "number", "boolean"] });
+
+/** Text that may be left out after its key, as in `DEBUG:`. */
+export const textOrEmptySchema = z.union([textSchema, z.literal("")]);
+
+export const textMapSchema = z.record(z.string(), textOrEmptySchema);
+
 /** A list is argv; a string goes to the shell. */
-export const commandSchema = z.union([
-  z.string().min(1),
-  z.array(z.union([z.string(), z.number().transform(String)])).min(1),
-]);
+export const commandSchema = z.union([z.string().min(1), z.array(textSchema).min(1)]);
 
 export type Command = z.infer<typeof commandSchema>;
 

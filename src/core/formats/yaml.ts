@@ -1,6 +1,7 @@
-import { isNode, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, parseDocument, type Scalar, visit } from "yaml";
 import type * as z from "zod";
 import { FileError, messageOf } from "../../util/errors.ts";
+import { exactNumber, stringifyJson } from "../../util/json.ts";
 import { lineAt } from "./text.ts";
 
 /** A piece of YAML and where it stands. */
@@ -15,33 +16,53 @@ export const YAML_NEXT_STEP = "Mend the YAML. Quote a value that holds `: `, ` #
 
 type Schema = "core" | "failsafe";
 
-const parse = (text: string, schema: Schema = "core") =>
-  parseDocument(text, { schema, prettyErrors: false, logLevel: "error" });
+/** A key is always the text that was typed, and an integer keeps its digits. */
+export const parseYaml = (text: string, schema: Schema = "core") =>
+  parseDocument(text, { schema, stringKeys: true, intAsBigInt: true, prettyErrors: false, logLevel: "error" });
 
-const lineIn = (source: YamlSource, offset: number) => (source.line ?? 1) - 1 + lineAt(source.text, offset);
+export const lineIn = (source: YamlSource, offset: number) => (source.line ?? 1) - 1 + lineAt(source.text, offset);
 
-/** Under the `failsafe` schema every scalar is text. */
-export function readYaml(source: YamlSource, schema: Schema = "core"): unknown {
-  const document = parse(source.text, schema);
+/** As in parsed JSON, only a large integer is a bigint. A number that cannot be held is NaN, which `validate` refuses. */
+function settleNumber(_: unknown, node: Scalar): void {
+  if (typeof node.value === "bigint") node.value = exactNumber(String(node.value));
+  else if (typeof node.value === "number" && Number.isFinite(node.value)) {
+    const inJsonSyntax = String(node.source)
+      .replace(/^\+|\.(?!\d)/g, "")
+      .replace(/^(-?)\./, (_, sign) => `${sign}0.`);
+    node.value = exactNumber(inJsonSyntax) ?? Number.NaN;
+  }
+}
+
+/** Throws if the document has an error. */
+export function plainValue(document: Document, source: YamlSource): unknown {
   const [error] = [...document.errors, ...document.warnings];
   const invalid = (line: number | undefined, why: string) =>
     new FileError(source.file, line, `invalid YAML: ${why}`, YAML_NEXT_STEP);
-  if (error) throw invalid(lineIn(source, error.pos[0]), error.message);
+  const why = error?.code === "NON_STRING_KEY" ? "a list or a mapping stands where a key should" : error?.message;
+  if (error) throw invalid(lineIn(source, error.pos[0]), why as string);
   try {
+    visit(document, { Scalar: settleNumber });
     const value = document.toJS();
     // Throws on an alias inside its own anchor, which nothing could walk.
-    if (source.text.includes("&")) JSON.stringify(value);
+    if (source.text.includes("&")) stringifyJson(value);
     return value;
   } catch (cause) {
     throw invalid(source.line, messageOf(cause));
   }
 }
 
-/** The file's line for the value at `path`, or for the nearest parent that exists. */
+/** Under the `failsafe` schema every scalar is text. */
+export const readYaml = (source: YamlSource, schema: Schema = "core"): unknown =>
+  plainValue(parseYaml(source.text, schema), source);
+
+/** The file's line for the key or member at `path`, or for the nearest parent that exists. */
 export function lineOfPath(source: YamlSource, path: readonly PropertyKey[]): number {
-  const document = parse(source.text);
+  const document = parseYaml(source.text);
   for (let length = path.length; length > 0; length--) {
-    const node = document.getIn(path.slice(0, length), true);
+    const parent = document.getIn(path.slice(0, length - 1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && key.value === path[length - 1])?.key
+      : document.getIn(path.slice(0, length), true);
     if (isNode(node) && node.range) return lineIn(source, node.range[0]);
   }
   return source.line ?? 1;
@@ -57,15 +78,4 @@ export function explainIssue(issue: z.core.$ZodIssue): { path: PropertyKey[]; me
     .flatMap((issues) => issues.slice(0, 1).map(explainIssue))
     .sort((a, b) => b.path.length - a.path.length);
   return furthest?.path.length ? { path: [...issue.path, ...furthest.path], message: furthest.message } : issue;
-}
-
-/** Checks a value read from `source` at the path `at`, and points an error at its line. */
-export function validate<T>(schema: z.ZodType<T>, value: unknown, source: YamlSource, at: PropertyKey[] = []): T {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const issue = explainIssue(result.error.issues[0] as z.core.$ZodIssue);
-  const path = [...at, ...issue.path];
-  const name = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
-  const problem = name ? `${name.replace(/^\./, "")}: ${issue.message}` : issue.message;
-  throw new FileError(source.file, lineOfPath(source, path), problem, "Correct that entry, then run `ft lint`.");
 }

@@ -26,7 +26,7 @@ export const waitingShape = {
     .describe("When the step ends: `idle` (the default), `exit`, a map of conditions that all hold, or a list of any."),
   within: durationSchema.optional().describe("Ends the step after this long with `reached: false`, and no failure."),
   patience: durationSchema.optional().describe("Replaces the target's `patience` for this step."),
-  answers: z.array(z.coerce.string()).optional().describe("Typed in turn at the questions that the agent asks."),
+  answers: z.array(z.string()).optional().describe("Typed in turn at the questions that the agent asks."),
 };
 
 export type Waiting = z.infer<z.ZodObject<typeof waitingShape>>;

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { launchKeys, textMapSchema } from "../scenario/command.ts";
+import { textMapSchema } from "../../core/formats/values.ts";
+import { launchKeys } from "../scenario/command.ts";
 
 /** The first revision of MCP that has no `initialize`. */
 export const STATELESS_PROTOCOL = "2026-07-28";

@@ -1,11 +1,10 @@
 import * as z from "zod";
-import { type Command, commandSchema } from "../../core/formats/values.ts";
+import { type Command, commandSchema, textMapSchema } from "../../core/formats/values.ts";
+import { VARIABLE } from "../../core/formats/variables.ts";
+import { isRecord } from "../../util/json.ts";
 import { shellWord } from "../../util/text.ts";
 import type { Program } from "../process/processes.ts";
-import { asText, expand, expandText, type Lookup, VARIABLE } from "./variables.ts";
-
-/** YAML reads `8080` and `true` as a number and a boolean; here they are text. */
-export const textMapSchema = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
+import { asText, expand, expandText, type Lookup } from "./variables.ts";
 
 /** The keys of every step that starts a process. */
 export const launchKeys = {
@@ -15,8 +14,7 @@ export const launchKeys = {
 };
 
 /** Lets `run: [a, b]` stand for `run: {command: [a, b]}`. */
-export const commandShorthand = (value: unknown) =>
-  typeof value === "string" || Array.isArray(value) ? { command: value } : value;
+export const commandShorthand = (value: unknown) => (isRecord(value) ? value : { command: value });
 
 /** The program that a step's unexpanded options name. */
 export function programFor(options: z.infer<z.ZodObject<typeof launchKeys>>, lookup: Lookup): Program {

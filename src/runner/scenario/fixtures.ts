@@ -11,7 +11,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { decode, encode } from "../../core/formats/text.ts";
-import { expandText, type Lookup, VARIABLE } from "./variables.ts";
+import { VARIABLE } from "../../core/formats/variables.ts";
+import { expandText, type Lookup } from "./variables.ts";
 
 const LARGEST_TEXT_FILE = 8 * 1024 * 1024;
 

@@ -11,7 +11,7 @@ import { readDotenv } from "../process/environment.ts";
 import { CLEAN_UP_MS, type StepEvidence, StepFailure, withinDeadline } from "../process/failure.ts";
 import { Processes } from "../process/processes.ts";
 import type { Job } from "./job.ts";
-import { expand, keysOf, type Lookup } from "./variables.ts";
+import { asText, expand, keysOf, type Lookup } from "./variables.ts";
 
 /** What a run has gathered so far. */
 export interface Observations {
@@ -141,6 +141,9 @@ function stepValue(name: string, steps: Observations["steps"]): unknown {
     // What an earlier step failed to produce is the doing of the system under test.
     if (value === undefined) throw new StepFailure("crash", `\${${name}} has no value: "${key}" is missing`);
   }
+  // The system would be sent ft's marker in place of what it gave.
+  const [cut] = /\[ft:cut [^\]]*\]/.exec(asText(value)) ?? [];
+  if (cut) throw new StepFailure("blocked", `\${${name}} was not kept whole, so it cannot be passed on: ${cut}`);
   return value;
 }
 

@@ -1,10 +1,8 @@
+import { VARIABLE } from "../../core/formats/variables.ts";
 import { mapStrings, mapText, stringifyJson } from "../../util/json.ts";
 
 /** Gives a variable's value by name, or undefined for a name that has no meaning at this place. */
 export type Lookup = (name: string) => unknown;
-
-/** Only ft's own names match, so `${HOME}` and a script's template strings pass through. `$${…}` is the escape. */
-export const VARIABLE = /\$(\$?)\{(project|suite|ft|workspace|home|port|tokens\.[\w-]+|env\.\w+|steps\.[^\s{}]+)\}/g;
 
 export const asText = (value: unknown): string => (typeof value === "string" ? value : stringifyJson(value));
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Target } from "../../core/formats/config.ts";
+import { textMapSchema } from "../../core/formats/values.ts";
 import { mergeEnvironments, programOf, readAgentCommand } from "../drivers/agent-command.ts";
 import { AGENT_STATES, type Input, NAMED_KEYS } from "../drivers/driver.ts";
 import { Session } from "../drivers/session.ts";
@@ -18,7 +19,6 @@ const keySchema = z
     `write one character, ctrl+ and a letter, or one of: ${Object.keys(NAMED_KEYS).join(", ")}`,
   );
 
-const textSchema = z.union([z.string(), z.number().transform(String)]);
 const signalSchema = z.enum(["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGKILL", "SIGUSR1", "SIGUSR2"]);
 
 /** A step that takes one value, alone or beside the waiting options. */
@@ -29,8 +29,8 @@ const valueOrMap = <Key extends string, Value>(key: Key, value: z.ZodType<Value>
   ]) as unknown as z.ZodType<Record<Key, Value> & Waiting>;
 
 const startSchema = z.strictObject({
-  args: z.array(textSchema).optional().describe("Added to the target's command."),
-  env: z.record(z.string(), textSchema).optional().describe("Variables added to its environment."),
+  args: z.array(z.string()).optional().describe("Added to the target's command."),
+  env: textMapSchema.optional().describe("Variables added to its environment."),
   cwd: z.string().optional().describe("Where it runs, from the workspace."),
   ...waitingShape,
 });
@@ -95,7 +95,7 @@ const inputStep = <Options extends Waiting>(schema: z.ZodType<Options>, inputOf?
 
 export const agentSteps = {
   agent,
-  type: inputStep(valueOrMap("text", textSchema), ({ text }) => ({ text })),
+  type: inputStep(valueOrMap("text", z.string()), ({ text }) => ({ text })),
   press: inputStep(valueOrMap("key", keySchema), ({ key }) => ({ key })),
   signal: inputStep(valueOrMap("name", signalSchema), ({ name }) => ({ signal: name })),
   wait: inputStep(z.strictObject(waitingShape)),

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { stringifyJson } from "../../util/json.ts";
+import { textMapSchema } from "../../core/formats/values.ts";
+import { isRecord, stringifyJson } from "../../util/json.ts";
 import { findClaude, HEADLESS_FLAGS, QUIET_ENV, repeated } from "../claude/client.ts";
 import { runHeadless } from "../claude/headless.ts";
 import { StepFailure } from "../process/failure.ts";
-import { textMapSchema } from "../scenario/command.ts";
 import { modelForStep } from "../scenario/model.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { defineStep } from "../scenario/step-kind.ts";
@@ -11,14 +11,16 @@ import { clientCalls, modelCalls, modelTexts, processShape, trafficShape } from 
 
 const serverSchema = z.union([
   z
-    .array(z.coerce.string())
+    .array(z.string())
     .min(1)
     .transform(([command, ...args]) => ({ command, args })),
-  z.record(z.string(), z.unknown()),
+  z
+    .looseObject({ command: z.string(), args: z.array(z.string()), env: textMapSchema, headers: textMapSchema })
+    .partial(),
 ]);
 
 const schema = z.preprocess(
-  (value) => (typeof value === "string" ? { prompt: value } : value),
+  (value) => (isRecord(value) ? value : { prompt: value }),
   z.strictObject({
     prompt: z.string().min(1).describe("The user's message. `/name arguments` invokes a skill."),
     allow: z.array(z.string()).default([]).describe("Permission rules granted: `Bash(npm test)`, `mcp__shop`."),
@@ -29,7 +31,7 @@ const schema = z.preprocess(
     model: z.string().optional().describe("The model that the client asks for."),
     maxTurns: z.int().positive().optional().describe("The client's turn cap."),
     resume: z.string().optional().describe("The id of an earlier step's session, to go on with."),
-    args: z.array(z.coerce.string()).default([]).describe("Further flags for the client."),
+    args: z.array(z.string()).default([]).describe("Further flags for the client."),
     env: textMapSchema.optional().describe("Variables added to the environment."),
   }),
 );

@@ -1,8 +1,9 @@
-import { closest, distance } from "fastest-levenshtein";
 import * as z from "zod";
+import { readHandwritten } from "../../core/formats/handwritten.ts";
 import { TIERS } from "../../core/formats/settings.ts";
+import { suggestion, validate, validateShape } from "../../core/formats/validate.ts";
 import { durationSchema } from "../../core/formats/values.ts";
-import { lineOfPath, readYaml, validate, type YamlSource } from "../../core/formats/yaml.ts";
+import { lineOfPath, type YamlSource } from "../../core/formats/yaml.ts";
 import { FileError } from "../../util/errors.ts";
 import type { StepKind } from "../scenario/step-kind.ts";
 import { keysOf, variablesIn } from "../scenario/variables.ts";
@@ -43,8 +44,7 @@ function chooseKind(entry: Record<string, unknown>, refuse: Refuse): string {
   const choices = `A step has one of ${kinds.join(", ")}, and may have ${COMMON_KEYS.join(", ")}.`;
   const unknown = keys.find((key) => !kinds.includes(key));
   if (unknown !== undefined) {
-    const nearest = closest(unknown, [...kinds, ...COMMON_KEYS]);
-    const guess = distance(unknown, nearest) <= 2 ? `Did you mean "${nearest}"? ` : "";
+    const guess = suggestion(unknown, [...kinds, ...COMMON_KEYS]);
     throw refuse(unknown, `unknown key "${unknown}" in a step`, guess + choices);
   }
   const [name, second] = keys;
@@ -61,7 +61,7 @@ function freeId(name: string, taken: Set<unknown>): string {
 }
 
 export function parseSteps(source: YamlSource): Step[] {
-  const entries = validate(listSchema, readYaml(source) ?? [], source);
+  const entries = validateShape(listSchema, readHandwritten(source) ?? [], source);
   const taken = new Set(entries.map((entry) => entry.id));
   const earlier = new Set<string>();
   return entries.map((entry, index) => {
@@ -69,7 +69,7 @@ export function parseSteps(source: YamlSource): Step[] {
       new FileError(source.file, lineOfPath(source, key ? [index, key] : [index]), problem, nextStep);
     const name = chooseKind(entry, refuse);
     const kind = STEP_KINDS[name] as StepKind;
-    const common = validate(commonKeysSchema, entry, source, [index]);
+    const common = validate(commonKeysSchema, { ...entry, [name]: undefined }, source, [index]);
     const options = validate(kind.schema, entry[name], source, [index, name]);
     const id = common.id ?? freeId(name, taken);
     if (earlier.has(id)) throw refuse("id", `two steps have the id "${id}"`, "Give each step its own id.");

@@ -11,6 +11,7 @@ import {
 import { dirname, join, posix, sep } from "node:path";
 import * as z from "zod";
 import { cutMarker } from "../../core/formats/markers.ts";
+import { textOrEmptySchema } from "../../core/formats/values.ts";
 import { stringifyJson } from "../../util/json.ts";
 import { BoundedOutput, MAX_OUTPUT_BYTES } from "../process/bounded-output.ts";
 import { StepFailure } from "../process/failure.ts";
@@ -54,8 +55,10 @@ function leadsOutside(path: string, root: string): boolean {
   return !existsSync(present) || !(realpathSync(present) + sep).startsWith(root + sep);
 }
 
+const contentSchema = z.union([textOrEmptySchema, z.array(z.unknown()), z.record(z.string(), z.unknown())]);
+
 export const writeStep = defineStep({
-  schema: z.record(z.string(), z.unknown(), "write a mapping from path to content").superRefine((files, context) => {
+  schema: z.record(z.string(), contentSchema, "write a mapping from path to content").superRefine((files, context) => {
     for (const path of Object.keys(files)) {
       if (!staysInside(path)) context.addIssue({ code: "custom", path: [path], message: PLACE_HELP });
     }
@@ -68,7 +71,7 @@ export const writeStep = defineStep({
       const target = join(root, path);
       if (leadsOutside(target, root)) throw new StepFailure("blocked", `${place} is behind a link that leads outside`);
       mkdirSync(dirname(target), { recursive: true });
-      const text = content && typeof content === "object" ? `${stringifyJson(content, 2)}\n` : `${content ?? ""}`;
+      const text = typeof content === "string" ? content : `${stringifyJson(content, 2)}\n`;
       writeFileSync(target, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
     }
     return { paths: Object.keys(files) };
@@ -116,7 +119,7 @@ async function readContent(path: string): Promise<string | object> {
 }
 
 export const filesStep = defineStep({
-  schema: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(placeSchema).min(1)),
+  schema: z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(placeSchema).min(1)),
   evidence: pathsSchema.extend({ content: z.record(z.string(), z.unknown()) }),
   describe: (globs) => globs.join(" "),
   show: ({ content }) => ({ recorded: Object.entries(fieldsOf(content)) }),

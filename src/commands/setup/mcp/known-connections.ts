@@ -1,5 +1,8 @@
+import * as z from "zod";
 import { parseSpec } from "../../../core/formats/spec.ts";
+import { withTypedText } from "../../../core/formats/validate.ts";
 import { readYaml } from "../../../core/formats/yaml.ts";
+import { STEP_KINDS } from "../../../runner/steps/step-kinds.ts";
 import { isRecord } from "../../../util/json.ts";
 import { attempt } from "../../lint/lint-scenario.ts";
 import type { Draft } from "../files/draft.ts";
@@ -8,11 +11,17 @@ import type { StepEntry } from "../files/scenario-files.ts";
 
 const PREPARATIONS = ["serve", "fixture", "write"];
 
+const copiedSchema = z.array(
+  z.object(Object.fromEntries([...PREPARATIONS, "mcp"].map((name) => [name, STEP_KINDS[name]?.schema.optional()]))),
+);
+
 /** The steps that reach a spec's first server, without any request that the spec then makes. */
 function connectionIn(bytes: Buffer, file: string): StepEntry[] | undefined {
   const source = parseSpec(bytes, file).steps;
   const entries = source && readYaml(source);
-  const steps = Array.isArray(entries) ? entries.filter(isRecord) : [];
+  if (!source || !Array.isArray(entries)) return undefined;
+  // They are written out again, where `3.10` must not become 3.1.
+  const steps = (withTypedText(copiedSchema, entries, source, []) as unknown[]).filter(isRecord);
   const at = steps.findIndex(({ mcp }) => isRecord(mcp));
   const options = steps[at]?.mcp;
   if (!isRecord(options)) return undefined;
