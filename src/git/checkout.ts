@@ -1,5 +1,6 @@
 import { isBranchName } from "../core/formats/state.ts";
 import { environmentFailed, refused } from "../util/errors.ts";
+import { shellWord } from "../util/text.ts";
 import type { Repo } from "./run.ts";
 import { GitFailure, git, gitAnswer, gitFields, gitText } from "./run.ts";
 
@@ -10,11 +11,13 @@ export interface Checkout extends Repo {
   commonDir: string;
   shallow: boolean;
   branch: string;
+  /** HEAD is on no branch, as in CI, and `branch` is the one that STATE.md names. */
+  detached: boolean;
   remote: string;
   config: Map<string, string>;
 }
 
-async function readConfig(repo: Repo): Promise<Map<string, string>> {
+export async function readConfig(repo: Repo): Promise<Map<string, string>> {
   const entries = await gitFields(repo, ["config", "--list", "-z"]);
   return new Map(
     entries.map((entry) => {
@@ -26,7 +29,11 @@ async function readConfig(repo: Repo): Promise<Map<string, string>> {
 
 function chooseRemote(config: Map<string, string>, branch: string): string {
   const remotes = [...config.keys()].flatMap((key) => /^remote\.([^-].*)\.url$/.exec(key)?.[1] ?? []);
-  const preferred = [config.get(`branch.${branch}.remote`), "origin"].find((name) => name && remotes.includes(name));
+  // Where `git push` would go. The two sides meet there, so ft fetches from it as well.
+  const settings = [`branch.${branch}.pushremote`, "remote.pushdefault", `branch.${branch}.remote`];
+  const preferred = [...settings.map((key) => config.get(key)), "origin"].find(
+    (name) => name && remotes.includes(name),
+  );
   const remote = preferred ?? (remotes.length === 1 ? remotes[0] : undefined);
   if (remote) return remote;
   if (remotes.length) {
@@ -44,7 +51,7 @@ export async function openCheckout(repo: Repo, expectedBranch: string | undefine
     gitAnswer(repo, ["symbolic-ref", "--quiet", "HEAD"]),
     readConfig(repo),
   ]);
-  const branch = head?.replace(/^refs\/heads\//, "");
+  const branch = head?.replace(/^refs\/heads\//, "") ?? expectedBranch;
   if (!branch || !isBranchName(branch)) {
     const cause = branch ? `the branch name ${JSON.stringify(branch)} is unsafe to pass to git` : "HEAD is detached";
     throw refused(cause, `Check out the suite's branch: git switch ${expectedBranch ?? "<branch>"}`);
@@ -58,14 +65,17 @@ export async function openCheckout(repo: Repo, expectedBranch: string | undefine
     commonDir,
     shallow: shallow === "true",
     branch,
+    detached: !head,
     remote: chooseRemote(config, branch),
     config,
   };
 }
 
+const pushAddress = ({ config, remote }: Pick<Checkout, "config" | "remote">) => config.get(`remote.${remote}.pushurl`);
+
 /** The remote's address, safe to paste. */
 export const remoteAddress = ({ config, remote }: Checkout) =>
-  (config.get(`remote.${remote}.url`) ?? remote)
+  (pushAddress({ config, remote }) ?? config.get(`remote.${remote}.url`) ?? remote)
     .replace(/^(https?:\/\/)[^/]*@/, "$1")
     .replace(/^(\w+:\/\/[^/:@]*):[^/]*@/, "$1@");
 
@@ -77,12 +87,21 @@ export async function fetchTip(checkout: Checkout, { unshallow = false } = {}): 
   const quietly = ["--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules"];
   const refspec = `+refs/heads/${branch}:${trackingRef(checkout)}`;
   try {
-    await git(checkout, ["fetch", ...quietly, ...(unshallow ? ["--unshallow"] : []), remote, refspec]);
+    await git(checkout, [
+      "fetch",
+      ...quietly,
+      ...(unshallow ? ["--unshallow"] : []),
+      pushAddress(checkout) ?? remote,
+      refspec,
+    ]);
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
     if (/couldn't find remote ref/.test(error.detail)) return undefined;
-    const cause = `could not fetch ${branch} from the remote ${remote}: ${error.detail}`;
-    throw environmentFailed(cause, `Get \`git fetch ${remote}\` to work, then run the same command again.`);
+    const cause = `could not fetch ${branch} from the remote ${remote}${pushAddress(checkout) ? ", at its pushurl" : ""}: ${error.detail}`;
+    throw environmentFailed(
+      cause,
+      `Get \`git fetch ${pushAddress(checkout) ? shellWord(remoteAddress(checkout)) : remote}\` to work, then run the same command again.`,
+    );
   }
   if (unshallow) checkout.shallow = false;
   return gitText(checkout, ["rev-parse", "--verify", trackingRef(checkout)]);

@@ -1,4 +1,5 @@
 import type { Checkout } from "./checkout.ts";
+import { refuseFiltered } from "./filters.ts";
 import type { Repo } from "./run.ts";
 import { GitFailure, gitText } from "./run.ts";
 
@@ -33,7 +34,11 @@ export async function createCommit(repo: Checkout, parent: string, change: Chang
     /^(GIT_)?(author|committer)[._]/i.test(name),
   );
   const roles = differ ? ["AUTHOR", "COMMITTER"] : ["AUTHOR"];
-  const [author, committer = author] = await Promise.all(roles.map((role) => identity(repo, role)));
+  const written = [...change.files].flatMap(([path, content]) => (content === null ? [] : [path]));
+  const [[author, committer = author]] = await Promise.all([
+    Promise.all(roles.map((role) => identity(repo, role))),
+    refuseFiltered(repo, written),
+  ]);
   const parts = [
     `commit ${SCRATCH_REF}\nmark :1\nauthor ${author}\ncommitter ${committer}\n`,
     ...data(`${change.message}\n`),

@@ -1,17 +1,26 @@
 import type { FileChange, LoggedCommit } from "../core/rules/changes.ts";
 import type { Repo } from "./run.ts";
-import { git, gitAnswer, gitFields, gitText, literal } from "./run.ts";
+import { GitFailure, git, gitAnswer, gitFields, gitText, literal } from "./run.ts";
 
 const present = (id: string | undefined) => (id && /[^0]/.test(id) ? id : undefined);
 
 function readChange(header: string, path: string): FileChange {
-  const [, , before, after] = header.split(" ");
-  return { path, before: present(before), after: present(after) };
+  const [, mode = "", before, after] = header.split(" ");
+  return { path, mode, before: present(before), after: present(after) };
 }
 
 /** The first-parent commits of `range` that changed something under `paths`, newest first. */
 export async function logChanges(repo: Repo, range: string[], paths: string[]): Promise<LoggedCommit[]> {
-  const shape = ["--format=%H %P", "--raw", "--root", "-z", "--no-abbrev", "--no-renames", "--no-show-signature"];
+  const shape = [
+    "--format=%H %P",
+    "--raw",
+    "--root",
+    "-z",
+    "--no-abbrev",
+    "--no-renames",
+    "--no-show-signature",
+    "--encoding=UTF-8",
+  ];
   const walk = ["--first-parent", "--diff-merges=first-parent", "--no-follow"];
   const fields = await gitFields(repo, ["log", ...shape, ...walk, ...range, "--", ...paths.map(literal)]);
   const commits: LoggedCommit[] = [];
@@ -34,8 +43,12 @@ export const stagedChanges = (repo: Repo) => diff(repo, "diff-index", "--cached"
 
 /** Whether `commit` is `tip` or one of its ancestors. One that the repository lacks is neither. */
 export async function isReachable(repo: Repo, commit: string, tip: string): Promise<boolean> {
-  const known = await gitAnswer(repo, ["rev-parse", "--verify", "--quiet", `${commit}^{commit}`]);
-  return known !== undefined && (await countCommits(repo, tip, known)) === 0;
+  try {
+    return (await gitAnswer(repo, ["merge-base", "--is-ancestor", commit, tip])) !== undefined;
+  } catch (error) {
+    if (error instanceof GitFailure && /Not a valid (commit|object) name/.test(error.detail)) return false;
+    throw error;
+  }
 }
 
 export const countCommits = async (repo: Repo, from: string, to: string) =>
@@ -100,7 +113,17 @@ export async function diffEach(repo: Repo, pairs: string[], folder: string): Pro
 
 /** Every commit that `tip` reaches, parents first. */
 export async function readGraph(repo: Repo, tip: string, folder: string): Promise<GraphCommit[]> {
-  const walk = ["log", "--topo-order", "--reverse", "--no-show-signature", "-z", "--format=%H %P%n%s", tip, "--"];
+  const walk = [
+    "log",
+    "--topo-order",
+    "--reverse",
+    "--no-show-signature",
+    "--encoding=UTF-8",
+    "-z",
+    "--format=%H %P%n%s",
+    tip,
+    "--",
+  ];
   const commits = (await gitFields(repo, walk, { env })).map((field) => {
     const [ids = "", subject = ""] = field.split("\n");
     const [id = "", ...parents] = ids.trim().split(" ");

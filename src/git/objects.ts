@@ -1,10 +1,10 @@
-import { mkdirSync, rmSync } from "node:fs";
 import { isObjectId } from "../core/formats/blob.ts";
 import type { Repo } from "./run.ts";
 import { git, gitFields, gitText, literal } from "./run.ts";
 
 export interface TreeEntry {
   id: string;
+  mode: string;
   size: number;
 }
 
@@ -18,8 +18,8 @@ export async function listTree(repo: Repo, commit: string, folder: string, sized
   const tree: Tree = new Map();
   for (const line of (await Promise.all([list(folder, "-t"), list(sized, "-l")])).flat()) {
     const tab = line.indexOf("\t");
-    const [, , id, size] = line.slice(0, tab).split(/ +/);
-    tree.set(line.slice(tab + 1), { id: id as string, size: Number(size ?? 0) });
+    const [mode, , id, size] = line.slice(0, tab).split(/ +/);
+    tree.set(line.slice(tab + 1), { id: id as string, mode: mode as string, size: Number(size ?? 0) });
   }
   return tree;
 }
@@ -63,27 +63,4 @@ export async function resolveIds(repo: Repo, names: string[]): Promise<Map<strin
     await gitText(repo, ["cat-file", "--batch-check=%(objectname)"], { input: `${names.join("\n")}\n` })
   ).split("\n");
   return new Map(names.map((name, index) => [name, ids[index] ?? ""] as const).filter(([, id]) => isObjectId(id)));
-}
-
-/**
- * Writes a commit's files into `folder`, but for those that `withhold` picks, which never reach the disk.
- * `git archive` would not do: it obeys `export-ignore`, which often covers the tests.
- */
-export async function exportCommit(
-  repo: Repo,
-  commit: string,
-  folder: string,
-  withhold: (paths: string[]) => string[],
-) {
-  const env = { GIT_INDEX_FILE: `${folder}.index` };
-  mkdirSync(folder, { recursive: true });
-  await git(repo, ["-c", "core.sparseCheckout=false", "read-tree", commit], { env });
-  const paths = await gitFields(repo, ["ls-files", "-z"], { env });
-  const withheld = new Set(withhold(paths));
-  const input = paths
-    .filter((path) => !withheld.has(path))
-    .map((path) => `${path}\0`)
-    .join("");
-  if (input) await git(repo, ["checkout-index", `--prefix=${folder}/`, "-z", "--stdin"], { env, input });
-  rmSync(env.GIT_INDEX_FILE);
 }

@@ -1,7 +1,9 @@
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { IndexEntry, WorkingTreeOptions } from "./export.ts";
+import { exportWorkingTree, listWorkingTree } from "./export.ts";
 import type { Repo } from "./run.ts";
-import { git, gitFields } from "./run.ts";
+import { git } from "./run.ts";
 
 export const THROWAWAY_BRANCH = "main";
 
@@ -42,16 +44,11 @@ async function createRepository(repo: Repo, remote?: string): Promise<void> {
   writeFileSync(join(gitDir, "info", "attributes"), "* -text -filter -ident -working-tree-encoding\n");
 }
 
-/** What git would see in `from`: tracked and untracked files, but not ignored ones. A submodule counts as its files. */
-async function visibleFiles(repo: Repo, emptyRepository: string): Promise<string[]> {
-  const from = repo.root;
-  const env = existsSync(join(from, ".git"))
-    ? undefined
-    : { GIT_DIR: join(emptyRepository, ".git"), GIT_WORK_TREE: from };
-  const list = (...kinds: string[]) => gitFields(repo, ["ls-files", "-z", "--deduplicate", ...kinds], { env });
-  const [tracked, untracked] = await Promise.all([list("--cached"), list("--others", "--exclude-standard")]);
-  // An untracked .env holds keys. The system under test gets only those that ft.yaml names.
-  return [...tracked, ...untracked.filter((path) => path !== ".env")];
+/** The files of a scratch folder, as a throwaway repository would commit them. */
+export async function listAsTheyAre(scratch: Repo): Promise<IndexEntry[]> {
+  await createRepository(scratch, "none");
+  await git(scratch, ["add", "--all", "--force"]);
+  return listWorkingTree(scratch, ".");
 }
 
 export interface Throwaway {
@@ -63,10 +60,9 @@ export interface Throwaway {
 export async function createThrowaway(
   folder: string,
   source: Repo,
-  also: string,
+  options: WorkingTreeOptions,
   prepare: (leader: string) => void,
 ): Promise<Throwaway> {
-  const from = source.root;
   const at = (root: string): Repo => ({ root, context: source.context });
   const [remote, leader, executor] = ["remote.git", "leader", "executor"].map((name) => join(folder, name)) as [
     string,
@@ -79,14 +75,7 @@ export async function createThrowaway(
     createRepository(at(executor), remote),
   ]);
 
-  const files = await visibleFiles(source, leader);
-  const filter = (path: string) => basename(path) !== ".git";
-  // The suite is copied even if git ignores it.
-  for (const path of also === "." || files.includes(`${also}/STATE.md`) ? files : [...files, also]) {
-    if (!existsSync(join(from, path))) continue;
-    mkdirSync(dirname(join(leader, path)), { recursive: true });
-    cpSync(join(from, path), join(leader, path), { recursive: true, verbatimSymlinks: true, filter });
-  }
+  await exportWorkingTree(source, leader, options);
   prepare(leader);
   await git(at(leader), ["add", "--all", "--force"]);
   await git(at(leader), ["commit", "--quiet", "--message", "The working tree"]);
@@ -94,3 +83,6 @@ export async function createThrowaway(
   await git(at(executor), ["pull", "--quiet", "--ff-only", "origin", THROWAWAY_BRANCH]);
   return { leader, executor };
 }
+
+/** An untracked .env holds keys. The system under test gets only those that ft.yaml names. */
+export const holdsKeys = (path: string) => path === ".env";

@@ -1,3 +1,4 @@
+import type { Handoff } from "../core/formats/handoff.ts";
 import { parseHandoff } from "../core/formats/handoff.ts";
 import { isFinal, parseState } from "../core/formats/state.ts";
 import type { LoggedCommit } from "../core/rules/changes.ts";
@@ -6,9 +7,9 @@ import { editedMidRun } from "../core/rules/freeze.ts";
 import type { Run } from "../core/rules/runs.ts";
 import { findRuns, type Moment, type Runs } from "../core/rules/runs.ts";
 import { fetchTip } from "../git/checkout.ts";
-import { logChanges } from "../git/history.ts";
+import { isReachable, logChanges } from "../git/history.ts";
 import { readObjects } from "../git/objects.ts";
-import { FileError } from "../util/errors.ts";
+import { FileError, refused } from "../util/errors.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** Nearly always far enough back to meet the handoff. */
@@ -94,4 +95,23 @@ export async function findEditSinceTurn(snapshot: Snapshot, history: History, sl
   const given = slugs.filter((slug) => history.bySlug.get(slug)?.turn);
   const changes = await loadChanges(snapshot, history, given);
   return given.flatMap((slug) => editsAtTip(snapshot, changes, slug, { turn: history.bySlug.get(slug)?.turn }))[0];
+}
+
+/** Those of the handed-over commits that the branch no longer holds. An older clone may still have them. */
+export async function findRewritten({ side, tip }: Snapshot, handoffs: (Handoff | undefined)[]): Promise<Set<string>> {
+  const { checkout } = side;
+  const gone = new Set<string>();
+  for (const commit of new Set(handoffs.flatMap((handoff) => handoff?.commit ?? []))) {
+    if (await isReachable(checkout, commit, tip)) continue;
+    if (checkout.shallow) await fetchTip(checkout, { unshallow: true });
+    if (!(await isReachable(checkout, commit, tip))) gone.add(commit);
+  }
+  return gone;
+}
+
+export async function refuseRewritten(snapshot: Snapshot, handoff: Handoff | undefined): Promise<void> {
+  const [commit] = await findRewritten(snapshot, [handoff]);
+  if (!commit) return;
+  const cause = `the handed-over commit ${commit} is not on the branch any more: its history was rewritten`;
+  throw refused(cause, "Have the leader run `ft reclaim`, then hand over again.");
 }

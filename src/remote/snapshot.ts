@@ -1,8 +1,11 @@
 import { groupReportFiles, type Layout, type ReportFile } from "../core/formats/layout.ts";
 import { parseState, type State } from "../core/formats/state.ts";
 import { checkFileSize, MAX_FILE_BYTES } from "../core/formats/text.ts";
+import type { FilesUnder } from "../core/rules/inputs.ts";
+import { indexFiles } from "../core/rules/inputs.ts";
 import { type Checkout, fetchTip, openCheckout } from "../git/checkout.ts";
 import { wasInterrupted } from "../git/fast-forward.ts";
+import { isReachable } from "../git/history.ts";
 import { listTree, readObjects, type Tree } from "../git/objects.ts";
 import { gitText } from "../git/run.ts";
 import { readStateFile, readSuiteFile, type Suite } from "../suite/locate.ts";
@@ -26,6 +29,7 @@ export interface Snapshot {
   tree: Tree;
   state: State;
   reports: Map<string, ReportFile[]>;
+  filesUnder: FilesUnder;
 }
 
 /** Files read from a snapshot. Asking for one that is too large throws, as it would have on reading. */
@@ -51,7 +55,12 @@ export async function openSide(suite: Suite, { anyBranch = false } = {}): Promis
       "Use `ft run`, which needs none, or `git init`.",
     );
   }
-  return { suite, checkout: await openCheckout(suite, state.branch), local: { bytes, state }, anyBranch };
+  return {
+    suite,
+    checkout: await openCheckout(suite, anyBranch ? undefined : state.branch),
+    local: { bytes, state },
+    anyBranch,
+  };
 }
 
 function checkBranch({ checkout, anyBranch, suite }: Side, { branch, holder }: State): void {
@@ -88,10 +97,22 @@ export async function takeSnapshot(side: Side): Promise<Snapshot> {
     const push = `git push -u ${checkout.remote} ${shellWord(checkout.branch)}`;
     throw refused(`the remote ${checkout.remote} has no ${missing}`, `Commit the suite and push it: ${push}`);
   }
+  if (checkout.detached && !(await isReachable(checkout, "HEAD", tip))) {
+    const cause = `HEAD is detached, at a commit that ${checkout.remote}/${checkout.branch} does not have`;
+    throw refused(cause, `Check out the suite's branch: git switch ${shellWord(checkout.branch)}`);
+  }
   const state = bytes.equals(local.bytes) ? local.state : parseState(bytes, layout.state);
   checkBranch(side, state);
-  return { side, layout, tip, tree, state, reports: groupReportFiles(tree.keys(), layout, state.rows) };
+  const reports = groupReportFiles(tree.keys(), layout, state.rows);
+  return { side, layout, tip, tree, state, reports, filesUnder: indexTree(tree, layout) };
 }
+
+/** The files of a commit's tree, without its folders. */
+export const indexTree = (tree: Tree, layout: Layout) =>
+  indexFiles(
+    [...tree].flatMap(([path, { id, mode }]) => (mode === "040000" ? [] : [{ path, id, mode }])),
+    layout,
+  );
 
 export const hasSpec = ({ tree, layout }: Snapshot, slug: string) => tree.has(layout.spec(slug));
 
@@ -99,6 +120,15 @@ export const hasSpec = ({ tree, layout }: Snapshot, slug: string) => tree.has(la
 export function criteriaPathOf({ tree, layout }: Pick<Snapshot, "tree" | "layout">, slug: string): string | undefined {
   return [layout.sealedCriteria(slug), layout.criteria(slug)].find((path) => tree.has(path));
 }
+
+/** Scenario folders that STATE.md does not list, and that no handoff would therefore run. */
+export const foldersWithNoRow = ({ tree, layout, state }: Snapshot) =>
+  [...tree].flatMap(([path, { mode }]) => {
+    const name = path.slice(layout.scenarios.length + 1);
+    return mode === "040000" && path === layout.scenario(name) && /^[^./][^/]*$/.test(name) && !state.rows.has(name)
+      ? [name]
+      : [];
+  });
 
 export function requireSpec(snapshot: Snapshot, slug: string): void {
   if (hasSpec(snapshot, slug)) return;

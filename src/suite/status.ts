@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { blobId, isObjectId } from "../core/formats/blob.ts";
 import { parseHandoff } from "../core/formats/handoff.ts";
 import type { ReportFile } from "../core/formats/layout.ts";
@@ -7,8 +9,11 @@ import type { Holder, State } from "../core/formats/state.ts";
 import { parseState } from "../core/formats/state.ts";
 import { Changes } from "../core/rules/changes.ts";
 import { mayBeOut } from "../core/rules/freeze.ts";
-import type { Assessed, RowState, Standing, SuiteView } from "../core/rules/standing.ts";
+import type { FilesUnder } from "../core/rules/inputs.ts";
+import { indexFiles } from "../core/rules/inputs.ts";
+import type { Assessed, Standing, SuiteView } from "../core/rules/standing.ts";
 import { assess } from "../core/rules/standing.ts";
+import { listWorkingTree } from "../git/export.ts";
 import { differOutside, logChanges } from "../git/history.ts";
 import { readObjects } from "../git/objects.ts";
 import type { Suite } from "./locate.ts";
@@ -17,6 +22,8 @@ export interface SuiteStatus {
   holder: Holder;
   branch: string | null;
   scenarios: Standing[];
+  /** Scenario folders that have no row. */
+  unlisted?: string[];
 }
 
 /** Where a view of the suite gets its files. */
@@ -24,21 +31,34 @@ export interface FileSource extends Pick<SuiteView, "seals" | "idOf" | "hasFolde
   read(path: string, blob: SuiteView["blob"]): Buffer | undefined;
   /** The commit whose history leads up to these files. */
   commit: string | undefined;
+  /** What the caller has read from git already. */
+  history?: Changes;
+  blobs?: ReadonlyMap<string, Buffer>;
+  /** Called at most once, and only for a path that `mayHold` allows. */
+  listFiles(): FilesUnder | Promise<FilesUnder>;
+  mayHold?(path: string): boolean;
 }
 
-async function readHistory(suite: Suite, commit: string): Promise<Changes> {
+export async function readChanges(suite: Suite, commit: string): Promise<Changes> {
   // Before the first commit there is no HEAD, and so no history.
   return new Changes(await logChanges(suite, ["--ignore-missing", commit], [suite.name]), suite.layout);
 }
 
 /**
- * Applies the rule of standing to each row. The rule is synchronous and git is slow to start, so it runs in rounds:
- * what it asked git for in one round is fetched in one batch, and the rows that asked are assessed again.
+ * Applies a rule to each row, over a view of the suite. A rule is synchronous and git is slow to start, so it runs in rounds:
+ * what it asked git for in one round is fetched in one batch, and the rows that asked get another round.
  */
-export async function assessRows(suite: Suite, rows: RowState[], source: FileSource): Promise<Assessed[]> {
-  const blobs = new Map<string, Buffer | undefined>();
+export async function applyRule<Row, Result>(
+  suite: Suite,
+  source: FileSource,
+  rows: Row[],
+  rule: (row: Row, view: SuiteView) => Result,
+): Promise<Result[]> {
+  const blobs = new Map<string, Buffer | undefined>(source.blobs);
   const wanted = new Set<string>();
-  let history: Changes | undefined;
+  let { history } = source;
+  let files: FilesUnder | undefined;
+  let wantsFiles = false;
   let wantsHistory = false;
   let asked = false;
   const view: SuiteView = {
@@ -51,22 +71,27 @@ export async function assessRows(suite: Suite, rows: RowState[], source: FileSou
       wanted.add(id);
       return undefined;
     },
+    filesUnder(path) {
+      if (!files && (source.mayHold?.(path) ?? true)) wantsFiles = asked = true;
+      return files?.(path) ?? [];
+    },
     history() {
       if (!history && source.commit) wantsHistory = asked = true;
       return history;
     },
   };
-  const assessed = new Map<RowState, Assessed>();
+  const results = new Map<Row, Result>();
   for (let left = rows; ; wanted.clear()) {
     left = left.filter((row) => {
       asked = false;
-      assessed.set(row, assess(row, view));
+      results.set(row, rule(row, view));
       return asked;
     });
-    if (!left.length) return [...assessed.values()];
+    if (!left.length) return [...results.values()];
     const found = await readObjects(suite, wanted);
     for (const id of wanted) blobs.set(id, found.get(id));
-    if (wantsHistory && source.commit) history ??= await readHistory(suite, source.commit);
+    if (wantsFiles) files ??= await source.listFiles();
+    if (wantsHistory && source.commit) history ??= await readChanges(suite, source.commit);
   }
 }
 
@@ -80,6 +105,7 @@ export function listReportFiles(suite: Suite, slugs: { has(slug: string): boolea
 export const filesOnDisk = (suite: Suite, read = (path: string) => readSuiteFile(suite, path)) => ({
   read: (path: string) => read(path),
   seals: parseSeals(read(suite.layout.seals), suite.layout.seals),
+  mayHold: (path: string) => existsSync(join(suite.root, path)),
   idOf(path: string, like: string) {
     const bytes = read(path);
     return bytes && blobId(bytes, like);
@@ -101,7 +127,8 @@ export async function readStatus(suite: Suite): Promise<SuiteStatus> {
   const state = parseState(readStateFile(suite), layout.state);
   const folders = new Set(listSuiteFolder(suite, layout.scenarios, "folders"));
   let reports: Map<string, ReportFile[]> | undefined;
-  const rows = await assessRows(suite, [...state.rows.values()], {
+  const source: FileSource = {
+    listFiles: async () => indexFiles(await listWorkingTree(suite, suite.name), layout),
     ...filesOnDisk(suite),
     commit: inRepository ? "HEAD" : undefined,
     hasFolder: (slug) => folders.has(slug),
@@ -109,9 +136,16 @@ export async function readStatus(suite: Suite): Promise<SuiteStatus> {
       reports ??= listReportFiles(suite, state.rows);
       return reports.get(slug) ?? [];
     },
-  });
+  };
+  const rows = await applyRule(suite, source, [...state.rows.values()], assess);
+  const unlisted = [...folders].filter((name) => !state.rows.has(name)).sort();
   if (inRepository) await noteChangedCode(suite, rows);
-  return { holder: state.holder, branch: state.branch ?? null, scenarios: rows.map(({ standing }) => standing) };
+  return {
+    holder: state.holder,
+    branch: state.branch ?? null,
+    scenarios: rows.map(({ standing }) => standing),
+    ...(unlisted.length && { unlisted }),
+  };
 }
 
 /** The rows that may be in the executor's hands, as far as the working tree tells. */

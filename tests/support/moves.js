@@ -11,7 +11,7 @@ import { createRepos, SUITE } from "./repos.js";
 
 export const contextOf = ({ root, env }) => testContext({ cwd: root, env });
 
-const showProgress = () => ({ listen() {}, close() {} });
+export const showProgress = () => ({ listen() {}, close() {} });
 
 /** The commands behind the CLI, in this process, which is far cheaper. Each takes scenarios, then its options. */
 export function movesAt(place, sideOptions) {

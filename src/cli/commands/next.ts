@@ -5,6 +5,7 @@ import { locateSuite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
 import { printable } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
+import { describeUnlisted } from "../terminal/status.ts";
 
 export const define = (command: Command) => command.argument("[scenario...]", "slugs, numbers, or all (the default)");
 
@@ -13,5 +14,5 @@ export async function run(words: string[], { dir }: CommonOptions, context: Cont
   const { turn, action, reason, command } = advice;
   const lines = [`It is the ${turn === "leading" ? "leader" : "executor"}'s turn. ${reason}`];
   if (command) lines.push(`The ${action === "wait" ? "executor" : "leader"} runs: ${command}`);
-  return { json: advice, text: printable(lines.join("\n")) };
+  return { json: advice, text: printable([...lines, ...describeUnlisted(advice.unlisted)].join("\n")) };
 }

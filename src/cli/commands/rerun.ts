@@ -6,7 +6,7 @@ import { addHandOverOptions, type HandOverOptions, replyWithPrompt } from "../co
 export const define = (command: Command) =>
   addHandOverOptions(command.argument("[scenario...]", "slugs, numbers, or all")).option(
     "--stale",
-    "only the rows whose spec or criteria changed since their verdict",
+    "only the rows whose verdict is stale",
   );
 
 export function run(words: string[], options: HandOverOptions, context: Context) {

@@ -12,6 +12,7 @@ import { batchExit, FileError, invalid } from "../../util/errors.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { judgeOption, readInput } from "../common/options.ts";
 import { formatResults, formatWorksheet } from "../terminal/results.ts";
+import { describeUnlisted } from "../terminal/status.ts";
 
 interface Options extends CommonOptions {
   keepGoing?: boolean;
@@ -55,7 +56,11 @@ export async function run(words: string[], options: Options, context: Context): 
   const askForRulings = rulings ? await readRulings(rulings) : judge && rulingsFromJudge(judge, suite);
   const diagnosis = actions && (await readDiagnosis(actions));
   const side = await openSide(suite);
-  const results = await giveVerdicts(side, { words, keepGoing, askForRulings });
+  let unlisted: string[] = [];
+  const onUnlisted = (folders: string[]) => {
+    unlisted = folders;
+  };
+  const results = await giveVerdicts(side, { words, keepGoing, askForRulings, onUnlisted });
   const [first] = results;
   if (diagnosis && first?.assertions && !first.worksheet) {
     await addDiagnosis(side, first.slug, diagnosis);
@@ -67,8 +72,8 @@ export async function run(words: string[], options: Options, context: Context): 
     worksheet ? [formatWorksheet(slug, worksheet, ftCommand(suite, "verdict", slug))] : [],
   );
   return {
-    json: { scenarios: results },
-    text: [formatResults(results), ...worksheets].join("\n\n"),
+    json: { scenarios: results, ...(unlisted.length && { unlisted }) },
+    text: [formatResults(results), ...worksheets, ...describeUnlisted(unlisted)].join("\n\n"),
     exitCode: batchExit(results.map(({ exitCode }) => exitCode)),
   };
 }

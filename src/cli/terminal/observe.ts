@@ -1,5 +1,5 @@
 import { inspect } from "../../remote/publish.ts";
-import { openSide, type Side, type Snapshot } from "../../remote/snapshot.ts";
+import { foldersWithNoRow, openSide, type Side, type Snapshot } from "../../remote/snapshot.ts";
 import { readStandings } from "../../remote/status.ts";
 import type { Suite } from "../../suite/locate.ts";
 import { readStatus, type SuiteStatus } from "../../suite/status.ts";
@@ -16,7 +16,7 @@ export interface Observation {
 async function statusOf(snapshot: Snapshot): Promise<SuiteStatus> {
   const { state } = snapshot;
   const scenarios = [...(await readStandings(snapshot, state.rows.keys())).values()];
-  return { holder: state.holder, branch: state.branch ?? null, scenarios };
+  return { holder: state.holder, branch: state.branch ?? null, scenarios, unlisted: foldersWithNoRow(snapshot) };
 }
 
 function warningFor(error: unknown): string {

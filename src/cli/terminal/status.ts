@@ -2,7 +2,7 @@ import type { Holder } from "../../core/formats/state.ts";
 import { explainStanding, markOfStanding } from "../../core/rules/mark.ts";
 import type { Standing } from "../../core/rules/standing.ts";
 import type { SuiteStatus } from "../../suite/status.ts";
-import { printable, widest } from "../../util/text.ts";
+import { listed, printable, widest } from "../../util/text.ts";
 import { paintStatus, paintTally } from "./paint.ts";
 
 export const NO_SCENARIOS = "No scenarios yet. Add one with `ft new <name>`.";
@@ -19,8 +19,17 @@ export function rowFormatter(rows: Standing[]): (row: Standing) => string {
   };
 }
 
-export function formatStatus({ holder, branch, scenarios }: SuiteStatus): string {
+export const describeUnlisted = (folders: string[] = []) =>
+  folders.length
+    ? [
+        printable(
+          `No row in STATE.md, so never handed over or judged: ${listed(folders, 20)}. Add a pending row for each.`,
+        ),
+      ]
+    : [];
+
+export function formatStatus({ holder, branch, scenarios, unlisted }: SuiteStatus): string {
   const heading = `Branch ${branch ?? "not set"}. Holder: ${holder}, so it is ${whoseTurn(holder)}.`;
   const table = [...scenarios.map(rowFormatter(scenarios)), "", paintTally(scenarios.map(markOfStanding))];
-  return [heading, "", ...(scenarios.length ? table : [NO_SCENARIOS])].join("\n");
+  return [heading, "", ...(scenarios.length ? table : [NO_SCENARIOS]), ...describeUnlisted(unlisted)].join("\n");
 }

@@ -3,13 +3,17 @@ import { parseSeals } from "../../core/formats/seals.ts";
 import { parseState } from "../../core/formats/state.ts";
 import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
 import { mayBeOut } from "../../core/rules/freeze.ts";
+import { findChangedInput } from "../../core/rules/standing.ts";
 import { type GraphCommit, resolveCommit } from "../../git/history.ts";
-import { readObjects, resolveIds } from "../../git/objects.ts";
+import { listTree, readObjects, resolveIds } from "../../git/objects.ts";
+import { indexTree } from "../../remote/snapshot.ts";
+import { filesInCommit } from "../../remote/status.ts";
 import { readStateFile, type Suite } from "../../suite/locate.ts";
+import { applyRule, readChanges } from "../../suite/status.ts";
 import { environmentFailed, FileError, invalid } from "../../util/errors.ts";
 import { closeRun, frozenNames, midRunEdits, rewrittenEvidence } from "./close-run.ts";
 import { type Finding, type Gap, joinRemarks, noRemarks, type Remarks } from "./finding.ts";
-import { readHistory } from "./read-history.ts";
+import { readHistory, unlessInvalid } from "./read-history.ts";
 import type { JudgedRun } from "./recheck.ts";
 import { blobsFor, recheck } from "./recheck.ts";
 import type { AuditFiles, RowAtEndOfRun, RowHistory, StateAtCommit } from "./row-history.ts";
@@ -59,6 +63,28 @@ async function auditRow(history: RowHistory, table: StateAtCommit, stored: Audit
     findings: joinRemarks(all.slice(standing)).findings,
     superseded: joinRemarks(all.slice(0, standing)).findings,
   };
+}
+
+/** The standing verdicts whose fixtures, script or ft.yaml have changed, going by each record as it was first written. */
+async function findChangedInputs(suite: Suite, tip: string, { seals, blobs }: AuditFiles, rows: JudgedRun[]) {
+  const { layout } = suite;
+  const [tree, history] = await Promise.all([
+    listTree(suite, tip, suite.name, layout.reports),
+    readChanges(suite, tip),
+  ]);
+  const source = {
+    ...filesInCommit(tip, tree, indexTree(tree, layout), seals),
+    history,
+    blobs,
+    hasFolder: () => true,
+    reportFiles: () => [],
+  };
+  const findings = await applyRule(suite, source, rows, ({ slug, run: { given } }, view): Finding[] => {
+    const path = unlessInvalid(() => findChangedInput(view, slug, given.record, given.commit));
+    const commit = (path && history.lastChangeOf(layout.file(path))) || given.commit;
+    return path ? [{ kind: "stale-verdict", commit, slug, message: `${path} changed after the verdict` }] : [];
+  });
+  return findings.flat();
 }
 
 /** The commits up to and including `since`. */
@@ -119,6 +145,9 @@ export async function auditSuite(suite: Suite, { words, since, strict = false }:
   const results = [];
   for (const history of audited) results.push(await auditRow(history, table, stored, tip, strict));
   const { findings, unchecked, notes } = joinRemarks(results);
+  const stale = new Set(findings.filter(({ kind }) => kind === "stale-verdict").map(({ slug }) => slug));
+  const standing = audited.filter((row) => row.status && !stale.has(row.slug)).flatMap((row) => judgedRuns(row, false));
+  findings.push(...(await findChangedInputs(suite, tip, stored, standing)));
   const order = new Map(log.commits.map(({ id }, index) => [id, index]));
   const inOrder = <T extends { commit: string }>(remarks: T[]) =>
     remarks

@@ -11,7 +11,7 @@ import type { StateAtCommit } from "./row-history.ts";
 import type { SuiteHistory } from "./walk.ts";
 
 /** Old versions of a file may be broken, and cannot be mended. */
-function unlessInvalid<T>(read: () => T): T | undefined {
+export function unlessInvalid<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {

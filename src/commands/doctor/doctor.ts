@@ -1,7 +1,7 @@
 import { parseConfig } from "../../core/formats/config.ts";
 import { parseState } from "../../core/formats/state.ts";
 import { fetchTip, remoteAddress } from "../../git/checkout.ts";
-import { git } from "../../git/run.ts";
+import { git, gitText } from "../../git/run.ts";
 import { openSide, takeSnapshot } from "../../remote/snapshot.ts";
 import { readStateFile, readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { environmentFailed, FtError, messageOf } from "../../util/errors.ts";
@@ -60,6 +60,10 @@ export async function diagnose(suite: Suite): Promise<Diagnosis[]> {
   const { layout, context } = suite;
   let config = parseConfig(undefined, layout.config);
   const git = await examine("git", "problem", () => checkGit(context));
+  // Git refuses a repository that another user owns, and every command but this one would then fail.
+  const readable = () => gitText(suite, ["rev-parse", "--show-toplevel"]);
+  const repository = git.status === "ok" && suite.inRepository && (await examine("repository", "problem", readable));
+  const refusedByGit = repository && repository.status !== "ok" && repository;
   const files = await examine("suite", "problem", () => {
     const { rows } = parseState(readStateFile(suite), layout.state);
     config = parseConfig(readSuiteFile(suite, layout.config), layout.config);
@@ -68,8 +72,9 @@ export async function diagnose(suite: Suite): Promise<Diagnosis[]> {
   const targets = Object.entries(config.targets);
   const checks = [
     git,
+    refusedByGit,
     files,
-    git.status === "ok" && files.status === "ok" && examineRemote(suite),
+    git.status === "ok" && !refusedByGit && files.status === "ok" && examineRemote(suite),
     config.setup.length > 0 && examine("set-up", "problem", () => checkSetup(context, config)),
     config.env.length > 0 && examine("variables", "warning", () => checkVariables(suite, config)),
     ...targets.map(([name, { command }]) =>

@@ -4,10 +4,9 @@ import { chooseTarget, parseConfig } from "../../core/formats/config.ts";
 import { DEFAULT_BACKEND } from "../../core/formats/settings.ts";
 import { parseSpec } from "../../core/formats/spec.ts";
 import { fetchTip } from "../../git/checkout.ts";
+import { exportCommit } from "../../git/export.ts";
 import { wasInterrupted } from "../../git/fast-forward.ts";
 import { withLock } from "../../git/lock.ts";
-import { exportCommit } from "../../git/objects.ts";
-import type { Repo } from "../../git/run.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { inspect, publish } from "../../remote/publish.ts";
 import type { Side } from "../../remote/snapshot.ts";
@@ -36,9 +35,6 @@ export function withheldPaths(paths: string[]): string[] {
     (path) => CRITERIA.test(path) || /\.verdict\.md$/.test(path) || folders.some((folder) => path.startsWith(folder)),
   );
 }
-
-export const exportBlind = (repo: Repo, commit: string, folder: string) =>
-  exportCommit(repo, commit, folder, withheldPaths);
 
 export interface ExecRequest extends AssignmentRequest, Pick<Job, "agent" | "jobs" | "with"> {
   inPlace?: boolean | undefined;
@@ -104,7 +100,11 @@ async function runAssignment(side: Side, assignment: Assignment, request: ExecRe
   const folder = createTempFolder(side.suite.context, "export");
   try {
     const root = join(folder.path, "project");
-    await exportBlind(side.checkout, assignment.commit, root);
+    await exportCommit(side.checkout, assignment.commit, root, {
+      withhold: withheldPaths,
+      needed: request.inPlace ? side.suite.name : undefined,
+      filters: assignment.handoff?.filters,
+    });
     const exported = suiteAt(side.suite.context, root, side.suite.name);
     const job = describeJob(exported, request.original ?? side.suite, assignment, request);
     const signature = JSON.stringify([assignment.commit, job.settings, job.inPlace, job.agent, job.with, job.recordTo]);

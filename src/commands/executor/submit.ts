@@ -11,7 +11,7 @@ import { whyForeign } from "../../core/rules/admission.ts";
 import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
 import { keyOf, type Run } from "../../core/rules/runs.ts";
 import { unmodifiedIds } from "../../git/objects.ts";
-import { type History, loadChanges, loadRuns } from "../../remote/history.ts";
+import { type History, loadChanges, loadRuns, refuseRewritten } from "../../remote/history.ts";
 import { publish } from "../../remote/publish.ts";
 import { readFiles, requireSpec, type Side, type Snapshot } from "../../remote/snapshot.ts";
 import { readDotenv } from "../../runner/process/environment.ts";
@@ -113,6 +113,7 @@ export function submit(side: Side, words: string[]): Promise<DeliveryResult> {
   let submissions: Submission[] | undefined;
   return publish(side, async (snapshot) => {
     const history = await loadRuns(snapshot);
+    await refuseRewritten(snapshot, history.current);
     // Gathered once: after a lost race they must still answer the handoff that they were checked against.
     submissions ??= await gather(snapshot, history, words);
     const move = planDelivery(snapshot, history, submissions);

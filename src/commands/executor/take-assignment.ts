@@ -3,8 +3,7 @@ import type { RunSettings } from "../../core/formats/settings.ts";
 import type { Holder } from "../../core/formats/state.ts";
 import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
 import { keyOf } from "../../core/rules/runs.ts";
-import { readObjects } from "../../git/objects.ts";
-import { findEditSinceTurn, type History, loadRuns } from "../../remote/history.ts";
+import { findEditSinceTurn, type History, loadRuns, refuseRewritten } from "../../remote/history.ts";
 import { updateCheckout } from "../../remote/publish.ts";
 import { hasSpec, requireSpec, type Snapshot } from "../../remote/snapshot.ts";
 import { refused } from "../../util/errors.ts";
@@ -92,9 +91,6 @@ export async function takeAssignment(
 
   refuseOtherSettings(request, handoff);
   if (!handoff) await refuseEdited(snapshot, history, [...assignment.rows.keys()]);
-  if (!(await readObjects(side.checkout, [assignment.commit])).size) {
-    const cause = `the handed-over commit ${assignment.commit} is not on the branch any more: its history was rewritten`;
-    throw refused(cause, "Have the leader run `ft reclaim`, then hand over again.");
-  }
+  await refuseRewritten(snapshot, handoff);
   return assignment;
 }

@@ -6,7 +6,7 @@ import { admitEvidence } from "../../core/rules/admission.ts";
 import type { Changes } from "../../core/rules/changes.ts";
 import type { Run } from "../../core/rules/runs.ts";
 import { differOutside, isReachable } from "../../git/history.ts";
-import { editsAtTip, type History, loadChanges } from "../../remote/history.ts";
+import { editsAtTip, findRewritten, type History, loadChanges } from "../../remote/history.ts";
 import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
 import { decrypt } from "../../suite/keys.ts";
 import type { Context } from "../../util/context.ts";
@@ -30,10 +30,11 @@ export interface GateResult {
   result:
     | { kind: "open"; proof: PushProof }
     | { kind: "edited"; paths: string }
+    | { kind: "rewritten"; reason: string }
     | { kind: "incomplete"; reason: string };
 }
 
-function checkRow(snapshot: Snapshot, changes: Changes, slug: string, run: Run): GateResult {
+function checkRow(snapshot: Snapshot, changes: Changes, gone: Set<string>, slug: string, run: Run): GateResult {
   const { layout, tree } = snapshot;
   const files = snapshot.reports.get(slug) ?? [];
   const fresh = files.flatMap((file) => {
@@ -52,6 +53,13 @@ function checkRow(snapshot: Snapshot, changes: Changes, slug: string, run: Run):
   const sealed = tree.has(layout.sealedCriteria(slug));
   const edited = editsAtTip(snapshot, changes, slug, run);
   if (edited.length) return gate({ kind: "edited", paths: listed(edited, 4) });
+
+  if (gone.has(run.handoff?.commit ?? "")) {
+    return gate({
+      kind: "rewritten",
+      reason: `the tested commit ${run.handoff?.commit} is not on the branch any more`,
+    });
+  }
 
   const lacking = (["raw", "report"] as const).find((kind) => !evidence.some((file) => file.kind === kind));
   if (lacking) {
@@ -77,8 +85,9 @@ export async function checkGate(
   slugs: string[],
 ): Promise<Map<string, GateResult>> {
   const done = slugs.filter((slug) => snapshot.state.rows.get(slug)?.status === "done");
-  const changes = await loadChanges(snapshot, history, done);
-  return new Map(done.map((slug) => [slug, checkRow(snapshot, changes, slug, history.bySlug.get(slug) ?? {})]));
+  const handoffs = done.map((slug) => history.bySlug.get(slug)?.handoff);
+  const [changes, gone] = await Promise.all([loadChanges(snapshot, history, done), findRewritten(snapshot, handoffs)]);
+  return new Map(done.map((slug) => [slug, checkRow(snapshot, changes, gone, slug, history.bySlug.get(slug) ?? {})]));
 }
 
 export const isSealed = (path: string) => path.endsWith(".age");

@@ -10,6 +10,7 @@ import { frozenIds } from "../../core/rules/freeze.ts";
 import { isOut } from "../../core/rules/runs.ts";
 import type { Change } from "../../git/commit.ts";
 import { fastForward } from "../../git/fast-forward.ts";
+import { refuseFiltered, smudgingFilters } from "../../git/filters.ts";
 import { countCommits, uncommittedPaths } from "../../git/history.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
@@ -142,6 +143,10 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
     throw new FileError(layout.criteria(unjudgeable), undefined, "not found", "Write the criteria before the run.");
   }
 
+  const ownFiles = [layout.spec, layout.criteria, layout.sealedCriteria, layout.raw, layout.report, layout.verdict];
+  await refuseFiltered(side.checkout, [layout.config, ...slugs.flatMap((slug) => ownFiles.map((file) => file(slug)))]);
+  const filters = smudgingFilters(side.checkout.config);
+
   const handoff: Handoff = {
     format: HANDOFF_FORMAT,
     id: `h${randomBytes(6).toString("hex")}`,
@@ -151,6 +156,7 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
     tier: request.tier ?? "scripted",
     rows: slugs,
     frozen: frozenIds((path) => snapshot.tree.get(path)?.id, layout, slugs),
+    filters: filters.length ? filters : undefined,
   };
   // An old verdict goes in any case: it quotes the criteria, and must not vouch for the new run.
   const oldReports = slugs

@@ -10,6 +10,7 @@ import {
 import type { Criterion } from "../../core/grading/criteria.ts";
 import { grade } from "../../core/grading/grade.ts";
 import { settingFrom } from "../../core/rules/admission.ts";
+import { inputsOf } from "../../core/rules/inputs.ts";
 import type { Question, Worksheet } from "../../core/rules/mark.ts";
 import type { Change } from "../../git/commit.ts";
 import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
@@ -105,6 +106,13 @@ export async function judgeRow(
   }
 
   const record = recordOf(snapshot, gate, delivery);
+  const idOf = (path: string) => snapshot.tree.get(path)?.id;
+  record.inputs = inputsOf(slug, spec, record, {
+    layout,
+    idOf,
+    filesUnder: snapshot.filesUnder,
+    config: files(layout.config),
+  });
   const gradeWith = ({ rulings, judge }: Rulings) =>
     grade({ ids, criteria, raws, claims: report.claims, setting: record, rulings, judge });
   const questionsIn = (graded: Assertion[]): Question[] =>

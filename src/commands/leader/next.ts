@@ -4,9 +4,9 @@ import { type NextMove, nextMove, type RowFacts } from "../../core/rules/next-mo
 import { isOut } from "../../core/rules/runs.ts";
 import type { Standing } from "../../core/rules/standing.ts";
 import { countCommits } from "../../git/history.ts";
-import { findEditSinceTurn, loadRuns } from "../../remote/history.ts";
+import { findEditSinceTurn, findRewritten, loadRuns } from "../../remote/history.ts";
 import { inspect } from "../../remote/publish.ts";
-import { hasSpec, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
+import { foldersWithNoRow, hasSpec, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
 import { readStandings } from "../../remote/status.ts";
 import { ftCommand } from "../../suite/locate.ts";
 import { listed, plural, shellWord } from "../../util/text.ts";
@@ -16,10 +16,13 @@ export interface NextCommand extends Omit<NextMove, "action"> {
   action: NextMove["action"] | "push";
   /** For the side whose turn it is. Null when nothing is left to do. */
   command: string | null;
+  /** Scenario folders that have no row. */
+  unlisted?: string[];
 }
 
 function deadEndOf(gate: GateResult | undefined, standing: Standing | undefined): string | undefined {
   if (gate?.result.kind === "edited") return `was edited mid-run (${gate.result.paths})`;
+  if (gate?.result.kind === "rewritten") return `cannot be judged: ${gate.result.reason}`;
   return standing?.blocked ? "is blocked; its verdict says why" : undefined;
 }
 
@@ -37,10 +40,12 @@ async function advise(snapshot: Snapshot, words: string[]): Promise<NextCommand>
   const history = await loadRuns(snapshot);
   const gated = await checkGate(snapshot, history, chosen);
   const standings = await readStandings(snapshot, chosen);
-  // `ft exec` refuses a scenario that was edited after a turn given by hand, so waiting for it would never end.
+  // `ft exec` refuses a rewritten commit, and an edit after a turn given by hand, so waiting would never end.
   const givenByHand = state.holder === "executor" && !history.current;
   const pending = [...history.bySlug.keys()].filter((slug) => state.rows.get(slug)?.status === "pending");
-  const stuck = givenByHand && (await findEditSinceTurn(snapshot, history, pending));
+  const stuck = givenByHand
+    ? await findEditSinceTurn(snapshot, history, pending)
+    : state.holder === "executor" && (await findRewritten(snapshot, [history.current])).size > 0;
   const table = [...state.rows.values()].map(({ slug, status }): RowFacts => {
     const out = status === "pending" && isOut(history, slug) && !stuck;
     return {
@@ -76,4 +81,8 @@ async function advise(snapshot: Snapshot, words: string[]): Promise<NextCommand>
 }
 
 /** Says whose turn it is and what to run. It opens no criteria and changes nothing. */
-export const findNextMove = (side: Side, words: string[]) => inspect(side, (snapshot) => advise(snapshot, words));
+export const findNextMove = (side: Side, words: string[]) =>
+  inspect(side, async (snapshot): Promise<NextCommand> => {
+    const unlisted = foldersWithNoRow(snapshot);
+    return { ...(await advise(snapshot, words)), ...(unlisted.length && { unlisted }) };
+  });

@@ -9,7 +9,7 @@ import type { Change } from "../../git/commit.ts";
 import { fastForward } from "../../git/fast-forward.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
-import { type Files, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
+import { type Files, foldersWithNoRow, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
 import { readStandings } from "../../remote/status.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { ftCommand } from "../../suite/locate.ts";
@@ -22,6 +22,8 @@ import type { AskForRulings } from "./rulings.ts";
 export interface VerdictRequest {
   words: string[];
   keepGoing?: boolean | undefined;
+  /** Is told of the scenario folders that have no row, and so get no verdict. */
+  onUnlisted?(folders: string[]): void;
   askForRulings?: AskForRulings | undefined;
 }
 
@@ -52,6 +54,8 @@ function whyRefused(
       : "Not pushed yet: the executor holds the turn, and the remote branch has no evidence. Wait for the push.";
   }
   if (status === "pending") return `Not pushed yet: the remote branch has it as pending. See ${command("next", slug)}.`;
+  if (gate?.result.kind === "rewritten")
+    return `History was rewritten: ${gate.result.reason}. Run ${command("rerun", slug)}.`;
   if (gate?.result.kind !== "edited") return undefined;
   return `Edited mid-run: ${gate.result.paths}. Restore that and push, or run ${command("rerun", slug)}.`;
 }
@@ -74,11 +78,12 @@ async function decideRow(snapshot: Snapshot, gate: GateResult, files: Files, ask
 
 async function decide(
   snapshot: Snapshot,
-  { words, keepGoing, askForRulings }: VerdictRequest,
+  { words, keepGoing, askForRulings, onUnlisted }: VerdictRequest,
 ): Promise<Move<RowResult[]>> {
   const { state, layout } = snapshot;
   const slugs = chooseSlugs(words, state.rows.keys());
   if (!slugs.length) throw new FileError(layout.state, undefined, "has no scenarios", "Add one with `ft new <name>`.");
+  onUnlisted?.(foldersWithNoRow(snapshot));
   const mayJudge = state.holder === "leading" && slugs.some((slug) => state.rows.get(slug)?.status === "done");
   const gated = mayJudge ? await checkGate(snapshot, await loadRuns(snapshot), slugs) : new Map<string, GateResult>();
   const paths = [...gated.values()].flatMap((gate) => [layout.verdict(gate.slug), ...deliveryPaths(layout, gate)]);

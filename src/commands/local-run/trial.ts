@@ -5,7 +5,7 @@ import { isSlug } from "../../core/formats/layout.ts";
 import { parseState } from "../../core/formats/state.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import type { RowResult } from "../../core/rules/mark.ts";
-import { createThrowaway, THROWAWAY_BRANCH } from "../../git/throwaway.ts";
+import { createThrowaway, holdsKeys, THROWAWAY_BRANCH } from "../../git/throwaway.ts";
 import { openSide } from "../../remote/snapshot.ts";
 import { listSuiteFolder, readStateFile, readSuiteFile, type Suite, suiteAt } from "../../suite/locate.ts";
 import { createTempFolder, type TempFolder } from "../../util/context.ts";
@@ -49,8 +49,9 @@ export async function runTrial(suite: Suite, request: TrialRequest): Promise<Tri
     throw invalid(cause, "Add a scenario with `ft new <name>`.");
   }
 
+  const wanted = { required: layout.state, needed: request.inPlace ? suite.name : undefined, leaveOut: holdsKeys };
   const folder = createTempFolder(context, "run");
-  const clones = await createThrowaway(folder.path, suite, suite.name, (root) => {
+  const clones = await createThrowaway(folder.path, suite, wanted, (root) => {
     const statuses = new Map(slugs.map((slug) => [slug, "pending" as const]));
     writeFileSync(
       join(root, layout.state),

@@ -18,6 +18,8 @@ export interface Handoff {
   rows: string[];
   /** The git ids of what is frozen during the run, by path. */
   frozen: Record<string, string | undefined>;
+  /** The git filters that change files on the leader's machine. */
+  filters?: string[] | undefined;
   /** Rows that `ft reclaim` took back. */
   void?: string[];
 }
@@ -38,6 +40,7 @@ export function parseHandoff(bytes: Buffer, file: string): Handoff {
     BACKENDS.includes(handoff.backend ?? DEFAULT_BACKEND) &&
     isTextList(handoff.rows) &&
     isRecord(handoff.frozen) &&
+    isTextList(handoff.filters ?? []) &&
     isTextList(handoff.void ?? []);
   if (!whole) throw new FileError(file, undefined, "is not a handoff record", nextStep);
   return handoff;

@@ -10,6 +10,8 @@ export function layoutOf(suiteName: string) {
   const prefix = posix.normalize(suiteName) === "." ? "" : `${suiteName}/`;
   const scenario = (slug: string) => `${prefix}scenarios/${slug}`;
   return {
+    /** Any other file, by its path from the suite's folder. */
+    file: (path: string) => `${prefix}${path}`,
     state: `${prefix}STATE.md`,
     config: `${prefix}ft.yaml`,
     handoff: `${prefix}handoff.json`,

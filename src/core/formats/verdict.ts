@@ -27,6 +27,14 @@ export function outcomeOf(assertions: readonly Assertion[]): Outcome {
 export const VERDICT_FORMAT = 1;
 export const RECORD_FENCE = "json ft-verdict";
 
+/** What a run rested on beside its spec, by path from the suite's folder. Null stands for what did not exist. */
+export interface Inputs {
+  /** The blob ids of ft.yaml, the script and the recording. */
+  yaml: Record<string, string | null>;
+  /** A digest of the files in each fixture. */
+  fixtures: Record<string, string | null>;
+}
+
 /** What a verdict judged. Commits and files are named by their git ids. */
 export interface VerdictRecord {
   format: typeof VERDICT_FORMAT;
@@ -38,6 +46,8 @@ export interface VerdictRecord {
   raws?: Record<string, string | undefined> | undefined;
   spec: string | null;
   criteria: string | null;
+  /** Absent from older verdicts, for which history tells. */
+  inputs?: Inputs | undefined;
   handoff?: string | undefined;
   /** The commit at which this run began. */
   openedAt?: string | undefined;

@@ -1,8 +1,11 @@
 import { frozenFor, type Layout } from "../formats/layout.ts";
+import type { StoredFile } from "./inputs.ts";
 import type { Run } from "./runs.ts";
 
 export interface FileChange {
   path: string;
+  /** Afterwards. */
+  mode: string;
   /** Blob ids; undefined where the file is absent. */
   before: string | undefined;
   after: string | undefined;
@@ -35,7 +38,10 @@ export class Changes {
   private readonly paths = new Map<string | boolean, string[]>();
 
   /** `commits` is newest first. */
-  constructor(commits: LoggedCommit[], layout: Layout) {
+  constructor(
+    commits: LoggedCommit[],
+    private readonly layout: Layout,
+  ) {
     for (const [age, { id, merges, changes }] of commits.entries()) {
       this.ages.set(id, age);
       if (merges) this.merges.add(id);
@@ -57,9 +63,34 @@ export class Changes {
     return this.writesOf(path).filter(({ age }) => age < start || (inclusive && age === start));
   }
 
+  has(commit: string): boolean {
+    return this.ages.has(commit);
+  }
+
+  private writeAt(commit: string, path: string): Write | undefined {
+    return this.writesOf(path)[this.since(path, commit, false).length];
+  }
+
   /** The stretch must reach back to the commit that added the file. */
   idAt(commit: string, path: string): string | undefined {
-    return this.writesOf(path)[this.since(path, commit, false).length]?.after;
+    return this.writeAt(commit, path)?.after;
+  }
+
+  /** Every path that ever was at or under this one, which is in `scenarios/` or `fixtures/`, or is ft.yaml. */
+  private pathsUnder(folder: string): string[] {
+    const paths = this.paths.get(frozenFor(`${folder}/`, this.layout) || true) ?? [];
+    return paths.filter((path) => `${path}/`.startsWith(`${folder}/`));
+  }
+
+  filesAt(commit: string, folder: string): StoredFile[] {
+    const writes = this.pathsUnder(folder).map((path) => this.writeAt(commit, path));
+    return writes.flatMap((write) => (write?.after ? [{ path: write.path, mode: write.mode, id: write.after }] : []));
+  }
+
+  /** The last commit that changed anything at or under this path. */
+  lastChangeOf(folder: string): string | undefined {
+    const writes = this.pathsUnder(folder).flatMap((path) => this.writesOf(path)[0] ?? []);
+    return writes.sort((a, b) => a.age - b.age)[0]?.commit;
   }
 
   /**

@@ -2,17 +2,21 @@ import { FileError } from "../../util/errors.ts";
 import { blobIdWithLineEnds, sameText } from "../formats/blob.ts";
 import type { Layout, ReportFile } from "../formats/layout.ts";
 import { idsOfSameCriteria, type Seals } from "../formats/seals.ts";
+import type { Spec } from "../formats/spec.ts";
 import { parseSpec } from "../formats/spec.ts";
 import type { Row, Status } from "../formats/state.ts";
+import type { VerdictRecord } from "../formats/verdict.ts";
 import { type Assertion, outcomeOf, parseVerdict, type Verdict } from "../formats/verdict.ts";
 import type { Changes } from "./changes.ts";
+import type { FilesUnder } from "./inputs.ts";
+import { digestOf, inputsOf, meaningOf } from "./inputs.ts";
 
 /** A row, and what its stored verdict is worth today. */
 export interface Standing {
   slug: string;
   status: Status;
   updated: string;
-  /** Spec or criteria changed since the verdict. */
+  /** Spec, criteria, fixtures, script or ft.yaml changed since the verdict. */
   stale?: true;
   /** `done`, with a verdict that could not decide. */
   blocked?: true;
@@ -39,6 +43,7 @@ export interface SuiteFiles {
 export interface SuiteView extends SuiteFiles {
   hasFolder(slug: string): boolean;
   reportFiles(slug: string): ReportFile[];
+  filesUnder: FilesUnder;
   /** Every change to the suite up to this moment, where there is a history. */
   history(): Changes | undefined;
 }
@@ -74,24 +79,65 @@ export function whatChanged(files: SuiteFiles, slug: string, judged: Judged): ke
 export const otherOutcome = ({ assertions, record }: Verdict, status: Status) =>
   [outcomeOf(assertions), record?.outcome].find((outcome) => outcome && outcome !== status);
 
-/** Gives each file's id at the commit that wrote today's verdict. Undefined if no commit has. */
-function idsWhenJudged(view: SuiteView, slug: string): ((path: string) => string | undefined) | undefined {
-  const [history, file] = [view.history(), view.layout.verdict(slug)];
+/** The commit that wrote today's verdict, if one has. */
+function commitOfVerdict(view: SuiteView, slug: string): string | undefined {
+  const file = view.layout.verdict(slug);
   let commit: string | undefined;
-  for (const write of history?.writesOf(file) ?? []) {
+  for (const write of view.history()?.writesOf(file) ?? []) {
     if (!isUnchanged(view, file, write.after)) break;
     commit = write.commit;
   }
-  return history && commit ? (path) => history.idAt(commit, path) : undefined;
+  return commit;
+}
+
+/** Gives each file's id at the commit that wrote today's verdict. */
+function idsWhenJudged(view: SuiteView, slug: string): ((path: string) => string | undefined) | undefined {
+  const commit = commitOfVerdict(view, slug);
+  return commit === undefined ? undefined : (path) => view.history()?.idAt(commit, path);
+}
+
+function readSpec(view: SuiteView, slug: string): Spec | undefined {
+  const bytes = view.read(view.layout.spec(slug));
+  return bytes && parseSpec(bytes, view.layout.spec(slug));
+}
+
+/** A verdict that is written by hand, or by an older ft, lists no inputs. History shows what they were. */
+function inputsByHistory(view: SuiteView, slug: string, record: VerdictRecord | undefined, judgedAt?: string) {
+  const { layout } = view;
+  const [history, spec] = [view.history(), readSpec(view, slug)];
+  const commit = [record?.evidenceCommit, judgedAt].find((id) => id && history?.has(id)) ?? commitOfVerdict(view, slug);
+  if (!history || !spec || !commit) return undefined;
+  return inputsOf(slug, spec, record ?? {}, {
+    layout,
+    idOf: (path) => history.idAt(commit, path),
+    filesUnder: (path) => history.filesAt(commit, path),
+    config: view.read(layout.config),
+  });
+}
+
+/** The fixture, script or ft.yaml, by its path from the suite's folder, whose change makes the verdict stale. */
+export function findChangedInput(view: SuiteView, slug: string, record: VerdictRecord | undefined, judgedAt?: string) {
+  const { layout } = view;
+  const { yaml = {}, fixtures = {} } = record?.inputs ?? inputsByHistory(view, slug, record, judgedAt) ?? {};
+  const saysTheSame = (name: string, id: string | undefined) => {
+    if (isUnchanged(view, layout.file(name), id)) return true;
+    const meaning = (bytes: Buffer | undefined) =>
+      meaningOf(name, bytes, record ?? {}, Boolean(readSpec(view, slug)?.steps));
+    const [then, now] = [id && view.blob(id), meaning(view.read(layout.file(name)))];
+    return (!id || Boolean(then)) && now !== undefined && now === meaning(then || undefined);
+  };
+  // A fixture's bytes are what the system is given, so there even line ends count.
+  return (
+    Object.keys(fixtures).find((folder) => digestOf(view.filesUnder, layout, folder) !== fixtures[folder]) ??
+    Object.keys(yaml).find((name) => !saysTheSame(name, yaml[name] ?? undefined))
+  );
 }
 
 /** A verdict written by hand names no blobs, so its IDs and its place in history must tell whether it is stale. */
 function whatChangedByHand(view: SuiteView, slug: string, { assertions }: Verdict): string | undefined {
   const { layout } = view;
-  const bytes = view.read(layout.spec(slug));
   try {
-    const declared = bytes ? parseSpec(bytes, layout.spec(slug)).assertions : [];
-    const added = declared.find(({ id }) => !assertions.some((judged) => judged.id === id));
+    const added = readSpec(view, slug)?.assertions.find(({ id }) => !assertions.some((judged) => judged.id === id));
     if (added) return `spec (${added.id} is new)`;
   } catch (error) {
     if (error instanceof FileError) return "spec (now invalid)";
@@ -110,16 +156,28 @@ function isBlocked(view: SuiteView, slug: string, verdict: Verdict): boolean {
   return !idOf || evidence.every(({ path }) => isUnchanged(view, path, idOf(path)));
 }
 
-type Doubt = [flag: "stale" | "blocked" | "unsupported" | "missingFolder", note: string];
-
-function* doubtsAboutFinal(view: SuiteView, slug: string, status: Status, verdict: Verdict): Generator<Doubt> {
+function whyStale(view: SuiteView, slug: string, verdict: Verdict): string | undefined {
   const { record } = verdict;
-  const other = otherOutcome(verdict, status);
-  if (other) yield ["unsupported", `its verdict says ${other}`];
   const changed = record
     ? whatChanged(view, slug, { spec: record.spec ?? "", criteria: record.criteria ?? "" })
     : whatChangedByHand(view, slug, verdict);
-  if (changed) yield ["stale", `stale: the ${changed} changed since the verdict`];
+  return changed ? `the ${changed}` : findChangedInput(view, slug, record);
+}
+
+type Doubt = [flag: "stale" | "blocked" | "unsupported" | "missingFolder", note: string];
+
+function* doubtsAboutFinal(
+  view: SuiteView,
+  slug: string,
+  status: Status,
+  verdict: Verdict,
+  withSuite: boolean,
+): Generator<Doubt> {
+  const { record } = verdict;
+  const other = otherOutcome(verdict, status);
+  if (other) yield ["unsupported", `its verdict says ${other}`];
+  const what = withSuite && whyStale(view, slug, verdict);
+  if (what) yield ["stale", `stale: ${what} changed since the verdict`];
   if (Object.entries(record?.raws ?? {}).some(([name, id]) => !isUnchanged(view, view.layout.raw(slug, name), id))) {
     yield ["unsupported", "the evidence changed since the verdict"];
   }
@@ -132,8 +190,11 @@ export interface Assessed {
   testedCommit?: string | null | undefined;
 }
 
-/** The one rule for what a stored verdict is worth. Every command that shows or trusts one asks here. */
-export function assess({ slug, status, updated }: RowState, view: SuiteView): Assessed {
+/**
+ * The one rule for what a stored verdict is worth. Every command that shows or trusts one asks here.
+ * Without `withSuite`, as for a kept run that is read away from its project, only the verdict and evidence are looked at.
+ */
+export function assess({ slug, status, updated }: RowState, view: SuiteView, { withSuite = true } = {}): Assessed {
   const standing: Standing = { slug, status, updated, notes: [] };
   const doubt = ([flag, note]: Doubt) => {
     standing[flag] = true;
@@ -149,7 +210,7 @@ export function assess({ slug, status, updated }: RowState, view: SuiteView): As
     if (!verdict || (status === "done" && !isBlocked(view, slug, verdict))) return { standing };
     standing.assertions = verdict.assertions;
     if (status === "done") doubt(["blocked", "blocked: see its verdict"]);
-    else for (const one of doubtsAboutFinal(view, slug, status, verdict)) doubt(one);
+    else for (const one of doubtsAboutFinal(view, slug, status, verdict, withSuite)) doubt(one);
     return { standing, testedCommit: verdict.record?.testedCommit };
   } catch (error) {
     if (!(error instanceof FileError)) throw error;

@@ -1,17 +1,40 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import type { FilesUnder } from "../../core/rules/inputs.ts";
+import { indexFiles } from "../../core/rules/inputs.ts";
 import { isDecided } from "../../core/rules/mark.ts";
 import type { Assessed } from "../../core/rules/standing.ts";
+import { assess } from "../../core/rules/standing.ts";
+import { exportWorkingTree } from "../../git/export.ts";
+import { holdsKeys, listAsTheyAre } from "../../git/throwaway.ts";
 import { locateSuite, readSuiteFile, type Suite } from "../../suite/locate.ts";
-import { assessRows, filesOnDisk } from "../../suite/status.ts";
+import type { FileSource } from "../../suite/status.ts";
+import { applyRule, filesOnDisk } from "../../suite/status.ts";
 import type { Context } from "../../util/context.ts";
+import { createTempFolder } from "../../util/context.ts";
 import { readIfPresent } from "../../util/files.ts";
 import { assessStanding } from "./checkout-source.ts";
 import { type KeptTrial, readRunIndex } from "./run-index.ts";
 import type { Assessment, Cell, Source, StoredRun } from "./source.ts";
 
+/** `ft run` commits the files as they are checked out, which under Git LFS or `eol=crlf` is not as git stores them. */
+async function listAsRun(suite: Suite): Promise<FilesUnder> {
+  const copy = createTempFolder(suite.context, "fixtures");
+  try {
+    await exportWorkingTree(suite, copy.path, { only: suite.name, required: suite.layout.state, leaveOut: holdsKeys });
+    return indexFiles(await listAsTheyAre({ ...suite, root: copy.path }), suite.layout);
+  } finally {
+    copy.remove();
+  }
+}
+
 /** Compares the kept verdict with its evidence, and with today's spec and criteria if the suite is at hand. */
-async function assessTrial(trial: KeptTrial, run: StoredRun, suite: Suite, atHand: boolean): Promise<Assessment> {
+async function assessTrial(
+  trial: KeptTrial,
+  run: StoredRun,
+  suite: Suite,
+  listFiles: FileSource["listFiles"] | undefined,
+): Promise<Assessment> {
   const { mark, message, assertions, files } = trial;
   if (!isDecided(mark)) return { mark, message, assertions: assertions.map((one) => ({ ...one, note: "" })) };
   const { reports } = suite.layout;
@@ -20,14 +43,17 @@ async function assessTrial(trial: KeptTrial, run: StoredRun, suite: Suite, atHan
   const onDisk = filesOnDisk(suite, (path) =>
     isKept(path) ? readIfPresent(kept.get(path) ?? "") : readSuiteFile(suite, path),
   );
-  const [assessed] = await assessRows(suite, [{ slug: run.slug, status: mark, updated: "" }], {
+  const source: FileSource = {
     ...onDisk,
-    // Away from the suite, its files are taken to be what the verdict says they were.
-    idOf: (path, judged) => (atHand || isKept(path) ? onDisk.idOf(path, judged) : judged),
+    listFiles: listFiles ?? (() => () => []),
     commit: undefined,
     hasFolder: () => true,
     reportFiles: () => files,
-  });
+  };
+  const row = { slug: run.slug, status: mark, updated: "" };
+  const [assessed] = await applyRule(suite, source, [row], (one, view) =>
+    assess(one, view, { withSuite: Boolean(listFiles) }),
+  );
   return assessStanding((assessed as Assessed).standing);
 }
 
@@ -36,9 +62,14 @@ export function openKeptSource(context: Context, folder: string, given: Suite | 
   const index = readRunIndex(folder);
   const suite = given ?? locateSuite(context, index.suite);
   const atHand = existsSync(join(suite.root, suite.layout.state));
+  let files: Promise<FilesUnder> | undefined;
+  const listFiles = () => {
+    files ??= listAsRun(suite);
+    return files;
+  };
   const cells = index.scenarios.map(({ slug, column, mark, message, repeat, trials }): Cell => {
     const opened = trials.map((trial) => {
-      const assess = () => assessTrial(trial, run, suite, atHand);
+      const assess = () => assessTrial(trial, run, suite, atHand ? listFiles : undefined);
       const run: StoredRun = { slug, root: folder, files: trial.files, assess };
       return { mark: trial.mark, message: trial.message, run };
     });

@@ -61,6 +61,7 @@ describe("a checkout", () => {
   it("on the wrong branch, detached or cut off from its remote is told what to do", async () => {
     const { leader, remote } = createRepos(suiteFiles());
     leader.git("switch", "--detach");
+    leader.commit({ "local.txt": "" });
     expectRefusal(await leader.ft("bridge", "01"), 3, "HEAD is detached", "git switch main");
     leader.git("switch", "--create", "topic");
     expectRefusal(await leader.ft("next"), 3, "names the branch main, but topic", "--here");

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Config } from "../../../core/formats/config.ts";
 import type { Envelope } from "../../../core/formats/evidence.ts";
 import { DEFAULT_BACKEND } from "../../../core/formats/settings.ts";
-import { createThrowaway } from "../../../git/throwaway.ts";
+import { createThrowaway, holdsKeys } from "../../../git/throwaway.ts";
 import { localLauncher } from "../../../runner/process/launcher.ts";
 import { runJob } from "../../../runner/run-job.ts";
 import type { Suite } from "../../../suite/locate.ts";
@@ -17,7 +17,7 @@ export async function openProbe(suite: Suite, steps: StepEntry[]) {
   const { context } = suite;
   const suiteName = ".ft-probe";
   const folder = createTempFolder(context, "probe");
-  const { executor: project } = await createThrowaway(folder.path, suite, ".", (copy) => {
+  const { executor: project } = await createThrowaway(folder.path, suite, { leaveOut: holdsKeys }, (copy) => {
     const spec = formatSpec(SLUG, { purpose: "", steps, assertions: [] });
     writeAtomically(join(copy, suiteName, "scenarios", SLUG, "spec.md"), spec);
   });
