@@ -4,7 +4,7 @@ import { editState } from "../../core/formats/edit-state.ts";
 import { formatHandoff, HANDOFF_FORMAT, type Handoff } from "../../core/formats/handoff.ts";
 import { frozenFor } from "../../core/formats/layout.ts";
 import type { RunSettings } from "../../core/formats/settings.ts";
-import { parseSpec } from "../../core/formats/spec.ts";
+import { parseSpec, rawNamesIn } from "../../core/formats/spec.ts";
 import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
 import { frozenIds } from "../../core/rules/freeze.ts";
 import { isOut } from "../../core/rules/runs.ts";
@@ -73,7 +73,8 @@ async function readBriefing(snapshot: Snapshot, slugs: string[]) {
   const files = await readFiles(snapshot, [layout.config, ...slugs.map(layout.spec)]);
   const rows = slugs.map((slug) => {
     requireSpec(snapshot, slug);
-    return { slug, hasSteps: Boolean(parseSpec(files(layout.spec(slug)) as Buffer, layout.spec(slug)).steps) };
+    const spec = parseSpec(files(layout.spec(slug)) as Buffer, layout.spec(slug));
+    return { slug, hasSteps: Boolean(spec.steps), rawNames: rawNamesIn(spec, slug) };
   });
   return { rows, config: parseConfig(files(layout.config), layout.config) };
 }

@@ -76,7 +76,7 @@ Branche : {{branch}}
 export const PROMPT_TEXTS = new Map(Object.entries({ en, fr }));
 
 export interface PromptFacts {
-  rows: { slug: string; hasSteps: boolean }[];
+  rows: { slug: string; hasSteps: boolean; rawNames: string[] }[];
   handoff: Handoff | undefined;
   /** The project's own word on how to get ft. */
   install: string | undefined;
@@ -112,8 +112,10 @@ export function renderPrompt(side: Side, { rows, handoff, install, lang }: Promp
     const words = hasSteps && handoff && slugs.length > 1 && slugs.length === handoff.rows.length ? ["all"] : slugs;
     return slugs.length ? [`     ${fill(wording, { command: ftCommand(suite, verb, ...words) })}`] : [];
   };
-  const scenarioLine = ({ slug }: { slug: string }) =>
-    `   - ${slug}: ${fill(text.scenario, { spec: layout.spec(slug), raw: layout.raw(slug), report: layout.report(slug) })}`;
+  const scenarioLine = ({ slug, rawNames }: PromptFacts["rows"][number]) => {
+    const raw = rawNames.map((name) => layout.raw(slug, name)).join(", ");
+    return `   - ${slug}: ${fill(text.scenario, { spec: layout.spec(slug), raw, report: layout.report(slug) })}`;
+  };
   const recorded = { handoff: handoff?.id ?? "", commit: handoff?.commit ?? "" };
   const values = {
     repository: remoteAddress(checkout),

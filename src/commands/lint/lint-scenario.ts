@@ -22,13 +22,19 @@ export interface Finding {
   message: string;
 }
 
+const findingOf = ({ file, line, problem, nextStep }: FileError): Finding => ({
+  file,
+  line,
+  message: `${problem}. ${nextStep}`,
+});
+
 /** Reads a file, or records why it is invalid. */
 export function attempt<T>(findings: Finding[], read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
-    findings.push({ file: error.file, line: error.line, message: `${error.problem}. ${error.nextStep}` });
+    findings.push(findingOf(error));
     return undefined;
   }
 }
@@ -134,6 +140,7 @@ export async function lintScenario(
   lint.runnable = !findings.length;
 
   await openForLint(suite, lint, handedOver);
+  findings.push(...(lint.criteria?.lookalikes ?? []).map(findingOf));
   compareIds(lint);
   if (row && isFinal(row.status)) lintVerdict(suite, row, spec?.assertions.map(({ id }) => id) ?? [], findings);
   for (const finding of findings) finding.slug = slug;

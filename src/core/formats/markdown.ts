@@ -9,6 +9,8 @@ export interface Fence {
   /** The line of the file on which `text` starts. */
   line: number;
   closed: boolean;
+  /** Another fence opens inside it, so its own closing marks were probably forgotten. */
+  runsOn?: true;
 }
 
 const OPENING = /^([ \t]*)(?:(`{3,})([^`]*)|(~{3,})(.*))$/;
@@ -33,13 +35,26 @@ export function splitFences(text: string): { fences: Fence[]; prose: string[] } 
       prose[index] = "";
       const depth = indent || mayOpen(line) ? line.length - line.trimStart().length : 0;
       // Marks indented four deeper than the opening are content, as in a YAML block that holds Markdown.
-      fence.closed = depth < indent + 4 && line.startsWith(marks, depth) && /^(`+|~+)$/.test(line.trim());
+      const hasMarks = depth < indent + 4 && line.startsWith(marks, depth);
+      fence.closed = hasMarks && /^(`+|~+)$/.test(line.trim());
+      if (hasMarks && !fence.closed) fence.runsOn = true;
       if (!fence.closed) body.push(line.slice(Math.min(depth, indent)));
     }
     fence.text = body.join("\n");
     fences.push(fence);
   }
   return { fences, prose };
+}
+
+/** `prose` with its HTML comments left empty, and a test of whether a fence lies inside one. */
+export function withoutComments(prose: readonly string[]) {
+  const text = prose.join("\n");
+  if (!text.includes("<!--")) return { visible: prose, isHidden: (_: Fence) => false };
+  // A code span is matched too, so that a comment's marks inside one open nothing.
+  const blank = (by: string) =>
+    text.replace(/`[^`\n]*`|<!--.*?-->/gs, (found) => (found[0] === "`" ? found : found.replace(/^.*$/gm, by)));
+  const marked = blank("<!---->").split("\n");
+  return { visible: blank("").split("\n"), isHidden: ({ line }: Fence) => Boolean(marked[line - 2]) };
 }
 
 /** The fences marked `yaml <name>`. */

@@ -1,6 +1,6 @@
 import { FileError, messageOf } from "../../util/errors.ts";
-import { type Fence, splitFences, yamlFences } from "./markdown.ts";
-import { readText, refuseConflictMarkers } from "./text.ts";
+import { type Fence, splitFences, withoutComments, yamlFences } from "./markdown.ts";
+import { lineAt, readText, refuseConflictMarkers } from "./text.ts";
 import type { YamlSource } from "./yaml.ts";
 
 export interface DeclaredAssertion {
@@ -47,6 +47,22 @@ function readAssertions(fence: Fence, file: string): DeclaredAssertion[] {
   });
 }
 
+/** The last list counts, since an earlier one may be an example. That is safe only if it leaves out none of its IDs. */
+function declaredIn(fences: Fence[], file: string): DeclaredAssertion[] {
+  const last = fences.at(-1);
+  const declared = last ? readAssertions(last, file) : [];
+  if (!last || (fences.length === 1 && last.text.split(/"assertions"\s*:/).length <= 2)) return declared;
+  for (const { text, line } of fences) {
+    for (const { 1: written = "", index } of text.matchAll(/"id"\s*:\s*"\s*(\w+)\s*"/g)) {
+      const id = written.toUpperCase();
+      if (!ID_PATTERN.test(id) || declared.some((assertion) => assertion.id === id)) continue;
+      const problem = `a second list of assertions, in the fence at line ${last.line - 1}, would drop ${id}`;
+      throw new FileError(file, line - 1 + lineAt(text, index), problem, "Merge the lists into one.");
+    }
+  }
+  return declared;
+}
+
 /** Front matter is passed over: ft needs nothing from it, and real specs leave it unclosed. */
 export function parseSpec(bytes: Buffer, file: string): Spec {
   const text = readText(bytes, file);
@@ -55,7 +71,9 @@ export function parseSpec(bytes: Buffer, file: string): Spec {
   const [steps, secondSteps] = yamlFences(fences, "steps");
   if (secondSteps) throw new FileError(file, secondSteps.line - 1, "a second `yaml steps` fence", "Merge the two.");
   if (steps && !steps.closed) throw new FileError(file, steps.line - 1, "the steps fence is not closed", "Close it.");
-  const template = fences.findLast(isAssertionFence);
+  const { isHidden } = withoutComments(prose);
+  const lists = fences.filter(isAssertionFence);
+  const shown = lists.filter((fence) => !isHidden(fence));
   return {
     file,
     text,
@@ -63,7 +81,17 @@ export function parseSpec(bytes: Buffer, file: string): Spec {
       .find((line) => line.startsWith("# "))
       ?.slice(2)
       .trim(),
-    assertions: template ? readAssertions(template, file) : [],
+    assertions: declaredIn(shown.length ? shown : lists, file),
     steps: steps && { text: steps.text, file, line: steps.line },
   };
+}
+
+/** The raw files that a spec asks for, by name: `""` for `<slug>.raw.json`, which is also the default. */
+export function rawNamesIn({ text, steps }: Spec, slug: string): string[] {
+  const mentions = steps ? [] : text.replace(/<(?:slug|scenario)>/g, slug).split(/[\s/\\`"'*<>()[\]=,]+/);
+  const names = mentions.flatMap((word) => {
+    const ending = word.startsWith(slug) && /^(?:\.(.+))?\.raw\.json\W*$/.exec(word.slice(slug.length));
+    return ending ? [ending[1] ?? ""] : [];
+  });
+  return names.length ? [...new Set(names)] : [""];
 }

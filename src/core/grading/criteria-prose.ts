@@ -11,7 +11,9 @@ export interface ProseCriterion {
 const NOT_CRITERIA = /^#+\s.*\b(diagnostics?|verdict rules?)\b/i;
 const LINE_START = /^(\s*)(#+\s+|(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?)?(.*)$/;
 
-const isDiagnostics = (table: Table) => columnOf(table, /^if\b.*\bfails?\b/i) >= 0;
+export const isAsideHeading = (line: string) => NOT_CRITERIA.test(line) && !readIdLabel(line.replace(/^#+/, ""));
+
+export const isDiagnostics = (table: Table) => columnOf(table, /^if\b.*\bfails?\b/i) >= 0;
 
 function rowsWithIds(table: Table): ProseCriterion[] {
   const column = Math.max(0, columnOf(table, /^(ids?|if\b.*)$/i));
@@ -38,7 +40,7 @@ export function readCriteriaProse(prose: readonly string[]) {
   for (const [index, line] of prose.entries()) {
     const table = tables.get(index);
     if (table) found[aside || isDiagnostics(table) ? "hints" : "criteria"].push(...rowsWithIds(table));
-    if (line.startsWith("#")) aside = NOT_CRITERIA.test(line) && !readIdLabel(line.replace(/^#+/, ""));
+    if (line.startsWith("#")) aside = isAsideHeading(line);
     if (aside || !line.trim()) continue;
     const [, indent = "", marker, text = ""] = LINE_START.exec(line) ?? [];
     const nested = open !== undefined && indent.length > open.indent + 1;
@@ -55,5 +57,5 @@ export function readCriteriaProse(prose: readonly string[]) {
       open = undefined;
     }
   }
-  return found;
+  return { ...found, tables: [...tables.values()] };
 }

@@ -1,11 +1,12 @@
 import { FileError } from "../../util/errors.ts";
-import { type Fence, splitFences, yamlFences } from "../formats/markdown.ts";
+import { type Fence, splitFences, withoutComments, yamlFences } from "../formats/markdown.ts";
 import { appliesIn, EVERY_SETTING, type Scope, type Setting } from "../formats/settings.ts";
 import { ID_PATTERN } from "../formats/spec.ts";
 import { readText, refuseConflictMarkers } from "../formats/text.ts";
 import { explainIssue } from "../formats/yaml.ts";
 import { type Check, type Entry, entrySchema, provesPresence } from "./check.ts";
 import { readChecksYaml } from "./checks-yaml.ts";
+import { findLookalikes } from "./criteria-lookalikes.ts";
 import { readCriteriaProse } from "./criteria-prose.ts";
 
 export type CriterionCheck = Check & Entry & { line: number };
@@ -23,6 +24,8 @@ export interface Criterion extends Scope {
 export interface Criteria {
   text: string;
   byId: Map<string, Criterion>;
+  /** What looks like a criterion and was not read as one. Any of them blocks the verdict. */
+  lookalikes: FileError[];
 }
 
 // `lint` prints these errors to a leader who must stay blind, so they name places and never quote the file.
@@ -52,6 +55,27 @@ function refuseLoneAbsence({ id, line, checks }: Criterion, file: string): void 
   throw new FileError(file, line, problem, `Add a check of ${id} that shows the evidence is there.`);
 }
 
+/** Takes an ID's tiers and backends from an entry that has no path. */
+function limitScope(criterion: Criterion, entry: Entry & { line: number }, file: string): void {
+  for (const key of ["tiers", "backends"] as const) {
+    const [before, now] = [criterion[key], entry[key]];
+    if (before && now && before.toSorted().join() !== now.toSorted().join()) {
+      const problem = `${entry.id}: a second list of ${key} would replace the first`;
+      throw new FileError(file, entry.line, problem, "Merge the two lists.");
+    }
+    Object.assign(criterion, { [key]: now ?? before });
+  }
+}
+
+function refuseIdleChecks(criterion: Criterion, file: string): void {
+  if (!criterion.tiers && !criterion.backends) return;
+  const settings = EVERY_SETTING.filter((setting) => appliesIn(setting, criterion));
+  const idle = criterion.checks.find((check) => !settings.some((setting) => appliesIn(setting, check)));
+  if (!idle) return;
+  const problem = `${idle.id}: this check's tiers or backends are outside those of its ID, so it would never run`;
+  throw new FileError(file, idle.line, problem, "Make the two overlap.");
+}
+
 const LOOKS_LIKE_A_CHECK = /(^[\s>*+-]*|[{,]\s*)["']?path["']?\s*:\s*["']?\$/;
 
 /** A check that is silently not run would let its ID pass on the others. */
@@ -78,21 +102,30 @@ export function parseCriteria(bytes: Buffer, file: string): Criteria {
     return known;
   };
 
-  const { criteria, hints } = readCriteriaProse(prose);
+  const { criteria, hints, tables } = readCriteriaProse(prose);
   for (const { ids, text, line } of criteria) {
     for (const known of ids.map((id) => criterion(id, line))) known.prose = `${known.prose}\n${text}`.trim();
   }
   const checkFences = yamlFences(fences, "checks");
   refuseStrayChecks(text, file, fences, checkFences);
+  const { visible, isHidden } = withoutComments(prose);
   for (const fence of checkFences) {
+    if (isHidden(fence)) {
+      const problem = "this checks fence is inside an HTML comment, so it is unclear whether it should run";
+      throw new FileError(file, fence.line - 1, problem, "Move it out of the comment, or delete it.");
+    }
     for (const entry of readEntries(fence, file)) {
       const known = criterion(entry.id, fence.line);
       if (entry.hint) known.hints.push(entry.hint);
       if (entry.path !== undefined) known.checks.push(entry as CriterionCheck);
-      else Object.assign(known, { tiers: entry.tiers ?? known.tiers, backends: entry.backends ?? known.backends });
+      else limitScope(known, entry, file);
     }
   }
   for (const { ids, text } of hints) for (const id of ids) byId.get(id)?.hints.push(text);
-  for (const known of byId.values()) refuseLoneAbsence(known, file);
-  return { text, byId };
+  for (const known of byId.values()) {
+    refuseLoneAbsence(known, file);
+    refuseIdleChecks(known, file);
+  }
+  const taken = new Set(criteria.map(({ line }) => line - 1));
+  return { text, byId, lookalikes: findLookalikes({ file, lines: visible, fences, tables, taken, byId }) };
 }

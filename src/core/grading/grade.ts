@@ -64,12 +64,14 @@ function runFailure(raws: Raws): Assertion[] {
 /** Decides each ID from the evidence alone. The executor's claims are only compared with the result. */
 export function grade(given: GradeInput): Assertion[] {
   const mismatched = mismatchedIds(given.ids, given.criteria);
-  if (mismatched.size) {
-    return [...new Set([...given.ids, ...mismatched.keys()])].map((id) => ({
-      id,
-      status: "BLOCKED",
-      note: mismatched.has(id) ? `${id} ${mismatched.get(id)}.` : "Not judged while spec and criteria disagree.",
-    }));
+  const [lookalike] = given.criteria.lookalikes;
+  if (mismatched.size || lookalike) {
+    const unread = lookalike && `${lookalike.message}. ${lookalike.nextStep}`;
+    return [...new Set([...given.ids, ...mismatched.keys()])].map((id) => {
+      const own = mismatched.has(id) && `${id} ${mismatched.get(id)}.`;
+      const note = [own, unread].filter(Boolean).join(" ") || "Not judged while spec and criteria disagree.";
+      return { id, status: "BLOCKED", note };
+    });
   }
   const assertions = given.ids.map((id): Assertion => {
     const { status, note } = decide(given.criteria.byId.get(id) as Criterion, given);
