@@ -17,8 +17,9 @@ function totals(runs: RunView[]): Markup {
 
 /** A row without a standing verdict is an error. CI systems would count a skipped test as green. */
 function outcome(view: RunView): Markup | undefined {
-  const { mark, actions } = view;
-  if (mark === "OK") return undefined;
+  const { mark, actions, warnings } = view;
+  if (mark === "OK")
+    return warnings.length ? markup`      <system-err>${warnings.join("\n")}</system-err>\n` : undefined;
   const tag = mark === "FAIL" ? "failure" : "error";
   const message = oneLine(headlineOf(view));
   const body = [message, describeTrouble(view), actions && `Proposed actions:\n${actions}`].filter(Boolean);

@@ -68,8 +68,9 @@ export function formatMarkdown(results: Results): string {
   const ordered = failuresFirst(runs);
   const marks = ordered.map(({ mark }) => mark);
   const title = [text(`${ICONS[marks[0] as Mark] ?? "⚠️"} `), code(name), text(`: ${tally(marks)}`)];
-  const isTelling = ({ mark, repeat }: RunView) =>
-    repeat ? repeat.passes < repeat.trials || mark !== "OK" : !["OK", "pending", "done"].includes(mark);
+  const isTelling = ({ mark, repeat, warnings }: RunView) =>
+    warnings.length > 0 ||
+    (repeat ? repeat.passes < repeat.trials || mark !== "OK" : !["OK", "pending", "done"].includes(mark));
   const sections = ordered.filter(isTelling).map(section);
   const shown = fitting(sections, BUDGETS.details, ({ length }) => length + 1);
   const folded = (parts: string[]) => [

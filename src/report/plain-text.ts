@@ -24,7 +24,7 @@ export function describeAssertion(assertion: AssertionView, showStatus: (status:
 }
 
 /** Why a result is not a clean OK, as plain text. */
-export function describeTrouble({ assertions, repeat, remarks, place, message }: RunView): string {
+export function describeTrouble({ assertions, repeat, remarks, warnings, place, message }: RunView): string {
   const troubled = assertions.filter((assertion) => [assertion, ...assertion.checks].some(isTroubled));
   const trials = (repeat?.results ?? []).flatMap(({ mark, message }, index) =>
     mark === "OK" ? [] : [`Trial ${index + 1}: ${oneLine(message)}`],
@@ -33,7 +33,7 @@ export function describeTrouble({ assertions, repeat, remarks, place, message }:
     trials.join("\n"),
     repeat && troubled.length && `In ${oneLine(place)}: ${oneLine(message)}`,
     ...troubled.map((assertion) => describeAssertion(assertion)),
-    ...remarks.map(printable),
+    ...[...warnings, ...remarks].map(printable),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -1,3 +1,5 @@
+strict: true
+
 # A coding agent on a terminal. `--agent "COMMAND"` puts another build in ft-agent's place, so each kind of request
 # lists two markers: ft-agent's, then mini-claude's.
 targets:

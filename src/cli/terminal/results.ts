@@ -1,8 +1,8 @@
 import { markOfResult, type RowResult, type Worksheet } from "../../core/rules/mark.ts";
 import type { JobEvent } from "../../runner/scenario/job.ts";
 import { EXIT } from "../../util/errors.ts";
-import { briefly, indented, printable, seconds, widest } from "../../util/text.ts";
-import { paintStatus, paintTally } from "./paint.ts";
+import { briefly, indented, oneLine, printable, seconds, widest } from "../../util/text.ts";
+import { paint, paintStatus, paintTally } from "./paint.ts";
 
 function details({ assertions = [], message }: RowResult): string[] {
   // A note that only repeats the row's message is left out, and so is the plain "needs a ruling" of a worksheet.
@@ -19,6 +19,7 @@ export function formatResults(results: RowResult[]): string {
   const lines = results.flatMap((row) => [
     `${paintStatus(markOfResult(row), 7)}  ${row.slug.padEnd(width)}  ${indented(briefly(row.message), 4).trimStart()}`,
     ...details(row),
+    ...(row.warnings ?? []).map((warning) => `  ${paint("yellow", "Warning")}  ${oneLine(warning)}`),
     ...(row.hints ?? []).map((hint) => indented(`Hint for ${hint}`, 2)),
   ]);
   return [...lines, ...(results.length > 1 ? ["", paintTally(results.map(markOfResult))] : [])].join("\n");
@@ -37,7 +38,7 @@ export function formatMatrix(columns: { label: string; results: RowResult[] }[])
     ),
   );
   const summaries = columns.flatMap(({ label, results }) => {
-    const troubled = results.filter((row) => row.exitCode !== EXIT.ok || "repeat" in row);
+    const troubled = results.filter((row) => row.exitCode !== EXIT.ok || row.warnings || "repeat" in row);
     return [
       "",
       `${printable(label)}: ${paintTally(results.map(markOfResult))}`,

@@ -75,7 +75,7 @@ export function formatRun(view: RunView, { full = false } = {}): string {
     [
       `${paintStatus(mark)}  ${indented(message, 2).trimStart()}`,
       ...(repeat ? [`All trials: ${oneLine(repeat.summary)}`] : []),
-      ...view.remarks.map(oneLine),
+      ...[...view.warnings, ...view.remarks].map(oneLine),
     ].join("\n"),
   ].join("\n\n");
 }

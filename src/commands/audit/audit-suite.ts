@@ -15,7 +15,7 @@ import { closeRun, frozenNames, midRunEdits, rewrittenEvidence } from "./close-r
 import { type Finding, type Gap, joinRemarks, noRemarks, type Remarks } from "./finding.ts";
 import { readHistory, unlessInvalid } from "./read-history.ts";
 import type { JudgedRun } from "./recheck.ts";
-import { blobsFor, recheck } from "./recheck.ts";
+import { blobsFor, configName, recheck } from "./recheck.ts";
 import type { AuditFiles, RowAtEndOfRun, RowHistory, StateAtCommit } from "./row-history.ts";
 import { type SuiteHistory, walkHistory } from "./walk.ts";
 
@@ -130,8 +130,9 @@ export async function auditSuite(suite: Suite, { words, since, strict = false }:
     ...judged.flatMap((row) => blobsFor(row, layout)),
     ...runs.flatMap((row) => rewrittenEvidence(row, layout)).flatMap(({ id, judged }) => [id, judged]),
   ];
+  const configs = new Set(judged.map((row) => configName(row, layout)));
   const [blobs, ids] = await Promise.all([
-    readObjects(suite, [stateName, sealsName, ...wanted.filter(isObjectId)]),
+    readObjects(suite, [stateName, sealsName, ...configs, ...wanted.filter(isObjectId)]),
     resolveIds(
       suite,
       runs.flatMap((row) => frozenNames(row, layout, tip)),

@@ -1,13 +1,14 @@
 import { isObjectId, sameText } from "../../core/formats/blob.ts";
+import { parseConfig } from "../../core/formats/config.ts";
 import type { Layout } from "../../core/formats/layout.ts";
 import { groupReportFiles } from "../../core/formats/layout.ts";
-import { parseSpec } from "../../core/formats/spec.ts";
+import { parseSpec, type Spec } from "../../core/formats/spec.ts";
 import type { Assertion, Verdict } from "../../core/formats/verdict.ts";
 import { outcomeOf, parseVerdict } from "../../core/formats/verdict.ts";
 import type { Criteria } from "../../core/grading/criteria.ts";
 import { parseCriteria } from "../../core/grading/criteria.ts";
-import { grade } from "../../core/grading/grade.ts";
 import { reviewRuling } from "../../core/grading/rulings.ts";
+import { gradeRun } from "../../core/grading/strict.ts";
 import type { Admitted } from "../../core/rules/admission.ts";
 import { admitEvidence, settingFrom } from "../../core/rules/admission.ts";
 import type { Judged } from "../../core/rules/standing.ts";
@@ -31,21 +32,36 @@ interface Regraded {
 /** A verdict's files, opened. */
 interface OpenedFiles extends Admitted {
   ids: string[];
+  spec: Spec;
   criteria: Criteria;
   /** The sealed part, where there is one. */
   whole: Verdict;
 }
 
+/** Git's name for ft.yaml as it was when the verdict was given. */
+export const configName = ({ run }: JudgedRun, layout: Layout) => `${run.given.commit}:${layout.config}`;
+
 /** Runs the checks and the citations again, and compares each ID with the verdict as `shown`. */
-function regrade({ run }: JudgedRun, shown: Verdict, opened: OpenedFiles): Regraded {
-  const { ids, criteria, raws, report, provenance, whole } = opened;
+async function regrade(
+  row: JudgedRun,
+  shown: Verdict,
+  opened: OpenedFiles,
+  { blobs, layout }: AuditFiles,
+): Promise<Regraded> {
+  const { run } = row;
+  const { ids, spec, criteria, raws, report, provenance, whole } = opened;
   const { record, status } = run.given;
   const setting = settingFrom(run.turn?.handoff, provenance, record);
   const stored = whole.record?.rulings;
   const rulings = (Array.isArray(stored) ? stored : [])
     .map((ruling) => reviewRuling(ruling, { criteria, raws, reportText: report.text, setting }))
     .filter((ruling) => typeof ruling !== "string");
-  const graded = grade({ ids, criteria, raws, claims: new Map(), setting, rulings });
+  const readConfig = async () => parseConfig(blobs.get(configName(row, layout)), layout.config);
+  const { assertions: graded } = await gradeRun(
+    { ids, criteria, raws, claims: new Map(), setting, rulings },
+    spec,
+    readConfig,
+  );
 
   const written = new Map(shown.assertions.map(({ id, status }) => [id, status]));
   // Only ft's own verdicts name the commit of their evidence, and only they must cite it.
@@ -146,7 +162,8 @@ async function judgeAgain(row: JudgedRun, stored: AuditFiles, criteriaId: string
   const shown = await read(parseVerdict, given.verdict.id, layout.verdict(slug));
   const other = otherOutcome(shown, given.status);
   if (other) return { mismatch: `the row is ${given.status}, but its verdict amounts to ${other}`, onTrust: [] };
-  const ids = (await read(parseSpec, judgedIds(row, layout).spec, layout.spec(slug))).assertions.map(({ id }) => id);
+  const spec = await read(parseSpec, judgedIds(row, layout).spec, layout.spec(slug));
+  const ids = spec.assertions.map(({ id }) => id);
   const admitted = admitJudged(row, ids, stored);
   if (typeof admitted === "string")
     return { mismatch: `the verdict rests on unusable evidence: ${admitted}`, onTrust: [] };
@@ -156,7 +173,7 @@ async function judgeAgain(row: JudgedRun, stored: AuditFiles, criteriaId: string
     criteriaIn(given.judged, slug, layout)?.path ?? layout.criteria(slug),
   );
   const whole = shown.record?.sealed ? await read(parseVerdict, given.sealedPart, layout.sealedVerdict(slug)) : shown;
-  return regrade(row, shown, { ...admitted, ids, criteria, whole });
+  return regrade(row, shown, { ...admitted, ids, spec, criteria, whole }, stored);
 }
 
 /** Whether a verdict follows from the files that it judged and, in the row's last run, is still about today's. */

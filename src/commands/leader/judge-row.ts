@@ -3,12 +3,13 @@ import { withoutChecks } from "../../core/formats/markdown.ts";
 import {
   type Assertion,
   outcomeOf,
+  publicRecord,
   RECORD_FENCE,
   VERDICT_FORMAT,
   type VerdictRecord,
 } from "../../core/formats/verdict.ts";
 import type { Criterion } from "../../core/grading/criteria.ts";
-import { grade } from "../../core/grading/grade.ts";
+import { gradeRun } from "../../core/grading/strict.ts";
 import { settingFrom } from "../../core/rules/admission.ts";
 import { inputsOf } from "../../core/rules/inputs.ts";
 import type { Question, Worksheet } from "../../core/rules/mark.ts";
@@ -114,16 +115,16 @@ export async function judgeRow(
     config: files(layout.config),
   });
   const gradeWith = ({ rulings, judge }: Rulings) =>
-    grade({ ids, criteria, raws, claims: report.claims, setting: record, rulings, judge });
+    gradeRun({ ids, criteria, raws, claims: report.claims, setting: record, rulings, judge }, spec, readConfig);
+  const readConfig = async () =>
+    (await import("../../core/formats/config.ts")).parseConfig(files(layout.config), layout.config);
   const questionsIn = (graded: Assertion[]): Question[] =>
     spec.assertions
       .filter(({ id }) => graded.some((assertion) => assertion.id === id && assertion.status === "UNRULED"))
       .map(({ id, desc }) => ({ id, desc, text: criteria.byId.get(id)?.prose ?? "" }));
 
-  let assertions = gradeWith({ rulings: [] });
+  let { assertions, warnings } = await gradeWith({ rulings: [] });
   if (askForRulings) {
-    const readConfig = async () =>
-      (await import("../../core/formats/config.ts")).parseConfig(files(layout.config), layout.config);
     const input = { criteria, raws, reportText: report.text, setting: record };
     const answer = await askForRulings({
       slug,
@@ -133,13 +134,15 @@ export async function judgeRow(
       questions: questionsIn(assertions),
       readConfig,
     });
-    assertions = gradeWith(answer).map((assertion) => {
+    ({ assertions, warnings } = await gradeWith(answer));
+    assertions = assertions.map((assertion) => {
       const problem = assertion.status === "UNRULED" && answer.problems?.[assertion.id];
       return problem ? { ...assertion, note: `The judge gave no usable ruling: ${problem}` } : assertion;
     });
     if (answer.rulings.length) Object.assign(record, { judge: answer.judge, rulings: answer.rulings });
   }
   record.outcome = outcomeOf(assertions);
+  if (warnings.length) record.warnings = warnings;
 
   const remarks = delivery.provenance
     ? []
@@ -161,7 +164,7 @@ function publicPart({ slug, assertions, record }: VerdictContent): VerdictConten
   return {
     slug,
     assertions: assertions.map((assertion) => ({ ...assertion, note: "" })),
-    record: { ...record, rulings: undefined, sealed: true },
+    record: publicRecord(record),
     remarks: [],
     actions: [`Notes and actions are sealed. With a leader's key, run: ft show ${slug}`],
   };

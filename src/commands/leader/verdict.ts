@@ -32,11 +32,18 @@ const OUTCOME_EXIT = { OK: EXIT.ok, FAIL: EXIT.failed, BLOCKED: EXIT.undecided, 
 /** A stored OK counts only while its verdict exists and is about today's spec and criteria. */
 function storedResult(
   { side }: Snapshot,
-  { slug, status, stale, unsupported, notes, assertions }: Standing,
+  { slug, status, stale, unsupported, notes, assertions, warnings }: Standing,
 ): RowResult {
   const outcome = status as "OK" | "FAIL";
   if (!stale && !unsupported) {
-    return { slug, status, assertions, exitCode: OUTCOME_EXIT[outcome], message: summarise(assertions ?? [], outcome) };
+    return {
+      slug,
+      status,
+      assertions,
+      warnings,
+      exitCode: OUTCOME_EXIT[outcome],
+      message: summarise(assertions ?? [], outcome),
+    };
   }
   const message = `The row says ${status}, but: ${notes.join("; ")}. Run \`${ftCommand(side.suite, "rerun", slug)}\`.`;
   return { slug, status, stale, assertions, exitCode: status === "OK" ? EXIT.undecided : EXIT.failed, message };
@@ -71,6 +78,7 @@ async function decideRow(snapshot: Snapshot, gate: GateResult, files: Files, ask
     message: verdict.opened ? summarise(assertions, outcome) : remarks.join(" "),
     assertions,
     hints: verdict.hints?.length ? verdict.hints : undefined,
+    warnings: record.warnings,
     worksheet: verdict.worksheet,
   };
   return { result, written: outcome === "UNRULED" ? [] : await verdictFiles(snapshot, verdict, files) };

@@ -1,9 +1,10 @@
-import { summarise } from "../../core/formats/format-verdict.ts";
+import { summarise, warningLines } from "../../core/formats/format-verdict.ts";
 import { fenced } from "../../core/formats/markdown.ts";
 import { idsOfSameCriteria } from "../../core/formats/seals.ts";
 import {
   outcomeOf,
   parseVerdict,
+  publicRecord,
   RECORD_FENCE,
   VERDICT_FORMAT,
   type Verdict,
@@ -63,8 +64,9 @@ export function outlineOf(slug: string, { assertions }: Verdict, record: Verdict
     `# Verdict — ${slug}`,
     ["| ID | Status | Notes |", "| --- | --- | --- |", ...rows].join("\n"),
     `## Summary\n\n${summarise(bare, record.outcome)}`,
+    ...warningLines(publicRecord(record)),
     `## Proposed actions\n\n- Notes and actions are sealed. With a leader's key, run: ft show ${slug}`,
-    `## What was judged\n\n${recordFence({ ...record, rulings: undefined, sealed: true })}`,
+    `## What was judged\n\n${recordFence(publicRecord(record))}`,
   ];
   return `${sections.join("\n\n")}\n`;
 }

@@ -5,7 +5,7 @@ import { ignoredPaths } from "../../suite/ignored.ts";
 import { ftCommand, readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { listed } from "../../util/text.ts";
 import { addAgentSuite } from "./agent-suite.ts";
-import { addConfig } from "./files/config-file.ts";
+import { startConfig } from "./files/config-file.ts";
 import { Draft, type Saved } from "./files/draft.ts";
 import { addRows, knownSlugs } from "./files/rows.ts";
 import { addSchemas, fillTemplate } from "./files/shipped.ts";
@@ -64,7 +64,7 @@ export async function initialise(suite: Suite, request: InitRequest): Promise<In
   // A new ft.yaml in an adopted suite would void a run that is out.
   if (!adopted) {
     await addState(draft);
-    addConfig(draft);
+    startConfig(draft);
   }
   const hasScenarios = knownSlugs(draft).length > 0;
   addSkill(draft);

@@ -51,6 +51,7 @@ export const llmSchema = z.strictObject({
 export type LlmConfig = z.infer<typeof llmSchema>;
 
 export const configSchema = z.strictObject({
+  strict: z.boolean().default(false).describe("An error that a step reports and no check reads fails the run."),
   setup: z.array(commandSchema).default([]).describe("Commands run once in the project, before any step."),
   setupTimeout: durationSchema.prefault("10m").describe("Deadline of each set-up command."),
   env: z.array(z.string()).default([]).describe("Variables passed through to set-up and steps. Each must be set."),

@@ -1,7 +1,7 @@
 import { stringifyJson } from "../../util/json.ts";
 import { plural } from "../../util/text.ts";
 import { fenced, inert } from "./markdown.ts";
-import { type Assertion, type Outcome, RECORD_FENCE, type VerdictRecord } from "./verdict.ts";
+import { type Assertion, type Outcome, RECORD_FENCE, type VerdictRecord, warningsIn } from "./verdict.ts";
 
 export interface VerdictContent {
   slug: string;
@@ -32,6 +32,8 @@ export function summarise(assertions: readonly Assertion[], outcome: Outcome): s
     .join(" ");
 }
 
+export const warningLines = (record: VerdictRecord) => warningsIn(record).map((one) => `**Warning.** ${inert(one)}`);
+
 export function formatVerdict({ slug, assertions, record, remarks, actions }: VerdictContent): string {
   const rows = assertions.map(({ id, status, note }) => `| ${id} | ${status} | ${inert(note) || "-"} |`);
   const tested = record.testedCommit ? `The tested commit is ${record.testedCommit}.` : "The tested commit is unknown.";
@@ -44,6 +46,7 @@ export function formatVerdict({ slug, assertions, record, remarks, actions }: Ve
     ["| ID | Status | Notes |", "| --- | --- | --- |", ...rows].join("\n"),
     "## Summary",
     summarise(assertions, record.outcome),
+    ...warningLines(record),
     ...remarks.map(inert),
     ACTIONS_HEADING,
     actions.map((action) => `- ${inert(action)}`).join("\n") || "None.",

@@ -60,8 +60,21 @@ export interface VerdictRecord {
   judge?: string | undefined;
   /** Kept so that `ft audit` can check the citations again. A sealed verdict has them in its sealed part only. */
   rulings?: unknown[] | undefined;
+  /** Trouble that nothing read, in a suite that is not strict. */
+  warnings?: string[] | undefined;
   sealed?: true | undefined;
 }
+
+export const warningsIn = (record: VerdictRecord | undefined): string[] =>
+  Array.isArray(record?.warnings) ? record.warnings.map(String) : [];
+
+/** What a sealed verdict shows of its record. Citations and warnings would tell what the criteria read. */
+export const publicRecord = (record: VerdictRecord): VerdictRecord => ({
+  ...record,
+  rulings: undefined,
+  warnings: record.warnings && ["This verdict has a warning, which is sealed with its notes."],
+  sealed: true,
+});
 
 export interface Verdict {
   text: string;

@@ -49,6 +49,7 @@ export interface RowResult {
   stale?: true | undefined;
   assertions?: Assertion[] | undefined;
   hints?: string[] | undefined;
+  warnings?: string[] | undefined;
   worksheet?: Worksheet | undefined;
 }
 

@@ -64,9 +64,11 @@ export function combineTrials(
   const [example] = passed.length >= needed ? passed : trials - failed.length < needed ? failed : undecided;
   const k = Math.min(trials, 3);
   const figures = `${percent(rate)}, 95% interval ${interval.map(percent).join(" to ")}, pass^${k} ${percent(passK[k - 1] as number)}`;
+  const warnings = [...new Set(rows.flatMap((row) => row.warnings ?? []))];
   const aside = undecided.length ? ` ${undecided.length} had no verdict.` : "";
   return {
     ...(example as RowResult),
+    ...(warnings.length > 0 && { warnings }),
     repeat,
     message: `${passed.length} of ${trials} passed, ${needed} needed (${figures}).${aside}`,
   };

@@ -6,7 +6,7 @@ import type { Spec } from "../formats/spec.ts";
 import { parseSpec } from "../formats/spec.ts";
 import type { Row, Status } from "../formats/state.ts";
 import type { VerdictRecord } from "../formats/verdict.ts";
-import { type Assertion, outcomeOf, parseVerdict, type Verdict } from "../formats/verdict.ts";
+import { type Assertion, outcomeOf, parseVerdict, type Verdict, warningsIn } from "../formats/verdict.ts";
 import type { Changes } from "./changes.ts";
 import type { FilesUnder } from "./inputs.ts";
 import { digestOf, inputsOf, meaningOf } from "./inputs.ts";
@@ -27,6 +27,7 @@ export interface Standing {
   codeChanged?: true;
   notes: string[];
   assertions?: Assertion[];
+  warnings?: string[];
 }
 
 /** A suite's files at one moment: in the working tree, in a commit, or in a kept run. */
@@ -209,6 +210,10 @@ export function assess({ slug, status, updated }: RowState, view: SuiteView, { w
     if (!verdict && status !== "done") doubt(["unsupported", "no verdict"]);
     if (!verdict || (status === "done" && !isBlocked(view, slug, verdict))) return { standing };
     standing.assertions = verdict.assertions;
+    if (verdict.record?.warnings) {
+      standing.warnings = warningsIn(verdict.record);
+      standing.notes.push("its verdict has a warning");
+    }
     if (status === "done") doubt(["blocked", "blocked: see its verdict"]);
     else for (const one of doubtsAboutFinal(view, slug, status, verdict, withSuite)) doubt(one);
     return { standing, testedCommit: verdict.record?.testedCommit };

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { type Envelope, isEnvelope, type Raws } from "../../core/formats/evidence.ts";
 import { summarise } from "../../core/formats/format-verdict.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
-import { outcomeOf, type Verdict } from "../../core/formats/verdict.ts";
+import { outcomeOf, publicRecord, type Verdict, warningsIn } from "../../core/formats/verdict.ts";
 import { isDecided, type Mark } from "../../core/rules/mark.ts";
 import type { PassRate } from "../../core/rules/pass-rate.ts";
 import { parseSteps } from "../../runner/steps/parse-steps.ts";
@@ -27,6 +27,7 @@ export interface RunView {
   message: string;
   /** Why something is missing, such as a file that cannot be read. */
   remarks: string[];
+  warnings: string[];
   facts: Record<string, string>;
   durationMs: number | undefined;
   repeat: (PassRate & { summary: string; results: { mark: Mark; message: string }[] }) | undefined;
@@ -65,6 +66,7 @@ async function readEvidence(run: StoredRun, spec: Spec | undefined, attempt: Att
 const withoutNotes = (verdict: Verdict): Verdict => ({
   ...verdict,
   text: "",
+  record: verdict.record && publicRecord(verdict.record),
   assertions: verdict.assertions.map((assertion) => ({ ...assertion, note: "" })),
 });
 
@@ -111,6 +113,7 @@ export async function viewRun({ suite, context }: Source, cell: Cell, { unseal =
     mark,
     message: [!assessment.assertions && summary, assessment.message].filter(Boolean).join(" "),
     remarks,
+    warnings: warningsIn(verdict?.record).map((warning) => `Warning: ${warning}`),
     facts: factsOf(verdict, envelope),
     durationMs: typeof durationMs === "number" ? durationMs : undefined,
     repeat: repeat && {

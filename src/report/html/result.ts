@@ -30,12 +30,12 @@ export function resultCard(view: RunView, { anchor, open, inFull }: Presentation
 }
 
 function body(view: RunView, inFull: boolean): Content {
-  const { slug, title, remarks, facts } = view;
+  const { slug, title, remarks, warnings, facts } = view;
   const about = Object.entries(facts).map(([label, value]) => markup`<div><dt>${label}</dt><dd>${value}</dd></div>`);
   const isBare = !view.assertions.length && !view.evidence.length;
   return [
     title && title !== slug && markup`<p class="title">${title}</p>`,
-    remarks.map((remark) => markup`<p class="remark">${remark}</p>`),
+    [...warnings, ...remarks].map((remark) => markup`<p class="remark">${remark}</p>`),
     isBare && markup`<p class="note">There are no assertions or evidence to show.</p>`,
     trials(view),
     assertionsSection(view, inFull),

@@ -33,6 +33,7 @@ const FORM = `Answer with a JSON list and nothing else: one ruling for each crit
 - "path" is an RFC 9535 JSONPath whose root, $, is the raw file's content. To cite a named file, add "raw": "<name>".
 - "quote" must occur in every value that the path selects, and each must be a string, a number or a boolean.
 - In place of "quote" you may give "equals": <value>, "count": <number>, "set": [<values>] or "every": {"equals": <value>}.
+- Where a criterion expects a step to report an error, also cite the field that reports it: exitCode, error or isError.
 - Only for what no raw file holds, cite the report: {"report": true, "quote": "<exact text>"}.`;
 
 const MENTION = /(?<!\w)@/g;

@@ -8,7 +8,7 @@ export interface StepContext {
   /** Aborts at the step's deadline or the scenario's. The step then throws `StepFailure("timeout", …)`. */
   signal: AbortSignal;
   /** The ending that the step declares, which does not fail the run. */
-  allowed?: "crash" | "timeout";
+  allowed?: "crash" | "timeout" | "error";
 }
 
 /** A kind of step, such as `run`. Heavy libraries are imported inside `run`, so that `lint` stays quick. */

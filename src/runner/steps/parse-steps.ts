@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readHandwritten } from "../../core/formats/handwritten.ts";
 import { TIERS } from "../../core/formats/settings.ts";
+import { COMMON_STEP_KEYS, freeId, isKindKey } from "../../core/formats/step-ids.ts";
 import { suggestion, validate, validateShape } from "../../core/formats/validate.ts";
 import { durationSchema } from "../../core/formats/values.ts";
 import { lineOfPath, type YamlSource } from "../../core/formats/yaml.ts";
@@ -17,9 +18,12 @@ export const commonKeysSchema = z.object({
     .describe("Names the evidence: $.steps.<id>. The default is the step's kind, then kind_2 and so on."),
   timeout: durationSchema.optional().describe("Deadline of this step."),
   always: z.boolean().default(false).describe("Runs even after an earlier step has failed."),
-  outcome: z.enum(["crash", "timeout"]).optional().describe("An ending that does not fail the run."),
+  outcome: z
+    .enum(["crash", "timeout", "error"])
+    .optional()
+    .describe("An ending, or a reported error, that does not fail the run."),
   tiers: z.array(z.enum(TIERS)).min(1).optional().describe("The tiers in which the step runs."),
-});
+} satisfies Record<(typeof COMMON_STEP_KEYS)[number], z.ZodType>);
 
 export interface Step extends z.infer<typeof commonKeysSchema> {
   id: string;
@@ -34,30 +38,21 @@ const listSchema = z
   .array(z.record(z.string(), z.unknown(), "a step is a mapping, such as `run: [node, --version]`"), "write a list")
   .min(1, "there are no steps");
 
-const COMMON_KEYS = Object.keys(commonKeysSchema.shape);
-
 type Refuse = (key: string | undefined, problem: string, nextStep: string) => FileError;
 
 function chooseKind(entry: Record<string, unknown>, refuse: Refuse): string {
   const kinds = Object.keys(STEP_KINDS);
-  const keys = Object.keys(entry).filter((key) => !COMMON_KEYS.includes(key));
-  const choices = `A step has one of ${kinds.join(", ")}, and may have ${COMMON_KEYS.join(", ")}.`;
+  const keys = Object.keys(entry).filter(isKindKey);
+  const choices = `A step has one of ${kinds.join(", ")}, and may have ${COMMON_STEP_KEYS.join(", ")}.`;
   const unknown = keys.find((key) => !kinds.includes(key));
   if (unknown !== undefined) {
-    const guess = suggestion(unknown, [...kinds, ...COMMON_KEYS]);
+    const guess = suggestion(unknown, [...kinds, ...COMMON_STEP_KEYS]);
     throw refuse(unknown, `unknown key "${unknown}" in a step`, guess + choices);
   }
   const [name, second] = keys;
   if (name === undefined) throw refuse(undefined, "the step does nothing", choices);
   if (second) throw refuse(second, `one step has both "${name}" and "${second}"`, "Start the second with its own `-`.");
   return name;
-}
-
-function freeId(name: string, taken: Set<unknown>): string {
-  let id = name;
-  for (let count = 2; taken.has(id); count++) id = `${name}_${count}`;
-  taken.add(id);
-  return id;
 }
 
 export function parseSteps(source: YamlSource): Step[] {

@@ -1,4 +1,4 @@
-import { type Document, isSeq, parseDocument } from "yaml";
+import { type Document, isMap, isSeq, parseDocument } from "yaml";
 import { type Config, parseConfig } from "../../../core/formats/config.ts";
 import { refused } from "../../../util/errors.ts";
 import type { Draft } from "./draft.ts";
@@ -9,8 +9,23 @@ import { fillTemplate, schemaLine } from "./shipped.ts";
 export const draftConfig = (draft: Draft): Config =>
   parseConfig(draft.read(draft.suite.layout.config), draft.suite.layout.config);
 
-export const addConfig = (draft: Draft) =>
+const addConfig = (draft: Draft) =>
   draft.add(draft.suite.layout.config, schemaLine("config") + fillTemplate("ft.yaml"));
+
+/** A new suite is strict, unless an ft.yaml that was written beforehand says that it is not. */
+export function startConfig(draft: Draft): void {
+  addConfig(draft);
+  draft.edit(draft.suite.layout.config, (text) => {
+    const document = parseDocument(text);
+    const isMapping = !document.errors.length && (!document.contents || isMap(document.contents));
+    if (!isMapping || document.has("strict")) return text;
+    const key = document.createNode("strict");
+    key.commentBefore =
+      " An error that a step reports, such as a non-zero exit, fails the run unless a check reads it.";
+    document.set(key, true);
+    return document.toString(YAML_STYLE);
+  });
+}
 
 /** Adds to ft.yaml. Its entries and comments stay. */
 export function extendConfig(draft: Draft, extend: (document: Document) => void): void {

@@ -20,6 +20,7 @@ describe("ft init", () => {
     expect(project.read(`${SKILL}/SKILL.md`)).toContain("name: functional-testing");
     expect(project.read("AGENTS.md")).toContain("ft run all");
     expect(schemaOf(project, `${SUITE}/ft.yaml`)).toBe("ft.yaml");
+    expect(project.read(`${SUITE}/ft.yaml`)).toMatch(/^strict: true$/m);
 
     const before = contentsOf(project);
     expect((await project.ft("init", "--json")).json).toMatchObject({ adopted: true, created: [], updated: [] });
@@ -57,6 +58,7 @@ describe("ft init", () => {
     const project = newProject({ ...suiteFiles(["90-mine"]), [`${SUITE}/ft.yaml`]: "# Ours\ntimeout: 4m # slow\n" });
     await project.ft("init", "--suite", "agent");
     expect(project.read(`${SUITE}/ft.yaml`)).toMatch(/^# Ours\ntimeout: 4m # slow\ntargets:\n {2}agent:/);
+    expect(project.read(`${SUITE}/ft.yaml`)).not.toContain("strict");
     expect(project.read(`${SUITE}/STATE.md`).match(/pending/g)).toHaveLength(23);
     expect(schemaOf(project, `${SUITE}/scenarios/01-mcp-tools/script.yaml`)).toBe("script.yaml");
     const { json } = await project.ft("run", "1", "90", "--json");

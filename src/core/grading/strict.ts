@@ -1,0 +1,99 @@
+import { JSONPathNode } from "json-p3";
+import { listed } from "../../util/text.ts";
+import type { Config } from "../formats/config.ts";
+import type { Raws } from "../formats/evidence.ts";
+import { appliesIn } from "../formats/settings.ts";
+import type { Spec } from "../formats/spec.ts";
+import { stepsAllowingErrors } from "../formats/step-ids.ts";
+import type { Assertion } from "../formats/verdict.ts";
+import type { Check } from "./check.ts";
+import { describePlace } from "./describe.ts";
+import { evaluateCheck } from "./evaluate-check.ts";
+import { type GradeInput, grade } from "./grade.ts";
+import { referencesIn } from "./operands.ts";
+import { OPERATORS } from "./operators.ts";
+import { placesRead } from "./reads.ts";
+import { findTrouble, type Trouble } from "./trouble.ts";
+
+/** The checks and citations that apply in this tier and backend. A quote is a test of every value at its path. */
+function readersIn({ criteria, rulings, setting }: GradeInput): Check[] {
+  const applying = [...criteria.byId.values()].filter((criterion) => appliesIn(setting, criterion));
+  const cited = rulings
+    .flatMap(({ evidence }) => evidence)
+    .flatMap((citation): Check[] => {
+      if ("report" in citation) return [];
+      return ["quote" in citation ? { path: citation.path, raw: citation.raw, none: { equals: null } } : citation];
+    });
+  return [...applying.flatMap(({ checks }) => checks).filter((check) => appliesIn(setting, check)), ...cited];
+}
+
+function replaced(value: unknown, [key, ...rest]: Trouble["fields"][number], by: unknown): unknown {
+  if (key === undefined) return by;
+  if (Array.isArray(value)) return value.with(key as number, replaced(value[key as number], rest, by));
+  const { [key]: old, ...others } = value as Record<string, unknown>;
+  const item = replaced(old, rest, by);
+  return item === undefined ? others : { ...others, [key]: item };
+}
+
+/** The evidence as it would be without this trouble. */
+const healed = (raws: Raws, { raw, fields, sound }: Trouble): Raws =>
+  new Map(raws).set(
+    raw,
+    fields.reduce((content, field) => replaced(content, field, sound), raws.get(raw)),
+  );
+
+/**
+ * A check reads a field if its path spells the field's name and it tests the value there. `some`, `count` and filters
+ * can hold without a look at any one value, so they read it only if they would fail without the trouble.
+ */
+function reads(check: Check, trouble: Trouble, raws: Raws): boolean {
+  const paths = [check.path, ...referencesIn(check).map(({ from }) => from)].join(" ");
+  const named = trouble.fields.filter((field) => new RegExp(`[.'"]${field.at(-1)}\\b`).test(paths));
+  if (!named.length) return false;
+  const { status } = evaluateCheck(check, raws);
+  if (status === "BLOCKED") return false;
+  const isSelected = placesRead(check, raws).some(
+    ({ raw, location }) => raw === trouble.raw && named.some((field) => field.every((key, at) => key === location[at])),
+  );
+  const testsEach = Object.keys(check).some((key) => key in OPERATORS && key !== "some" && key !== "count");
+  if (isSelected && (testsEach || status === "FAIL")) return true;
+  return evaluateCheck(check, healed(raws, trouble)).status !== status;
+}
+
+function describeUnread({ raw, step, what, fields: [field] }: Trouble): string {
+  const place = field && describePlace({ raw, path: new JSONPathNode(null, field, null).getPath() });
+  return `step ${step} ${what}${place ? ` and nothing reads ${place}` : ""}`;
+}
+
+export interface Graded {
+  assertions: Assertion[];
+  /** They tell what the criteria do not read, so they are as secret as a note. */
+  warnings: string[];
+}
+
+const MEND = "If that is as it should be, check that field, or give the step `outcome: error`.";
+
+/**
+ * Grades the IDs, then weighs the trouble that none of them looked at: it fails the run under `strict`, and is a warning
+ * otherwise. ft.yaml is read only when there is such trouble, which most verdicts are spared.
+ */
+export async function gradeRun(given: GradeInput, spec: Spec, readConfig: () => Promise<Config>): Promise<Graded> {
+  const assertions = grade(given);
+  const has = (wanted: Assertion["status"]) => assertions.some(({ status }) => status === wanted);
+  // What a blocked ID would have read is unknown, and it stops an OK anyway.
+  const found = has("BLOCKED") ? [] : findTrouble(given.raws);
+  const readers = found.length ? readersIn(given) : [];
+  const unseen = found.filter((trouble) => !readers.some((check) => reads(check, trouble, given.raws)));
+  const allowed = unseen.length ? stepsAllowingErrors(spec) : undefined;
+  const unread = unseen.filter(({ step }) => !allowed?.has(step));
+  if (!unread.length) return { assertions, warnings: [] };
+
+  const told = `Unread trouble: ${listed(unread.map(describeUnread))}.`;
+  if (!(await readConfig()).strict)
+    return { assertions, warnings: [`${told} With \`strict: true\` in ft.yaml this would fail the run. ${MEND}`] };
+  if (has("UNRULED")) return { assertions, warnings: [`${told} Unless a ruling cites it, this fails the run.`] };
+  const earlier = assertions.find(({ id }) => id === "RUN");
+  const note = [earlier?.note, told, MEND].filter(Boolean).join(" ");
+  const others = assertions.filter((one) => one !== earlier);
+  return { assertions: [...others, { id: "RUN", status: "FAIL", note }], warnings: [] };
+}
