@@ -83,6 +83,3 @@ export async function createThrowaway(
   await git(at(executor), ["pull", "--quiet", "--ff-only", "origin", THROWAWAY_BRANCH]);
   return { leader, executor };
 }
-
-/** An untracked .env holds keys. The system under test gets only those that ft.yaml names. */
-export const holdsKeys = (path: string) => path === ".env";

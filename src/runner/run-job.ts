@@ -24,7 +24,7 @@ const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
 /** Runs the set-up once, then the scenarios side by side. Every slug gets artifacts, in the order given. */
 export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]> {
   if (job.slugs.length === 0) return [];
-  const host = hostEnvironment(job.context, job.checkout);
+  const host = hostEnvironment(job.context, job.checkout, job.suiteName);
   // What the set-up leaves running, such as a database, lives until the last scenario has ended.
   const setup = new Processes(job, { cwd: job.project, env: setupEnvironment(host, job.config.env) });
   try {
@@ -46,11 +46,14 @@ async function checkVariables(job: Job, host: Environment): Promise<StepFailure 
 }
 
 /** How a provider's real key would reach the system under test, if it would. */
-async function keyExposure({ config, project, checkout }: Job, host: Environment): Promise<string | undefined> {
+async function keyExposure(
+  { config, project, checkout, suiteName }: Job,
+  host: Environment,
+): Promise<string | undefined> {
   const keys = await keyVariables();
   const listed = keys.find((name) => config.env.includes(name));
   if (listed) return `ft.yaml's env: would show ${listed} to the system under test. Remove it: ft adds the key itself.`;
-  const exported = project === checkout ? {} : readDotenv(project);
+  const exported = project === checkout ? {} : readDotenv(project, suiteName);
   const copied = keys.find((name) => host[name] && exported[name] === host[name]);
   return copied && `.env would show ${copied} to the system under test. Keep it out of git: add it to .gitignore.`;
 }

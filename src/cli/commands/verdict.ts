@@ -6,7 +6,7 @@ import type { LlmName } from "../../core/formats/settings.ts";
 import { readText } from "../../core/formats/text.ts";
 import { meansAll } from "../../core/rules/choose-slugs.ts";
 import { openSide } from "../../remote/snapshot.ts";
-import { ftCommand, locateSuite } from "../../suite/locate.ts";
+import { ftCommand, locateSuite, type Suite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
 import { batchExit, FileError, invalid } from "../../util/errors.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
@@ -29,8 +29,15 @@ export const define = (command: Command) =>
     .addOption(judgeOption().conflicts("rulings"))
     .option("--actions <file>", "add a diagnosis to one verdict's proposed actions (- for stdin)");
 
-async function readRulings(path: string): Promise<AskForRulings> {
-  const { bytes, file } = await readInput(path);
+/** A file whose text will be pushed. */
+async function readScanned(path: string, suite: Suite) {
+  const input = await readInput(path);
+  (await import("../../commands/leader/secrets.ts")).refuseLeadersSecrets(suite, input);
+  return input;
+}
+
+async function readRulings(path: string, suite: Suite): Promise<AskForRulings> {
+  const { bytes, file } = await readScanned(path, suite);
   const nextStep =
     'Write a list: [{"id": "A1", "status": "OK", "note": "…", "evidence": [{"path": "$.…", "quote": "…"}]}].';
   const rulings = parseJson(bytes, file, nextStep);
@@ -38,8 +45,8 @@ async function readRulings(path: string): Promise<AskForRulings> {
   return rulingsFromFile(rulings, file);
 }
 
-async function readDiagnosis(path: string): Promise<string> {
-  const { bytes, file } = await readInput(path);
+async function readDiagnosis(path: string, suite: Suite): Promise<string> {
+  const { bytes, file } = await readScanned(path, suite);
   const text = readText(bytes, file);
   if (!text.trim()) throw new FileError(file, undefined, "is empty", "Write the diagnosis in it, with file:line.");
   return text;
@@ -53,8 +60,8 @@ export async function run(words: string[], options: Options, context: Context): 
   if (rulings === "-" && actions === "-")
     throw invalid("only one of --rulings and --actions can read stdin", "Put the other in a file.");
   const suite = locateSuite(context, options.dir);
-  const askForRulings = rulings ? await readRulings(rulings) : judge && rulingsFromJudge(judge, suite);
-  const diagnosis = actions && (await readDiagnosis(actions));
+  const askForRulings = rulings ? await readRulings(rulings, suite) : judge && rulingsFromJudge(judge, suite);
+  const diagnosis = actions && (await readDiagnosis(actions, suite));
   const side = await openSide(suite);
   let unlisted: string[] = [];
   const onUnlisted = (folders: string[]) => {

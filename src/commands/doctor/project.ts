@@ -60,7 +60,7 @@ export async function checkTarget(suite: Suite, config: Config, command: Command
 }
 
 export function checkVariables(suite: Suite, { env }: Config): string {
-  const host = hostEnvironment(suite.context, suite.root);
+  const host = hostEnvironment(suite.context, suite.root, suite.name);
   const unset = env.filter((name) => !host[name]);
   if (!unset.length) return `set: ${listed(env)}`;
   throw environmentFailed(`not set: ${listed(unset)}`, "Set each in the environment or in .env, where scenarios run.");

@@ -6,7 +6,7 @@ import { parseReport } from "../../core/formats/report.ts";
 import { parseSpec } from "../../core/formats/spec.ts";
 import type { State } from "../../core/formats/state.ts";
 import { readText } from "../../core/formats/text.ts";
-import { findSecrets } from "../../core/redact/redact.ts";
+import { refuseSecrets } from "../../core/redact/redact.ts";
 import { whyForeign } from "../../core/rules/admission.ts";
 import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
 import { keyOf, type Run } from "../../core/rules/runs.ts";
@@ -14,26 +14,20 @@ import { unmodifiedIds } from "../../git/objects.ts";
 import { type History, loadChanges, loadRuns, refuseRewritten } from "../../remote/history.ts";
 import { publish } from "../../remote/publish.ts";
 import { readFiles, requireSpec, type Side, type Snapshot } from "../../remote/snapshot.ts";
-import { readDotenv } from "../../runner/process/environment.ts";
+import { secretSources } from "../../runner/process/environment.ts";
 import { readSuiteFile } from "../../suite/locate.ts";
 import { listReportFiles } from "../../suite/status.ts";
-import { FileError, invalid, refused } from "../../util/errors.ts";
-import { listed } from "../../util/text.ts";
+import { FileError, refused } from "../../util/errors.ts";
 import { type DeliveryResult, isOnBranch, planDelivery, type Submission, whyNotOut } from "./deliver.ts";
 import { findOutdated, refuseLeftOvers, rememberSuperseded, wasSuperseded } from "./old-artifacts.ts";
 
 const RUN_AGAIN = "Your files are left where they are. Pull, and once the row is handed over, run the scenario again.";
 
-function refuseSecrets({ suite }: Side, files: Submission["files"], config: Config): void {
-  const variables = [suite.context.env, readDotenv(suite.root)];
-  const places = [...files].flatMap(([path, bytes]) =>
-    findSecrets(readText(bytes, path), config, variables).map(
-      ({ line, column, what }) => `${path}:${line}:${column} (${what})`,
-    ),
-  );
-  if (!places.length) return;
-  throw invalid(
-    `a push cannot be taken back, and these look like secrets: ${listed(places)}`,
+function scan({ suite }: Side, files: Submission["files"], config: Config): void {
+  refuseSecrets(
+    [...files].map(([path, bytes]) => [path, readText(bytes, path)]),
+    config,
+    secretSources(suite.context, [suite.root], suite.name),
     "Replace each with [ft:redacted secret], or a home path with ~, then submit again.",
   );
 }
@@ -103,7 +97,7 @@ async function gather(snapshot: Snapshot, history: History, words: string[]): Pr
     const run = history.bySlug.get(slug) ?? {};
     refuseLeftOvers(snapshot, changes, run, submission, unmodified);
     check(snapshot, run, submission, found, remote(layout.spec(slug)) as Buffer);
-    refuseSecrets(side, files, config);
+    scan(side, files, config);
     return submission;
   });
 }

@@ -45,17 +45,20 @@ export const rulingsFromFile =
     );
   };
 
-export function rulingsFromJudge(judge: LlmName, { root, context }: Suite): AskForRulings {
+export function rulingsFromJudge(judge: LlmName, { root, name, context }: Suite): AskForRulings {
   // A push that loses a race must not pay for the same question again.
   const answers = new Map<string, Promise<Rulings>>();
   const ask: AskForRulings = async ({ slug, delivery, input, questions, readConfig }) => {
     const { askJudge } = await import("../../runner/llm/judge.ts");
     const review = (ruling: unknown) => reviewRuling(ruling, input);
+    const { llm, redact } = await readConfig();
     const answer = await askJudge({
       judge,
       context,
       checkout: root,
-      llm: (await readConfig()).llm,
+      suiteName: name,
+      llm,
+      redact,
       slug,
       criteria: questions,
       criteriaText: withoutChecks(input.criteria.text),

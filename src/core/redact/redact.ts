@@ -1,7 +1,9 @@
 import { homedir } from "node:os";
+import { invalid } from "../../util/errors.ts";
 import { stringifyJson, tryParseJson } from "../../util/json.ts";
+import { listed } from "../../util/text.ts";
 import type { Config } from "../formats/config.ts";
-import { cutMarker, redactedMarker } from "../formats/markers.ts";
+import { cutMarker, hasGap, redactedMarker } from "../formats/markers.ts";
 import { secretValues, type Variables } from "./secret-values.ts";
 import { HEADER_KEY } from "./shapes.ts";
 import { findSpans, type Span } from "./spans.ts";
@@ -46,20 +48,27 @@ export function createRedactor(
   return (texts) => findSpans(texts, config, values).map((spans, at) => named(withMarkers(texts[at] as string, spans)));
 }
 
+const REDACTED = /\[ft:redacted [^\]]*\]/;
+
 function rewrite(value: unknown, change: (text: string) => string, depth = 0, key = ""): unknown {
   if (typeof value === "string" || typeof value === "number" || typeof value === "bigint") {
     const header = HEADER_KEY.test(key) ? `${key}: ` : "";
     const changed = change(header + value);
-    return changed === header + value ? value : changed.slice(changed.startsWith(header) ? header.length : 0);
+    if (changed === header + value) return value;
+    const text = changed.slice(changed.startsWith(header) ? header.length : 0);
+    // Digits beside a marker would pass for a string. A marker alone stands for a value of any type.
+    return typeof value === "string" ? text : (REDACTED.exec(text)?.[0] ?? redactedMarker("number"));
   }
   if (value === null || typeof value !== "object") return value;
   if (depth >= MAX_DEPTH) return cutMarker(`${MAX_DEPTH} levels`);
   if (Array.isArray(value)) return value.map((item) => rewrite(item, change, depth + 1, key));
   const entries = new Map<string, unknown>();
   for (const [name, item] of Object.entries(value)) {
-    // Two keys that differed only in their secrets must both survive.
-    const changed = change(name);
-    entries.set(entries.has(changed) ? `${changed} ${entries.size}` : changed, rewrite(item, change, depth + 1, name));
+    // Two keys that differed only in their secrets, or in how they spell a folder, must both survive.
+    let changed = change(name);
+    if (!hasGap(changed) && changed !== name && Object.hasOwn(value, changed)) changed += redactedMarker("path");
+    while (entries.has(changed)) changed += ` ${entries.size}`;
+    entries.set(changed, rewrite(item, change, depth + 1, name));
   }
   return Object.fromEntries(entries);
 }
@@ -82,7 +91,9 @@ export function redactFile(name: string, text: string, redact: Redactor): string
   const value = name.endsWith(".json") ? tryParseJson(text) : undefined;
   if (value === undefined) return asText;
   const redacted = stringifyJson(redactValue(value, redact), 2);
-  return asText === text && redacted === stringifyJson(value, 2) ? text : `${redacted}\n`;
+  // A value that a repeated key hides is in the bytes only.
+  const isClean = asText === text && redacted === stringifyJson(value, 2) && !redacted.includes("[ft:cut duplicate");
+  return isClean ? text : `${redacted}\n`;
 }
 
 export interface SecretPlace {
@@ -92,17 +103,46 @@ export interface SecretPlace {
   what: string;
 }
 
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+
+/** The secrets in a text and, if it is JSON, in what its escaped strings stand for. */
+function spansIn(text: string, config: Pick<Config, "redact">, sources: Variables[]): Span[] {
+  const isJson = text.includes("\\") && tryParseJson(text) !== undefined;
+  const strings = isJson ? [...text.matchAll(JSON_STRING)].filter(([written]) => written.includes("\\")) : [];
+  const texts = [text, ...strings.map(([written]) => JSON.parse(written) as string)];
+  const [spans = [], ...decoded] = findSpans(texts, config, secretValues(sources));
+  const hidden = strings.flatMap(({ 0: written, index: start }, at) => {
+    const [first] = decoded[at] ?? [];
+    const end = start + written.length;
+    return first && !spans.some((span) => span.start < end && span.end > start) ? [{ ...first, start, end }] : [];
+  });
+  return [...spans, ...hidden].sort((a, b) => a.start - b.start);
+}
+
 /** Where a text holds secrets, counting from 1. `sources` are the variables whose secret values to look for. */
-export function findSecrets(text: string, config: Config, sources: Variables[]): SecretPlace[] {
-  const [spans = []] = findSpans([text], config, secretValues(sources));
+export function findSecrets(text: string, config: Pick<Config, "redact">, sources: Variables[]): SecretPlace[] {
   let line = 1;
   let lineStart = 0;
   let lineEnd = text.indexOf("\n");
-  return spans.map(({ start, what }) => {
+  return spansIn(text, config, sources).map(({ start, what }) => {
     for (; lineEnd >= 0 && lineEnd < start; lineEnd = text.indexOf("\n", lineStart)) {
       line++;
       lineStart = lineEnd + 1;
     }
     return { line, column: start - lineStart + 1, what };
   });
+}
+
+/** For files that a person wrote, and can mend: says where each secret is, and never what it is. */
+export function refuseSecrets(
+  files: [name: string, text: string][],
+  config: Pick<Config, "redact">,
+  sources: Variables[],
+  nextStep: string,
+): void {
+  const places = files.flatMap(([name, text]) =>
+    findSecrets(text, config, sources).map(({ line, column, what }) => `${name}:${line}:${column} (${what})`),
+  );
+  if (places.length)
+    throw invalid(`a push cannot be taken back, and these look like secrets: ${listed(places)}`, nextStep);
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { unescape as unescapeUrl } from "node:querystring";
+import { type EscapedPart, escapedParts, plainSpellings, SHORTEST_SECRET } from "./spellings.ts";
 
 /** A per-run token has a shape of its own, so that a scan can tell it from a secret with no other knowledge. */
 export const createToken = (): string => `ftk${randomBytes(6).toString("hex")}`;
@@ -25,58 +26,65 @@ export type Variables = Record<string, string | undefined>;
 
 export interface SecretValue {
   name: string;
-  text: string;
+  texts: string[];
+  escaped: EscapedPart[];
 }
 
 const SECRET_WORD = /(^|_)(KEYS?|TOKEN|SECRETS?|PASS|PAT|AUTH(ORIZATION)?|BEARER|JWT|CREDENTIALS?|COOKIE|DSN)(_|$)/i;
 const SECRET_PART = /PASS(WORD|WD|PHRASE)|(API|ACCESS|SECRET|PRIVATE)KEY(_|$)|(TOKEN|SECRET|_PWD?)$/i;
 
 /** A name for where a secret is kept or how it is used, not for the secret. */
-const ABOUT_A_SECRET = /_(FILE|PATH|DIR|SOCK|URL|URI|HOST|NAME|USER|TYPE|MODE|METHOD)$|^GIT_CONFIG_KEY_/i;
+const ABOUT_A_SECRET =
+  /_(FILE|PATH|DIR|SOCK|URL|URI|HOST|NAME|USER|TYPE|MODE|METHOD)$|AUTH_(SOURCE|MECHANISM)$|^GIT_CONFIG_KEY_/i;
 
-/** Shorter values occur by chance in honest output. */
-const SHORTEST_SECRET = 8;
+/** `stripeKey` and `db.password` as `stripe_Key` and `db_password`. */
+const inWords = (name: string) => name.replace(/(?<=[a-z\d])(?=[A-Z])|[.-]/g, "_");
 
-const jsonEscaped = (text: string) => JSON.stringify(text).slice(1, -1);
+function isSecretName(name: string): boolean {
+  const words = inWords(name);
+  return (SECRET_WORD.test(words) || SECRET_PART.test(name) || SECRET_PART.test(words)) && !ABOUT_A_SECRET.test(words);
+}
 
-const asciiEscaped = (text: string) =>
-  jsonEscaped(text).replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+/** `pg://user:secret@host`, Go's `user:secret@tcp(host)` and Oracle's `user/secret@host`. */
+const PASSWORD_BEFORE_HOST = [
+  /:\/\/[^\s/:@]*:([^\s/]+)@/g,
+  /:\/\/[^\s/:@]*:(?!\d+\/)([^\s@]+)@/g,
+  /^[\w.-]+:(\S+)@(?:tcp|unix)\(/g,
+  /^jdbc:oracle:\w+:\w+\/([^\s@]+)@/g,
+];
 
-/** Base64 in each of the three alignments, without the letters that depend on what stands around the value. */
-const base64Spellings = (value: string) =>
-  [0, 1, 2].map((skipped) => {
-    const bytes = Buffer.from(value).subarray(skipped);
-    return bytes.subarray(0, bytes.length - (bytes.length % 3)).toString("base64");
-  });
+/** `Password=secret;`, `password='a secret'`, `Pwd={se;cret}`, `?token=secret&`. */
+const PAIR = /(?<=^|[;?&,\s])([A-Za-z][\w.-]*) *= *(?="([^"]*)"|'([^']*)'|\{([^}]*)\}|([^;]*))/g;
 
-/** The ways in which programs print a value. */
-const spellings = (value: string) =>
-  new Set([
-    value,
-    value.replaceAll("\n", "\r\n"),
-    jsonEscaped(value),
-    jsonEscaped(jsonEscaped(value)),
-    jsonEscaped(value).replaceAll("/", "\\/"),
-    asciiEscaped(value),
-    encodeURIComponent(value),
-    ...base64Spellings(value).filter((text) => text.length >= SHORTEST_SECRET),
-  ]);
-
-/** A password in a URL is a secret whatever the variable is called, and a program may print it by itself. */
-function secretsIn(name: string, value: string): string[] {
-  const [, password = ""] = /^[\w+.-]+:\/\/[^\s/:@]*:([^\s/]+)@/.exec(value) ?? [];
-  const named = (SECRET_WORD.test(name) || SECRET_PART.test(name)) && !ABOUT_A_SECRET.test(name);
+/** A value that is a connection string holds a secret whatever the variable is called. */
+function passwordsIn(value: string): string[] {
+  const beforeHosts = PASSWORD_BEFORE_HOST.flatMap((pattern) => [...value.matchAll(pattern)].map((match) => match[1]));
+  const inPairs = [...value.matchAll(PAIR)]
+    .filter(([, key = ""]) => isSecretName(key) || /^(pwd|sig|SharedAccessSignature)$/i.test(key))
+    .flatMap(([, , ...forms]) => {
+      const [double, single, braced, bare] = forms;
+      // Which sign ends a bare value depends on the kind of string, so each reading counts.
+      return bare === undefined
+        ? [double ?? single ?? braced]
+        : [bare.trim(), ...[/\s/, /&/, /,/].map((end) => bare.split(end)[0])];
+    })
+    .filter((text) => !/[\s&,][\w.-]+=/.test(text ?? ""));
   // A plain word, such as a test database's "postgres", is all over honest output.
-  const isTelling = /[^a-z]/.test(password) && !isPlaceholder(password);
-  return [...(named ? [value] : []), ...(isTelling ? [password, unescapeUrl(password)] : [])];
+  const isTelling = (text: string) => /[^a-z]|.{16}/.test(text) && !isPlaceholder(text);
+  return [...beforeHosts, ...inPairs].flatMap((text = "") => (isTelling(text) ? [text, unescapeUrl(text)] : []));
 }
 
 export function secretValues(sources: Variables[]): SecretValue[] {
-  return sources
-    .flatMap(Object.entries)
-    .flatMap(([name, raw]) =>
-      [...new Set(secretsIn(name, raw?.trim() ?? ""))]
-        .filter((value) => value.length >= SHORTEST_SECRET && !isHarmless(value))
-        .flatMap((value) => [...spellings(value)].map((text) => ({ name, text }))),
-    );
+  const names = new Map<string, string>();
+  for (const [name, raw] of sources.flatMap(Object.entries)) {
+    const value: string = raw?.trim() ?? "";
+    for (const secret of [...(isSecretName(name) ? [value] : []), ...passwordsIn(value)]) {
+      if (secret.length >= SHORTEST_SECRET && !isHarmless(secret) && !names.has(secret)) names.set(secret, name);
+    }
+  }
+  return [...names].map(([secret, name]) => ({
+    name,
+    texts: plainSpellings(secret),
+    escaped: escapedParts(secret),
+  }));
 }

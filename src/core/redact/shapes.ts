@@ -22,6 +22,14 @@ const HEADER = anyCase("(?:authorization|x-api-key|x-goog-api-key|x-auth-token|a
 const SCHEME = anyCase("(?:bearer|basic|token)");
 const BETWEEN = String.raw`(?:[\\"' \t]|(?:\x1b|\\u001b)\[[\d;]{0,20}m){0,8}`;
 
+/** A key that only a connection string has. A password counts when one stands on the same line, before or after it. */
+const CONNECTION_KEY = String.raw`(?:\b(?:server|host|data source|user id|uid|database|dbname|initial catalog|accountname|endpoint|hostname)=|\bjdbc:|\b(?:postgres(?:ql)?|mysql|sqlserver|mongodb(?:\+srv)?|rediss?):\/\/)`;
+// Not an argument in source code, as in `connect(host=host, password=given)`.
+const PASSWORD_KEY = String.raw`\b(?<![,(] ?)(?:password|pwd|accountkey|sharedaccesskey|sharedaccesssignature)=`;
+const IN_CONNECTION = String.raw`(?:(?<=${CONNECTION_KEY}[^\n"]{0,500})|(?=[^\n"]{0,500}?${CONNECTION_KEY}))`;
+// Between semicolons a password may hold an &, which in a URL's query ends it.
+const PASSWORD = String.raw`'[^'\n]{1,200}'|\{[^}\n]{1,200}\}|(?<=[?&]\w+=)[^\s&"'\\]{1,500}|(?<![?&]\w+=)(?:[^\s;"'\\]|\\u[\da-f]{4}){1,500}`;
+
 export const SHAPES: Shape[] = [
   prefixed("Anthropic key", "sk-ant-", "[\\w-]", 20),
   prefixed("OpenAI key", "sk-(?:proj|svcacct|admin|or-v1)-", "[\\w-]", 20),
@@ -58,6 +66,10 @@ export const SHAPES: Shape[] = [
     what: "URL token",
     pattern:
       /[?&](?:access_token|refresh_token|client_secret|api_?key)=(?<secret>(?=[\w.~%-]{0,200}?\d)[\w.~%-]{16,})/dgi,
+  },
+  {
+    what: "connection password",
+    pattern: new RegExp(String.raw`${PASSWORD_KEY}${IN_CONNECTION}(?!['{]?\[ft:)(?<secret>${PASSWORD})`, "dgi"),
   },
   { what: "webhook", pattern: /(?:hooks\.slack\.com\/services|discord\.com\/api\/webhooks)\/(?<secret>[\w/-]{20,})/dg },
   { what: "URL token", pattern: /https?:\/\/(?<secret>[\w-]{20,500})(?::[\w-]{0,20})?@/dg },

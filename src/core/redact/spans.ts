@@ -4,6 +4,7 @@ import type { Config } from "../formats/config.ts";
 import { compilePattern } from "../formats/values.ts";
 import { isHarmless, isPlaceholder, type SecretValue } from "./secret-values.ts";
 import { SHAPES } from "./shapes.ts";
+import { ESCAPED_LETTER } from "./spellings.ts";
 
 /** Where a secret stands in a text. */
 export interface Span {
@@ -14,7 +15,9 @@ export interface Span {
 
 const PATTERN_DEADLINE_MS = 5000;
 const SHORTEST_TELLING_PART = 4;
-const MARKER = /\[ft:(cut|redacted) [^\]]{0,200}\]/g;
+const MAY_BE_ESCAPED = /[\\%&+\r]|''|""/;
+/** ft's own words. The digits in a marker for a number are the system's, and are searched like any text. */
+const MARKER = /\[ft:(cut(?! number)|redacted) [^\]]{0,200}\]/g;
 
 function matchSpans(text: string, pattern: RegExp, what: string, exempt: (secret: string) => boolean): Span[] {
   return [...text.matchAll(pattern)].flatMap((match) => {
@@ -23,7 +26,7 @@ function matchSpans(text: string, pattern: RegExp, what: string, exempt: (secret
   });
 }
 
-function valueSpans(text: string, { name, text: secret }: SecretValue, cuts: number[]): Span[] {
+function plainSpans(text: string, name: string, secret: string, cuts: number[]): Span[] {
   const spans: Span[] = [];
   for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
     spans.push({ start, end: start + secret.length, what: name });
@@ -34,6 +37,23 @@ function valueSpans(text: string, { name, text: secret }: SecretValue, cuts: num
     if (length >= SHORTEST_TELLING_PART) spans.push({ start: end - length, end, what: name });
   }
   return spans;
+}
+
+function escapedSpans(text: string, values: SecretValue[]): Span[] {
+  if (!MAY_BE_ESCAPED.test(text)) return [];
+  const escapesLetters = ESCAPED_LETTER.test(text);
+  return values.flatMap(({ name, escaped }) => {
+    const spans: Span[] = [];
+    for (const { pattern, anchor } of escaped) {
+      // The patterns are slow to compile, and `matchAll` would copy one for each text.
+      if (!escapesLetters && !text.includes(anchor)) continue;
+      for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+        spans.push({ start: match.index, end: pattern.lastIndex, what: name });
+      }
+    }
+    // The parts of one long secret touch, and get one marker.
+    return escaped.length > 1 ? joined(spans, 1) : spans;
+  });
 }
 
 /** One deadline covers all the texts, since setting one up costs more than most matches. */
@@ -51,11 +71,11 @@ function projectSpans(texts: string[], pattern: string, index: number): Span[][]
 }
 
 /** In order, with overlaps joined so that no part of either secret is left. */
-function joined(spans: Span[]): Span[] {
+function joined(spans: Span[], reach = 0): Span[] {
   const result: Span[] = [];
   for (const span of spans.sort((a, b) => a.start - b.start)) {
     const last = result.at(-1);
-    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    if (last && span.start < last.end + reach) last.end = Math.max(last.end, span.end);
     else result.push(span);
   }
   return result;
@@ -70,7 +90,8 @@ export function findSpans(texts: string[], config: Pick<Config, "redact">, value
     const inMarker = ({ start, end }: Span) =>
       markers.some((marker) => start >= marker.index && end <= marker.index + marker[0].length);
     return joined([
-      ...values.flatMap((value) => valueSpans(text, value, cuts)),
+      ...values.flatMap(({ name, texts }) => texts.flatMap((secret) => plainSpans(text, name, secret, cuts))),
+      ...escapedSpans(text, values),
       ...SHAPES.flatMap(({ pattern, what }) => matchSpans(text, pattern, what, isPlaceholder)),
       ...byPattern.flatMap((spans) => spans[index] ?? []).filter((span) => !inMarker(span)),
     ]);

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { holdsKeys } from "../../core/redact/env-files.ts";
 import type { FilesUnder } from "../../core/rules/inputs.ts";
 import { indexFiles } from "../../core/rules/inputs.ts";
 import { isDecided } from "../../core/rules/mark.ts";
 import type { Assessed } from "../../core/rules/standing.ts";
 import { assess } from "../../core/rules/standing.ts";
 import { exportWorkingTree } from "../../git/export.ts";
-import { holdsKeys, listAsTheyAre } from "../../git/throwaway.ts";
+import { listAsTheyAre } from "../../git/throwaway.ts";
 import { locateSuite, readSuiteFile, type Suite } from "../../suite/locate.ts";
 import type { FileSource } from "../../suite/status.ts";
 import { applyRule, filesOnDisk } from "../../suite/status.ts";

@@ -1,6 +1,7 @@
 import { constants, existsSync } from "node:fs";
 import { cp, lstat, realpath, symlink } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { foldersDownTo, isEnvFile } from "../../core/redact/env-files.ts";
 import type { Job } from "../scenario/job.ts";
 
 export interface Copy {
@@ -38,10 +39,14 @@ export async function copyBlind(job: Job, workspace: string): Promise<Copy> {
     } else if (!isWithin(real, criteria) && !isWithin(criteria, real) && !isHidden(real)) await symlink(real, target);
   }
 
+  const envFolders = foldersDownTo(job.suiteName).map((folder) => join(folder));
+  const isUsersEnvFile = (route: string) => isEnvFile(basename(route)) && envFolders.includes(dirname(route));
+
   async function filter(source: string, target: string): Promise<boolean> {
     const route = relative(project, source);
-    // An export has no `.env`, whose keys are the user's; `env:` in ft.yaml passes on those that a test needs.
-    if (isHidden(route) || route === join(job.suiteName, "reports") || (job.inPlace && route === ".env")) return false;
+    // An export has no env files, whose keys are the user's; `env:` in ft.yaml passes on those that a test needs.
+    if (isHidden(route) || route === join(job.suiteName, "reports") || (job.inPlace && isUsersEnvFile(route)))
+      return false;
     const stats = await lstat(source);
     if (stats.isSymbolicLink()) await copyLink(source, target);
     if (stats.isFile() && !existsSync(target)) files.push(route);

@@ -45,7 +45,7 @@ Rules:
 export async function followSpec(scenario: Scenario, spec: Spec): Promise<Record<string, string>> {
   const { job, slug, workspace } = scenario;
   const [name, config] = [job.with ?? "claude", job.config.llm];
-  const host = hostEnvironment(job.context, job.checkout);
+  const host = hostEnvironment(job.context, job.checkout, job.suiteName);
   const llm = await openLlm(job, { name, config, host, base: scenario.processes.env });
   const layout = layoutOf(job.suiteName);
   // The spec as it was handed over, and in UTF-8, whatever the checkout has.

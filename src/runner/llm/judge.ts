@@ -2,10 +2,11 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { LlmConfig } from "../../core/formats/config.ts";
 import type { LlmName } from "../../core/formats/settings.ts";
-import { createRedactor, redactValue } from "../../core/redact/redact.ts";
+import { createRedactor, findSecrets, type Redactor, redactValue } from "../../core/redact/redact.ts";
+import type { Variables } from "../../core/redact/secret-values.ts";
 import { type Context, createTempFolder } from "../../util/context.ts";
-import { tryParseJson } from "../../util/json.ts";
-import { hostEnvironment, stepEnvironment } from "../process/environment.ts";
+import { stringifyJson, tryParseJson } from "../../util/json.ts";
+import { hostEnvironment, secretSources, stepEnvironment } from "../process/environment.ts";
 import { localLauncher } from "../process/launcher.ts";
 import { type JudgeInput, judgePrompt } from "./judge-prompt.ts";
 import { type Llm, openLlm } from "./llm.ts";
@@ -67,6 +68,9 @@ export interface JudgeRequest extends JudgeInput {
   review: Review;
   /** The repository whose `.env` may hold the key. */
   checkout: string;
+  suiteName: string;
+  /** ft.yaml's patterns. */
+  redact: string[];
   context: Context;
 }
 
@@ -100,10 +104,27 @@ async function askOnce(llm: Llm, cwd: string, request: JudgeRequest, refusals?: 
 const problemsOf = (answers: Map<string, Answer>): Record<string, string> =>
   Object.fromEntries([...answers].flatMap(([id, { problem }]) => (problem === undefined ? [] : [[id, problem]])));
 
+/** A citation is stored to be checked again, so a secret in it cannot just be removed. */
+function secretCited(ruling: unknown, config: Pick<JudgeRequest, "redact">, sources: Variables[]): string | undefined {
+  const [secret] = findSecrets(stringifyJson(field(ruling, "evidence") ?? []), config, sources);
+  return secret && `a citation holds a secret (${secret.what}); cite another value`;
+}
+
+const withNoteRedacted = (ruling: unknown, redact: Redactor) => ({
+  ...(ruling as object),
+  note: redactValue(field(ruling, "note"), redact),
+});
+
 /** Has a model rule on prose criteria. It throws only when the client is missing or too old. */
-export async function askJudge(request: JudgeRequest, launcher = localLauncher): Promise<JudgeResult> {
-  const { context } = request;
-  const host = hostEnvironment(context, request.checkout);
+export async function askJudge(given: JudgeRequest, launcher = localLauncher): Promise<JudgeResult> {
+  const { context, checkout, suiteName } = given;
+  const host = hostEnvironment(context, checkout, suiteName);
+  const sources = secretSources(context, [checkout], suiteName);
+  const redact = createRedactor(given, sources);
+  const request = {
+    ...given,
+    review: (ruling: unknown) => given.review(ruling) ?? secretCited(ruling, given, sources),
+  };
   const home = createTempFolder(context, "judge");
   try {
     const cwd = join(home.path, "empty");
@@ -117,9 +138,11 @@ export async function askJudge(request: JudgeRequest, launcher = localLauncher):
     for (const [id, answer] of second?.answers ?? []) answers.set(id, mendAnswer(answers.get(id), answer));
     return {
       model: [...new Set([first.model, second?.model].filter(Boolean))].join(", ") || request.judge,
-      rulings: [...answers.values()].flatMap(({ ruling }) => (ruling === undefined ? [] : [ruling])),
+      rulings: [...answers.values()].flatMap(({ ruling }) =>
+        ruling === undefined ? [] : [withNoteRedacted(ruling, redact)],
+      ),
       // A provider's refusal may quote the key, and these go into the verdict.
-      problems: redactValue(problemsOf(answers), createRedactor({ redact: [] }, [host])),
+      problems: redactValue(problemsOf(answers), redact),
     };
   } finally {
     home.remove();

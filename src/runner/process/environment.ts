@@ -1,6 +1,8 @@
-import { join } from "node:path";
+import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { parse } from "dotenv";
 import { readText } from "../../core/formats/text.ts";
+import { foldersDownTo, isEnvFile, isEnvTemplate } from "../../core/redact/env-files.ts";
 import type { Context, Environment } from "../../util/context.ts";
 import { codeOf } from "../../util/errors.ts";
 import { readIfPresent } from "../../util/files.ts";
@@ -12,23 +14,69 @@ const BASICS = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|WINDIR)$/i;
 const FOR_INSTALLERS =
   /^(HOME|USERPROFILE|(LOCAL)?APPDATA|TMPDIR|XDG_\w+|\w+_HOME|(HTTPS?|NO|ALL)_PROXY|(NPM_CONFIG|YARN|PIP|UV)_\w+|GO(PROXY|PATH|FLAGS)|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
 
-/** The variables in the repository's `.env`. */
-export function readDotenv(checkout: string): Environment {
+/** Python projects often give the name `.env` to a virtual environment, which is a folder. */
+function readEnvFile(path: string): string {
   try {
-    const bytes = readIfPresent(join(checkout, ".env"));
-    return bytes ? parse(readText(bytes, ".env")) : {};
+    return readText(readIfPresent(path) ?? Buffer.alloc(0), basename(path));
   } catch (error) {
-    // Python projects often give this name to a virtual environment.
-    if (codeOf(error) === "EISDIR") return {};
+    if (codeOf(error) === "EISDIR") return "";
     throw error;
   }
 }
 
+/** The variables in each `.env` from the root down to the suite's folder. The first file to set a name wins. */
+export function readDotenv(root: string, suiteName = "."): Environment {
+  const files = foldersDownTo(suiteName).map((folder) => parse(readEnvFile(join(root, folder, ".env"))));
+  return Object.assign({}, ...files.reverse());
+}
+
 /** The executor's variables, over those in `.env`. */
-export const hostEnvironment = ({ env }: Context, checkout: string): Environment => ({
-  ...readDotenv(checkout),
+export const hostEnvironment = ({ env }: Context, root: string, suiteName = "."): Environment => ({
+  ...readDotenv(root, suiteName),
   ...env,
 });
+
+/** Also finds what dotenv drops: a line that is commented out or set again, and the rest of a value with a # in it. */
+const ASSIGNMENT = /^[ \t#]*(?:export +)?([\w.-]+) *= *(["']?)([^\s"']+)\2[ \t]*$/gm;
+
+function assignmentsIn(folder: string, isWanted: (name: string) => boolean): [string, string][] {
+  const names = existsSync(folder) ? readdirSync(folder).filter(isWanted) : [];
+  // A pipe, as a password manager makes, might never answer.
+  const paths = names.map((name) => join(folder, name)).filter((path) => isReadableFile(path));
+  return paths
+    .map(readEnvFile)
+    .flatMap((text) => [
+      ...Object.entries(parse(text)),
+      ...[...text.matchAll(ASSIGNMENT)].map(([, name = "", , value = ""]): [string, string] => [name, value]),
+    ]);
+}
+
+function isReadableFile(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Every variable whose value may be a secret: the environment's, and those of each env file between a root and the
+ * suite. A value that also stands in a template, such as `.env.example`, is a placeholder.
+ */
+export function secretSources(context: Context, roots: string[], suiteName: string): Environment[] {
+  const folders = new Set(roots.flatMap((root) => foldersDownTo(suiteName).map((folder) => join(root, folder))));
+  const inFiles = [...folders].flatMap((folder) => {
+    const placeholders = new Set(assignmentsIn(folder, isEnvTemplate).map(([, value]) => value));
+    return assignmentsIn(folder, isEnvFile).filter(([, value]) => !placeholders.has(value));
+  });
+  // What can be passed to a step counts in any case.
+  return [
+    context.env,
+    readDotenv(roots[0] as string, suiteName),
+    ...inFiles.map(([name, value]) => ({ [name]: value })),
+  ];
+}
 
 export function pickVariables(host: Environment, allowed: (name: string) => boolean): Record<string, string> {
   const entries = Object.entries(host).filter(([name, value]) => value !== undefined && allowed(name));

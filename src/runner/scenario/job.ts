@@ -25,7 +25,7 @@ export interface Job extends ProcessOwner {
   with?: "claude" | "ft-agent";
   /** The user's own suite folder, where a live run is saved for replay. */
   recordTo?: string;
-  /** The user's repository root: `.env` is read there. */
+  /** The user's repository root: env files are read from there down to the suite. */
   checkout: string;
 }
 

@@ -45,7 +45,7 @@ export function replayResponder(scenario: Scenario): Responder {
 
 export async function liveResponder(scenario: Scenario, timeline: Timeline): Promise<Responder> {
   const { config, settings, context, checkout, recordTo } = scenario.job;
-  const variables = hostEnvironment(context, checkout);
+  const variables = hostEnvironment(context, checkout, scenario.job.suiteName);
   // A missing key or a broken recording stops the step before any request is paid for.
   findProvider((await loadProtocols())[settings.backend], variables);
   const responder = createForwardingResponder({

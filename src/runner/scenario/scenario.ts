@@ -7,7 +7,7 @@ import { createTempFolder, type TempFolder } from "../../util/context.ts";
 import { messageOf } from "../../util/errors.ts";
 import { PACKAGE_ROOT } from "../../util/package.ts";
 import { removeFolder } from "../process/clean-up.ts";
-import { readDotenv } from "../process/environment.ts";
+import { secretSources } from "../process/environment.ts";
 import { CLEAN_UP_MS, type StepEvidence, StepFailure, withinDeadline } from "../process/failure.ts";
 import { Processes } from "../process/processes.ts";
 import type { Job } from "./job.ts";
@@ -130,7 +130,9 @@ export const foldersOf = (job: Job, scenario?: Scenario): Record<string, string>
 export function redactorFor(job: Job, scenario?: Scenario): Redactor {
   const named = Object.entries(foldersOf(job, scenario)).map(([name, path]) => [`\${${name}}`, path]);
   if (scenario) named.push(["${workspace}/..", dirname(scenario.workspace)]);
-  return createRedactor(job.config, [job.context.env, readDotenv(job.checkout)], Object.fromEntries(named));
+  // A set-up command may have written an env file in the copy.
+  const sources = secretSources(job.context, [job.checkout, job.project], job.suiteName);
+  return createRedactor(job.config, sources, Object.fromEntries(named));
 }
 
 function stepValue(name: string, steps: Observations["steps"]): unknown {

@@ -44,8 +44,8 @@ function noAnswer(evidence: Envelope) {
 }
 
 /** The variables that a failed server may have lacked: those that it names, or else those of `.env`. */
-async function suspects(evidence: Envelope, { context, root }: Suite): Promise<string[]> {
-  const host = hostEnvironment(context, root);
+async function suspects(evidence: Envelope, { context, root, name: suiteName }: Suite): Promise<string[]> {
+  const host = hostEnvironment(context, root, suiteName);
   const named = (outputOf(evidence).match(/\b[A-Z][A-Z\d]*_[A-Z\d_]+\b/g) ?? []).filter((name) => host[name]);
   return named.length ? [...new Set(named)] : dotenvNames(root);
 }
@@ -58,7 +58,7 @@ async function dotenvNames(root: string): Promise<string[]> {
 /** `ft init --mcp`: asks the real server what it offers, and writes a scenario that holds it to that. */
 export async function addServer(draft: Draft, request: ServerRequest): Promise<void> {
   const { root } = draft.suite;
-  const host = hostEnvironment(draft.suite.context, root);
+  const host = hostEnvironment(draft.suite.context, root, draft.suite.name);
   const plan = await planServer(draft.suite, draftConfig(draft), request, host);
   const known = knownConnections(draft).find(({ steps }) => isDeepStrictEqual(steps, plan.steps));
   if (known) return void draft.notes.push(`${known.slug} starts this server already, so no scenario was added.`);

@@ -35,6 +35,20 @@ function delivered(raw) {
   return repos.leader;
 }
 
+it("keeps secrets out of a judge's notes and citations", async () => {
+  const leader = delivered(() => ({ steps: { ask: { json: "42" } } }));
+  leader.write({ [`${SUITE}/.env.local`]: "SHOP_KEY=made-up-key-1\n" });
+  const leaky = { evidence: [{ path: "$.steps.ask.json", not: { equals: "made-up-key-1" } }] };
+  const mended = { ...ruling({ note: "tried made-up-key-1" }), expect: { matches: "a citation holds a secret" } };
+  const model = await serveScript(scriptOf([ruling(leaky), mended]));
+  const { exitCode } = await leader.ft("verdict", "01-a", "--judge", "ft-agent", { env: clientEnv(model) });
+  model.finish();
+  expect([exitCode, model.problems]).toEqual([0, []]);
+  const verdict = leader.git("show", `origin/main:${SUITE}/reports/01-a.verdict.md`);
+  expect(verdict).toContain("tried [ft:redacted SHOP_KEY]");
+  expect(verdict).not.toContain("made-up-key-1");
+});
+
 describe.each(LLMS)("--judge $name", ({ name }) => {
   it("gives an OK only for a ruling that cites what is there", async () => {
     const entries = Object.entries(JUDGES).filter(([slug]) => TRIED[name].test(slug));

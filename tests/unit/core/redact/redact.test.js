@@ -111,7 +111,110 @@ test("whole paths get their names, with no marker", () => {
   );
 });
 
+describe("escapes", () => {
+  const PASSWORD = `Tr0ub&3!<h'r "s"/é+%41😀`;
+  const sources = [{ DB_PASSWORD: PASSWORD }];
+  const hide = (text) => createRedactor({ redact: [] }, sources)([text])[0];
+  const unit = (text) => `\\u${text.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const ENTITIES = { "&": "&amp;", "<": "&lt;", '"': "&quot;", "'": "&#039;" };
+  const json = (text) => JSON.stringify(text).slice(1, -1);
+  const ENCODERS = {
+    "Go's JSON": (text) => json(text).replace(/[&<>]/g, unit),
+    ".NET's JSON": (text) => text.replace(/[^\w !/%;#]/g, (one) => unit(one).toUpperCase().replace("U", "u")),
+    "PHP's JSON": (text) =>
+      json(text)
+        .replaceAll("/", "\\/")
+        .replace(/[^ -~]/g, unit),
+    "JSON that escapes everything": (text) => text.split("").map(unit).join(""),
+    "HTML that escapes everything": (text) => [...text].map((one) => `&#${one.codePointAt(0)};`).join(""),
+    "a form": (text) => new URLSearchParams({ p: text }).toString().slice(2),
+    "a URL in lower case": (text) => encodeURIComponent(text).replace(/%../g, (one) => one.toLowerCase()),
+    HTML: (text) => text.replace(/[&<"']/g, (one) => ENTITIES[one]),
+    "HTML by number": (text) => text.replace(/\W/gu, (one) => `&#x${one.codePointAt(0).toString(16)};`),
+  };
+
+  test.each(Object.keys(ENCODERS))("a secret is found in %s, and in that inside JSON", (name) => {
+    const encode = ENCODERS[name];
+    for (const text of [encode(PASSWORD), json(encode(PASSWORD)), ENCODERS["Go's JSON"](encode(PASSWORD))]) {
+      expect(hide(`(${text})`)).toBe("([ft:redacted DB_PASSWORD])");
+    }
+    const other = encode(PASSWORD.replace("3", "4"));
+    expect(hide(other)).toBe(other);
+  });
+
+  test("a long secret gets one marker", () => {
+    const long = Array.from({ length: 2000 }, (_, at) => `${at}&/`).join("");
+    const redactLong = createRedactor({ redact: [] }, [{ SIGNING_KEY: long }]);
+    expect(redactLong([`(${ENCODERS.HTML(long)})`])).toEqual(["([ft:redacted SIGNING_KEY])"]);
+  });
+
+  test("the scan reads what a JSON string stands for", () => {
+    const text = '{\n  "a": "cust\\u002d12",\n  "b": "pg:\\/\\/u:s3cr3t@h",\n  "c": "a\\nb"\n}';
+    expect(findSecrets(text, config, [])).toEqual([
+      { line: 2, column: 8, what: "pattern 1" },
+      { line: 3, column: 8, what: "URL password" },
+    ]);
+  });
+});
+
+describe("connection strings", () => {
+  test.each([
+    ["DefaultEndpointsProtocol=https;AccountName=shop;AccountKey=@;EndpointSuffix=x", "ZmFrZWZha2U+/1=="],
+    ["Server=db;User Id=sa;Password=@;", "pa&ss w0rd"],
+    ["Driver={SQL};Pwd={@};Server=db", "se;cret12"],
+    ["host=db password=@ dbname=shop", "s3cret-one"],
+    ["host=db password='@'", "a s3cret one"],
+    ["jdbc:postgresql://db/shop?user=sa&password=@&ssl=true", "s3cret-one"],
+    ["jdbc:mysql://sa:@@db/shop", "s3cret/one"],
+    ["sa:@@tcp(db:3306)/shop", "s3cret-one"],
+    ["redis://:@@db", "correcthorsebatterystaple"],
+    ["db:6380,password=@,ssl=True", "s3cret-one"],
+  ])("the secret in %s goes, also when it is printed alone", (form, secret) => {
+    const value = form.replace("@", secret);
+    const [whole, alone] = createRedactor({ redact: [] }, [{ DB: value }])([value, secret]);
+    expect(alone).toBe("[ft:redacted DB]");
+    expect(whole).toContain(value.slice(0, value.indexOf(secret) - 1));
+    expect(whole).not.toContain(secret.slice(-5));
+    expect(findSecrets(whole, { redact: [] }, [{ DB: value }])).toEqual([]);
+  });
+
+  test.each([
+    ["Server=db;Password=a&b1;Encrypt=true", "Server=db;Password=#;Encrypt=true"],
+    ["password='a b' host=db", "password=# host=db"],
+    ["jdbc:mysql://db/x?password=ab1&ssl=1", "jdbc:mysql://db/x?password=#&ssl=1"],
+  ])("%s is redacted though no variable holds it", (text, expected) => {
+    expect(clean(text)).toBe(expected.replace("#", "[ft:redacted connection password]"));
+    expect(findSecrets(clean(text), config, [])).toEqual([]);
+  });
+
+  test("what is no secret stays", () => {
+    const sources = [
+      { DB: "mongodb://db:27017/shop?authSource=accounts1&authMechanism=SCRAM-SHA-256", keyFile: "/etc/a/key" },
+    ];
+    const text =
+      "accounts1 SCRAM-SHA-256 /etc/a/key\nlogin password=hunter22\nHost=db;Password=${PASS};\nconnect(host=h, password=given)";
+    expect(createRedactor({ redact: [] }, sources)([text])).toEqual([text]);
+  });
+});
+
 describe("JSON", () => {
+  test("a number that holds a secret becomes a marker alone, whatever its size", () => {
+    const value = [148151623.5, 123456789048151623123n, 123456789012345678901n];
+    expect(redactValue(value, redact)).toEqual(["[ft:redacted PIN_SECRET]", "[ft:redacted PIN_SECRET]", value[2]]);
+    expect(redactFile("a.json", '["cust-1", 123456789012345678901]', redact)).toContain("123456789012345678901\n");
+  });
+
+  test("keys that become the same all survive, with a marker", () => {
+    const value = { "/tmp/w/a": 1, "${workspace}/a": 2, "[ft:redacted pattern 1] 3": 3, "cust-1": 4, "cust-2": 5 };
+    const entries = Object.entries(redactValue(value, redact));
+    expect(entries.map(([, item]) => item)).toEqual([1, 2, 3, 4, 5]);
+    expect(entries.filter(([key]) => !key.includes("[ft:redacted "))).toEqual([["${workspace}/a", 2]]);
+  });
+
+  test("a secret cannot hide behind a repeated key", () => {
+    expect(redactFile("a.json", '{"a": "cust\\u002d12", "a": 1}', redact)).not.toContain("12");
+  });
+
   test("keys, numbers and header values are redacted, and no entry is lost", () => {
     const value = { "cust-1": 1, "cust-2": 48151623, Authorization: [`Bearer ${body(9)}`], n: 5 };
     expect(redactValue(value, redact)).toEqual({

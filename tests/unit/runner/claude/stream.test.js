@@ -19,6 +19,13 @@ function read(text, cuts = []) {
 }
 const transcriptOf = (text) => foldEvents(read(text));
 
+it("keeps the digits of a tool call's input", () => {
+  const call = { type: "tool_use", id: "t1", name: "get", input: { id: "ID" } };
+  const text = ndjson({ type: "assistant", message: { content: [call] } }, success);
+  const { toolCalls } = transcriptOf(text.replace('"ID"', "4611686018427387905"));
+  expect(toolCalls[0].input).toEqual({ id: 4611686018427387905n });
+});
+
 describe("the fixtures", () => {
   it("give the answer and the model of a simple query", () => {
     expect(transcriptOf(fixture("simple-query"))).toMatchObject({

@@ -49,3 +49,8 @@ it("shows the judge what the criteria's file says around them", () => {
   const prompt = judgePrompt({ slug: "01-a", criteria: [], criteriaText, specText: "", raws: {}, report: "" });
   expect(JSON.parse(/<criteria-file>\n(.*)\n<\/criteria-file>/.exec(prompt)[1])).toBe(criteriaText);
 });
+
+it("shows a judge every digit", () => {
+  const texts = { slug: "a", criteria: [], criteriaText: "", specText: "", report: "" };
+  expect(judgePrompt({ ...texts, raws: { "": { id: 4611686018427387905n } } })).toContain('{"id":4611686018427387905}');
+});
