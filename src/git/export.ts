@@ -1,7 +1,7 @@
 import { closeSync, cpSync, existsSync, mkdirSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { createTempFolder } from "../util/context.ts";
 import { environmentFailed } from "../util/errors.ts";
+import { createTempFolder } from "../util/temp-folder.ts";
 import { listed, shellWord } from "../util/text.ts";
 import { readConfig } from "./checkout.ts";
 import { filtersOf, smudgingFilters } from "./filters.ts";

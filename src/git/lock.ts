@@ -3,23 +3,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, environmentFailed } from "../util/errors.ts";
 import { readIfPresent } from "../util/files.ts";
+import { signatureOf } from "../util/process-id.ts";
 import { type Checkout, trackingRef } from "./checkout.ts";
 
 const PATIENCE_MS = 60_000;
 const HEARTBEAT_MS = 1000;
 
 const modifiedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-
-/** Names a running process, with its start time where the system tells it, since ids are reused. */
-function signatureOf(pid: number): string | undefined {
-  try {
-    process.kill(pid, 0);
-    const [state, ...fields] = readIfPresent(`/proc/${pid}/stat`)?.toString().split(") ").at(-1)?.split(" ") ?? [];
-    return state === "Z" ? undefined : `${pid} ${fields[18] ?? ""}`;
-  } catch (error) {
-    return codeOf(error) === "EPERM" ? `${pid} ` : undefined;
-  }
-}
 
 /** Git's own lock files outlive a killed git. Only those made while the dead ft was alive can be its own. */
 async function clearGitLocks(checkout: Checkout, from: number, until: number): Promise<void> {

@@ -1,8 +1,12 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { type Envelope, EVIDENCE_FORMAT } from "../core/formats/evidence.ts";
 import type { DeclaredAssertion } from "../core/formats/spec.ts";
+import { MAX_FILE_BYTES } from "../core/formats/text.ts";
 import { type Redactor, redactFile, redactValue } from "../core/redact/redact.ts";
 import { stringifyJson } from "../util/json.ts";
 import { VERSION } from "../util/package.ts";
+import { createTempFolder } from "../util/temp-folder.ts";
 import { asFailure } from "./process/failure.ts";
 import type { Artifacts, Job } from "./scenario/job.ts";
 import { noObservations, type Observations } from "./scenario/scenario.ts";
@@ -80,6 +84,31 @@ function quoteSetupOutput({ setup, run }: Envelope): void {
   if (tail && run.problems[0]) run.problems[0].message += `\n${tail}`;
 }
 
+const isTooLarge = (text: string) => Buffer.byteLength(text) > MAX_FILE_BYTES;
+
+/** Indented for people, unless the indentation of deep values is what would take it over the limit. */
+function formatRaw(envelope: Envelope): string {
+  try {
+    const indented = `${stringifyJson(envelope, 2)}\n`;
+    if (!isTooLarge(indented)) return indented;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return `${stringifyJson(envelope)}\n`;
+}
+
+/** A file that `ft verdict` would refuse is never pushed. The run's files stay on this machine instead. */
+function refuseOversize({ context }: Job, { files }: Artifacts, redact: Redactor): void {
+  const [name, text] = Object.entries(files).find(([, text]) => isTooLarge(text)) ?? [];
+  if (!text) return;
+  const folder = createTempFolder(context, "evidence");
+  for (const [file, content] of Object.entries(files)) writeFileSync(join(folder.path, file), content);
+  folder.keep();
+  const size = `${Math.ceil(Buffer.byteLength(text) / 2 ** 20)} MiB, over the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB`;
+  const kept = `It is kept on the executor's machine, in ${redact([folder.path])[0]}`;
+  throw new Error(`${name} is ${size}. ${kept}. Record less, or split the scenario.`);
+}
+
 function render(job: Job, run: FinishedRun, redact: Redactor): Artifacts {
   const { slug } = run;
   const envelope = toEnvelope(job, run, redact);
@@ -89,15 +118,17 @@ function render(job: Job, run: FinishedRun, redact: Redactor): Artifacts {
   const files = {
     [`${slug}.report.md`]: renderReport(envelope, run.assertions, rawName),
     ...Object.fromEntries(written),
-    [rawName]: `${stringifyJson(envelope, 2)}\n`,
+    [rawName]: formatRaw(envelope),
   };
   return { slug, outcome: envelope.run, files };
 }
 
-/** Evidence that cannot be redacted is withheld, and the run is blocked. */
+/** Evidence that cannot be redacted, or is too large to be judged, is withheld, and the run is blocked. */
 export function toArtifacts(job: Job, run: FinishedRun, redact: Redactor): Artifacts {
   try {
-    return render(job, run, redact);
+    const artifacts = render(job, run, redact);
+    refuseOversize(job, artifacts, redact);
+    return artifacts;
   } catch (error) {
     const problems = [{ message: `the evidence was withheld: ${asFailure(error).message}` }];
     const withheld = { ...run, files: {}, observed: { ...noObservations(), problems, blocked: true } };

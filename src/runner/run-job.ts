@@ -10,7 +10,8 @@ import { readIfPresent } from "../util/files.ts";
 import { type FinishedRun, toArtifacts } from "./artifacts.ts";
 import { hostEnvironment, readDotenv, setupEnvironment, stepEnvironment } from "./process/environment.ts";
 import { asFailure, StepFailure, withinDeadline } from "./process/failure.ts";
-import { describeEnd, Processes } from "./process/processes.ts";
+import { Processes } from "./process/processes.ts";
+import { describeEnd, type RunningProcess } from "./process/running-process.ts";
 import { runSteps } from "./run-steps.ts";
 import { commandText, toArgv } from "./scenario/command.ts";
 import { copyFixture } from "./scenario/fixtures.ts";
@@ -30,7 +31,9 @@ export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]
   try {
     const blocker = (await checkVariables(job, host)) ?? (await runSetup(job, setup, listen));
     const limit = pLimit(job.jobs ?? defaultJobs());
-    return await Promise.all(job.slugs.map((slug) => limit(() => runScenario(job, slug, host, listen, blocker))));
+    const runs = job.slugs.map((slug) => limit(() => runScenario(job, slug, host, listen, blocker)));
+    // The `always` steps of an interrupted scenario may still need what the set-up started.
+    return await Promise.all(runs).finally(() => job.context.interrupted.aborted && Promise.allSettled(runs));
   } finally {
     setup.close();
   }
@@ -65,8 +68,8 @@ async function runSetup(job: Job, processes: Processes, listen: JobListener): Pr
     listen({ type: "setup", command });
     try {
       const argv = toArgv(entry, (name) => foldersOf(job)[name]);
-      const ended = await withinDeadline(job.config.setupTimeout, (signal) => processes.run({ argv }, signal));
-      if (ended.exitCode !== 0) throw new StepFailure("crash", `it ${describeEnd(ended)}`, ended);
+      const run = async (signal: AbortSignal) => runToEnd(await processes.start({ argv }), signal);
+      await withinDeadline(job.config.setupTimeout, run, job.context.interrupted);
     } catch (error) {
       const { message, evidence } = asFailure(error);
       return new StepFailure("blocked", `set-up command "${command}" failed: ${message}`, { command, ...evidence });
@@ -75,8 +78,17 @@ async function runSetup(job: Job, processes: Processes, listen: JobListener): Pr
   return undefined;
 }
 
+/** A set-up command is judged by its exit code alone, since an installer may try programs that are not there. */
+async function runToEnd(running: RunningProcess, signal: AbortSignal): Promise<void> {
+  const timedOut = await running.finish(signal);
+  const ended = running.evidence();
+  if (timedOut) throw new StepFailure("timeout", "the command was still running at the deadline", ended);
+  if (ended.exitCode !== 0) throw new StepFailure("crash", `it ${describeEnd(ended)}`, ended);
+}
+
 /** `blocker` is the reason, if any, why no scenario can start. */
 async function runScenario(job: Job, slug: string, host: Environment, listen: JobListener, blocker?: StepFailure) {
+  job.context.interrupted.throwIfAborted();
   listen({ type: "started", slug });
   const observed = noObservations();
   const run: FinishedRun = { slug, startedAt: new Date(), observed, assertions: [], files: {} };
@@ -95,8 +107,9 @@ async function runScenario(job: Job, slug: string, host: Environment, listen: Jo
   } finally {
     await scenario?.close();
   }
-  // The abort killed the scenario's processes, which is no evidence about the system.
+  // What ft cut short is no evidence about the system.
   job.context.signal.throwIfAborted();
+  job.context.interrupted.throwIfAborted();
   const artifacts = toArtifacts(job, run, redactorFor(job, scenario));
   listen({ type: "finished", slug, durationMs: Date.now() - run.startedAt.getTime(), artifacts });
   return artifacts;

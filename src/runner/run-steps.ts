@@ -5,26 +5,39 @@ import type { Observations, Scenario } from "./scenario/scenario.ts";
 import type { Step } from "./steps/parse-steps.ts";
 
 /** `expired` is true when `ms` ran out, and false when the step timed out on a shorter limit of its own. */
-async function attempt({ id, kind, options, outcome: allowed }: Step, scenario: Scenario, ms: number) {
+async function attempt({ id, kind, options, always, outcome: allowed }: Step, scenario: Scenario, ms: number) {
   let deadline: AbortSignal | undefined;
-  const result = await withinDeadline(ms, (signal) => {
+  const start = (signal: AbortSignal) => {
     deadline = signal;
     return kind.run(kind.expandsItself ? options : scenario.expand(options), { id, scenario, signal, allowed });
-  }).catch((error) =>
-    deadline?.aborted && !(error instanceof StepFailure)
-      ? new StepFailure("timeout", messageOf(error))
-      : asFailure(error),
+  };
+  const result = await withinDeadline(ms, start, always ? undefined : scenario.job.context.interrupted).catch(
+    (error) =>
+      deadline?.aborted && !(error instanceof StepFailure)
+        ? new StepFailure("timeout", messageOf(error))
+        : asFailure(error),
   );
   return { result, expired: deadline?.aborted ?? false };
 }
 
-/** Runs the steps of this tier in order. After a failure only the `always` steps run. */
-export async function runSteps(steps: Step[], scenario: Scenario, observed: Observations, listen: JobListener) {
-  const { settings, config } = scenario.job;
+/** Runs the steps of this tier in order. After a failure or an interruption only the `always` steps run. */
+export async function runSteps(all: Step[], scenario: Scenario, observed: Observations, listen: JobListener) {
+  const { settings, context } = scenario.job;
+  const steps = all.filter(({ tiers }) => tiers?.includes(settings.tier) ?? true);
+  const running = runInOrder(steps, scenario, observed, listen);
+  if (!steps.some(({ always }) => always)) return running;
+  const announce = () => listen({ type: "interrupted", slug: scenario.slug });
+  context.interrupted.addEventListener("abort", announce);
+  context.finishFirst(running);
+  await running.finally(() => context.interrupted.removeEventListener("abort", announce));
+}
+
+async function runInOrder(steps: Step[], scenario: Scenario, observed: Observations, listen: JobListener) {
+  const { config, context } = scenario.job;
   const deadline = performance.now() + config.timeout;
   let stopped = false;
-  for (const step of steps.filter(({ tiers }) => tiers?.includes(settings.tier) ?? true)) {
-    if (stopped && !step.always) {
+  for (const step of steps) {
+    if ((stopped || context.interrupted.aborted) && !step.always) {
       observed.problems.push({ step: step.id, message: "not reached" });
       continue;
     }

@@ -1,6 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { setMaxListeners } from "node:events";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -11,13 +9,19 @@ export interface Context {
   env: Environment;
   /** The caller aborts it to stop ft, and also when ft has finished, so that nothing is left behind. */
   signal: AbortSignal;
+  /** A gentler stop, ahead of `signal`: running scenarios skip to their `always` steps, and give no evidence. */
+  interrupted: AbortSignal;
+  /** Asks the caller to let this work end between `interrupted` and `signal`. */
+  finishFirst(work: Promise<unknown>): void;
   /** Takes a line for the user that is not part of the result. */
   notice(text: string): void;
   /** Runs a synchronous clean-up task on abort. Returns the function that withdraws it. */
   onAbort(task: () => void): () => void;
 }
 
-export function createContext(given: Omit<Context, "onAbort">): Context {
+type Optional = "interrupted" | "finishFirst";
+
+export function createContext(given: Omit<Context, "onAbort" | Optional> & Partial<Pick<Context, Optional>>): Context {
   const tasks = new Set<() => void>();
   given.signal.addEventListener("abort", () => {
     // Newest first: processes die before the folders that they write to are removed.
@@ -29,35 +33,19 @@ export function createContext(given: Omit<Context, "onAbort">): Context {
       }
     }
   });
+  const { interrupted = new AbortController().signal, finishFirst = () => {} } = given;
+  // Each running scenario listens, and there may be any number of them.
+  setMaxListeners(0, interrupted);
   return {
     ...given,
+    interrupted,
+    finishFirst,
     onAbort(task) {
       // Something that started just too late must not outlive the abort.
       if (given.signal.aborted) task();
       given.signal.throwIfAborted();
       tasks.add(task);
       return () => void tasks.delete(task);
-    },
-  };
-}
-
-export interface TempFolder {
-  path: string;
-  remove(): void;
-  /** Lets the folder outlive the context. */
-  keep(): void;
-}
-
-export function createTempFolder(context: Context, purpose: string): TempFolder {
-  const path = realpathSync(mkdtempSync(join(tmpdir(), `ft-${purpose}-`)));
-  const erase = () => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  const keep = context.onAbort(erase);
-  return {
-    path,
-    keep,
-    remove() {
-      keep();
-      erase();
     },
   };
 }

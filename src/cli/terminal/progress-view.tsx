@@ -4,7 +4,7 @@ import type { Context } from "../../util/context.ts";
 import { oneLine, plural, seconds, widest } from "../../util/text.ts";
 import { Lines } from "./lines.tsx";
 import { paint } from "./paint.ts";
-import { describeEnding } from "./results.ts";
+import { describeEnding, describeInterruption } from "./results.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 125;
@@ -76,6 +76,10 @@ export function drawProgress(context: Context, total: number): Progress {
       board.setup = event.type === "setup" ? event.command : undefined;
       if (event.type === "started") board.running.set(event.slug, { step: "", since: performance.now() });
       if (event.type === "step") Object.assign(board.running.get(event.slug) ?? {}, { step: event.step });
+      if (event.type === "interrupted") {
+        board.lasting.push(describeInterruption(event.slug));
+        ink.rerender(<ProgressView board={board} live />);
+      }
       if (event.type !== "finished") return;
       board.finished++;
       board.running.delete(event.slug);

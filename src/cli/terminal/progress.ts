@@ -1,7 +1,7 @@
 import type { Progress } from "../../runner/scenario/job.ts";
 import type { Context } from "../../util/context.ts";
 import { canDraw, importView } from "./paint.ts";
-import { describeEnding } from "./results.ts";
+import { describeEnding, describeInterruption } from "./results.ts";
 
 /** On stderr: a live view on a terminal, and otherwise one line an event. */
 export const progressIn =
@@ -13,6 +13,7 @@ export const progressIn =
     return {
       listen(event) {
         if (event.type === "setup") context.notice(`set-up: ${event.command}`);
+        if (event.type === "interrupted") context.notice(describeInterruption(event.slug));
         if (event.type === "finished") context.notice(`[${++finished}/${slugs.length}] ${describeEnding(event)}`);
       },
       close() {},

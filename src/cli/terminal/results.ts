@@ -80,6 +80,9 @@ export function formatWorksheet(slug: string, { criteria, text, evidence }: Work
   ].join("\n");
 }
 
+export const describeInterruption = (slug: string) =>
+  `${slug} was interrupted. Running its always steps; press Ctrl+C again to skip them.`;
+
 /** How a run ended, which is not its verdict. */
 export function describeEnding({ slug, durationMs, artifacts }: JobEvent & { type: "finished" }): string {
   const { status, problems } = artifacts.outcome;

@@ -5,8 +5,9 @@ import { findClaude } from "../../runner/claude/client.ts";
 import { stepEnvironment } from "../../runner/process/environment.ts";
 import { localLauncher } from "../../runner/process/launcher.ts";
 import { Processes } from "../../runner/process/processes.ts";
-import { type Context, createTempFolder } from "../../util/context.ts";
+import type { Context } from "../../util/context.ts";
 import { environmentFailed, messageOf } from "../../util/errors.ts";
+import { createTempFolder } from "../../util/temp-folder.ts";
 
 /** For `ls-files --deduplicate` and `rev-parse --path-format`. */
 const OLDEST_GIT = [2, 31] as const;

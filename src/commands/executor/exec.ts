@@ -11,11 +11,12 @@ import { loadRuns } from "../../remote/history.ts";
 import { inspect, publish } from "../../remote/publish.ts";
 import type { Side } from "../../remote/snapshot.ts";
 import { localLauncher } from "../../runner/process/launcher.ts";
+import { sweepAbandoned } from "../../runner/process/sweep.ts";
 import { runJob } from "../../runner/run-job.ts";
 import type { Job, Progress } from "../../runner/scenario/job.ts";
 import { readSuiteFile, type Suite, suiteAt } from "../../suite/locate.ts";
-import { createTempFolder } from "../../util/context.ts";
 import { EXIT, FileError, FtError } from "../../util/errors.ts";
+import { createTempFolder } from "../../util/temp-folder.ts";
 import { type DeliveryResult, planDelivery, type Submission } from "./deliver.ts";
 import { Spool } from "./spool.ts";
 import { type Assignment, type AssignmentRequest, takeAssignment } from "./take-assignment.ts";
@@ -132,6 +133,7 @@ async function runAssignment(side: Side, assignment: Assignment, request: ExecRe
 
 /** `ft exec`: takes the handed-over rows, runs them in a blind export, and delivers them in one commit. */
 export async function serveHandoff(side: Side, request: ExecRequest): Promise<ExecResult> {
+  sweepAbandoned(side.suite.context);
   const spool = new Spool(side);
   const assignment = await inspect(side, (snapshot) => takeAssignment(snapshot, request, spool));
   const idle = !assignment.rows.size || (request.onlyInTurn && assignment.holder !== "executor");

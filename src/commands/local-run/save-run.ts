@@ -8,9 +8,9 @@ import { type KeptTrial, RUN_INDEX, RUN_INDEX_FORMAT, type RunIndex } from "../.
 import type { Suite } from "../../suite/locate.ts";
 import { listReportFiles } from "../../suite/status.ts";
 import type { Context } from "../../util/context.ts";
-import { createTempFolder } from "../../util/context.ts";
 import { writeAtomically } from "../../util/files.ts";
 import { stringifyJson } from "../../util/json.ts";
+import { createTempFolder } from "../../util/temp-folder.ts";
 import type { Column } from "./matrix.ts";
 import type { Trial } from "./trial.ts";
 

@@ -1,5 +1,5 @@
 import { boundedText } from "../process/bounded-output.ts";
-import { describeEnd, finish, type RunningProcess } from "../process/processes.ts";
+import { describeEnd, type RunningProcess } from "../process/running-process.ts";
 import type { ClaudeEvent } from "./events.ts";
 import { createStreamReader } from "./stream.ts";
 import { foldEvents, type Transcript } from "./transcript.ts";
@@ -29,7 +29,7 @@ export async function runHeadless(running: RunningProcess, prompt: string, signa
     if (size > MAX_STREAM_BYTES) return running.kill();
     for (const event of reader.push(chunk)) events.push(boundResult(event));
   });
-  const timedOut = await finish(running, signal, prompt);
+  const timedOut = await running.finish(signal, prompt);
 
   const transcript = foldEvents([...events, ...reader.end()]);
   const ended = running.evidence();

@@ -1,4 +1,5 @@
 import { parseExactJson } from "../../util/json.ts";
+import { createTextDecoder } from "../process/bounded-output.ts";
 import { type ClaudeEvent, readMessage } from "./events.ts";
 
 const MAX_LINE_LENGTH = 32 * 1024 * 1024;
@@ -14,7 +15,7 @@ function parse(line: string): ClaudeEvent[] | undefined {
 
 /** Reads Claude Code's `stream-json` output. It never throws: a line that it cannot read is a `damaged` event. */
 export function createStreamReader() {
-  const decoder = new TextDecoder();
+  const decode = createTextDecoder();
   let pending = "";
   let number = 0;
 
@@ -23,7 +24,7 @@ export function createStreamReader() {
   }
 
   function finishLine(): ClaudeEvent[] {
-    const line = pending;
+    const line = pending.replace(/^\uFEFF/, "");
     pending = "";
     number++;
     if (line.trim() === "") return [];
@@ -33,7 +34,7 @@ export function createStreamReader() {
   return {
     /** The events of the lines that this chunk completes. It may end anywhere, even inside a character. */
     push(chunk: Uint8Array) {
-      const pieces = decoder.decode(chunk, { stream: true }).split("\n");
+      const pieces = decode(chunk).split("\n");
       return pieces.flatMap((piece, index) => {
         extendLine(piece);
         return index < pieces.length - 1 ? finishLine() : [];
@@ -41,7 +42,7 @@ export function createStreamReader() {
     },
     /** The events of a last line that has no line end. */
     end() {
-      extendLine(decoder.decode());
+      extendLine(decode());
       return finishLine();
     },
   };

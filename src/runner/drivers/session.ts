@@ -1,5 +1,7 @@
+import { cutMarker } from "../../core/formats/markers.ts";
 import { compilePattern } from "../../core/formats/values.ts";
-import { StepFailure } from "../process/failure.ts";
+import { isFault, signalOfStatus } from "../process/ending.ts";
+import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import type { ScenarioModel } from "../scenario/model.ts";
 import type { AgentState, Driver, Input } from "./driver.ts";
 import { type Condition, conditionsOf, describeConditions, type Waiting } from "./waiting.ts";
@@ -10,6 +12,10 @@ const NOT_STARTED = [126, 127];
 /** One run of the agent, from its start to its exit, through any driver. */
 export class Session {
   private readonly questions: { text: string; answer?: string }[] = [];
+  /** The last step's evidence, the model's replies in it, and the start of the next output that it has already seen. */
+  private last:
+    | { evidence: StepEvidence & { state: AgentState; output: string }; replies: string[]; seen: string }
+    | undefined;
 
   constructor(
     readonly driver: Driver,
@@ -48,7 +54,7 @@ export class Session {
       if (signal.aborted) throw this.failure("timeout", awaited);
       if (stalled) throw this.failure("timeout", `no model request for ${patience / 1000}s; ${awaited}`);
     }
-    return { ...(waiting.within !== undefined && { reached }), ...this.takeEvidence(state) };
+    return Object.assign(this.takeEvidence(state), waiting.within !== undefined && { reached });
   }
 
   /** Waits for a first sign of life: a prompt, a model request or an exit. */
@@ -62,6 +68,28 @@ export class Session {
       throw this.failure("blocked", "the agent's command could not be run; check the target in ft.yaml, or --agent");
     }
   }
+
+  /** Ends the agent, and adds what it showed after its last step to that step. Says so if it had died meanwhile. */
+  async close(): Promise<{ evidence: StepEvidence; exitCode: number } | undefined> {
+    const { driver, last } = this;
+    const [state, exitCode, shown] = [driver.state, driver.exitCode, driver.peekOutput()];
+    await driver.close();
+    this.last = undefined;
+    if (!last) return undefined;
+    const { evidence, replies, seen } = last;
+    if (driver.peekOutput() !== seen) {
+      const rest = driver.takeOutput(driver.peekOutput() === shown ? state : "busy");
+      const late = rest.startsWith(seen) ? rest.slice(seen.length) : `\n${rest}`;
+      // The prompt was left out of the output, so what follows it starts a line.
+      const joined = evidence.output + (evidence.state === "prompt" ? `\n${late.trimStart()}` : late);
+      evidence.output = readable(joined, [...replies, ...this.pendingReplies()]);
+    }
+    // A step that left the agent busy may well have told it to exit.
+    const died = evidence.state === "busy" ? isFault(signalOfStatus(exitCode ?? 0)) : evidence.state !== "exited";
+    return exitCode && died ? { evidence: Object.assign(evidence, { exitCode }), exitCode } : undefined;
+  }
+
+  private pendingReplies = () => this.model.journal.pending.flatMap(({ reply }) => reply?.text ?? []);
 
   private answer(answer: string): void {
     this.questions.push({ text: this.driver.question, answer });
@@ -82,9 +110,17 @@ export class Session {
   private takeEvidence(state = this.driver.state) {
     const { exitCode, question } = this.driver;
     const questions = [...this.questions.splice(0), ...(state === "question" ? [{ text: question }] : [])];
-    const replies = this.model.journal.pending.flatMap(({ reply }) => reply?.text ?? []);
-    const output = maskModelText(this.driver.takeOutput(state).replace(/^\n+|\s+$/g, ""), replies);
-    return { state, ...(exitCode !== undefined && { exitCode }), output, questions, ...this.model.journal.take() };
+    const replies = this.pendingReplies();
+    const output = readable(this.driver.takeOutput(state), replies);
+    const evidence = {
+      state,
+      ...(exitCode !== undefined && { exitCode }),
+      output,
+      questions,
+      ...this.model.journal.take(),
+    };
+    this.last = { evidence, replies, seen: this.driver.peekOutput() };
+    return evidence;
   }
 
   private failure(outcome: StepFailure["outcome"], what: string): StepFailure {
@@ -115,6 +151,10 @@ function watchForStall({ server, timeline }: ScenarioModel, patienceMs: number) 
     stop: () => clearTimeout(timer),
   };
 }
+
+/** A terminal shows every invalid byte as U+FFFD, so different bytes would compare equal. */
+const readable = (shown: string, replies: string[]) =>
+  maskModelText(shown.replace(/^\n+|\s+$/g, ""), replies).replace(/\uFFFD+/g, cutMarker("invalid UTF-8"));
 
 const escapePattern = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 

@@ -122,7 +122,8 @@ export async function openLlm(owner: ProcessOwner, options: LlmOptions): Promise
       const processes = new Processes(owner, { cwd: task.cwd, env });
       try {
         const running = await processes.start({ argv: [...command, ...argumentsFor(name, task, config)] });
-        return await withinDeadline(config.timeout, (signal) => runHeadless(running, task.prompt, signal));
+        const run = (signal: AbortSignal) => runHeadless(running, task.prompt, signal);
+        return await withinDeadline(config.timeout, run, owner.context.interrupted);
       } finally {
         processes.close();
       }

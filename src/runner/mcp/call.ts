@@ -3,6 +3,7 @@ import { SdkHttpError } from "@modelcontextprotocol/client";
 import { messageOf } from "../../util/errors.ts";
 import { isRecord, stringifyJson, tryParseJson } from "../../util/json.ts";
 import { type StepEvidence, StepFailure, whenAborted } from "../process/failure.ts";
+import { describeEnd, hasCrashed } from "../process/running-process.ts";
 import { programFor } from "../scenario/command.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { StepContext } from "../scenario/step-kind.ts";
@@ -17,7 +18,8 @@ const MAX_PAGES = 1000;
 const createConnections = () => new Map<string, Connection>();
 
 async function openLink({ command, url, ...options }: McpOptions, scenario: Scenario): Promise<Link | undefined> {
-  if (command) return stdioLink(await scenario.processes.start(programFor({ ...options, command }, scenario.lookup)));
+  const program = command && programFor({ ...options, command }, scenario.lookup);
+  if (program) return stdioLink(await scenario.processes.start(program, "stdio server"));
   return url ? httpLink(scenario.expand(url), scenario.expand(options.headers)) : undefined;
 }
 
@@ -94,19 +96,46 @@ function asRefusal(
   throw new StepFailure("crash", `the connection failed: ${messageOf(error).replace(/\s*\n\s*/g, " ")}${cause}`);
 }
 
-export async function callServer(options: McpOptions, { id, scenario, signal }: StepContext) {
+/** A step that used a connection. */
+interface Use extends Pick<StepContext, "id" | "allowed"> {
+  evidence: StepEvidence;
+  /** The step failed because the server had gone. */
+  sawEnd?: boolean;
+}
+
+const createUses = () => new Map<Connection, Use[]>();
+
+/** The step that connected gets the server's whole output, and the last one what was sent after its answer. */
+function takeLateEvidence(connection: Connection, uses: Use[], scenario: Scenario): void {
+  const [first, last] = [uses[0], uses.at(-1)] as [Use, Use];
+  Object.assign(first.evidence, connection.link.evidence());
+  last.evidence.notifications = [last.evidence.notifications ?? [], connection.takeNotifications()].flat();
+  const ended = connection.link.server?.evidence();
+  if (!ended || !hasCrashed(ended) || !connection.isOpen || uses.some(({ sawEnd }) => sawEnd)) return;
+  const completed = uses.filter(({ evidence }) => evidence.outcome === "completed");
+  const blamed = completed.findLast((use) => use.allowed === "crash" && [first, last].includes(use)) ?? completed[0];
+  const problem = `the server of step ${first.id} ${describeEnd(ended)} after its last answer`;
+  if (blamed) scenario.crashLater(blamed.evidence, problem, blamed.allowed);
+}
+
+export async function callServer(options: McpOptions, { id, scenario, signal, allowed }: StepContext) {
   const connections = scenario.shared(createConnections);
   const link = await openLink(options, scenario);
   const connection = link ? new Connection(link, options.protocol) : earlierConnection(options.connection, connections);
   connections.set(id, connection);
   const evidence: StepEvidence = {};
+  const use: Use = { id, allowed, evidence };
+  const uses = scenario.shared(createUses).get(connection) ?? [];
+  scenario.shared(createUses).set(connection, uses);
+  uses.push(use);
   const hasRequest = Boolean(options.method || options.tool);
   let awaited = connection.firstMethod;
+  let gone = false;
   const ask = async () => {
     if (link) {
-      scenario.defer(() => connection.close());
-      // The step that started the server holds its whole output.
-      scenario.defer(() => void Object.assign(evidence, link.evidence()));
+      // An HTTP server would wait for this connection to close, before it obeyed SIGTERM.
+      scenario.beforeShutDown(() => connection.close());
+      scenario.defer(() => takeLateEvidence(connection, uses, scenario));
       await connection.open();
       evidence.server = connection.firstAnswer?.result;
     }
@@ -118,13 +147,18 @@ export async function callServer(options: McpOptions, { id, scenario, signal }: 
   try {
     const answer = await Promise.race([
       ask().catch((error) => asRefusal(error, connection, hasRequest)),
-      connection.link.broken.then((reason) => fail("crash", reason)),
+      connection.link.broken.then((reason) => {
+        gone = true;
+        return fail("crash", reason);
+      }),
       whenAborted(signal).then(() => fail("timeout", "the server ran out of time")),
     ]);
     return Object.assign(evidence, answer, { notifications: connection.takeNotifications() });
   } catch (error) {
     if (!(error instanceof StepFailure)) throw error;
     Object.assign(evidence, connection.link.evidence(), { notifications: connection.takeNotifications() });
-    throw new StepFailure(error.outcome, error.message, evidence);
+    use.sawEnd = gone;
+    const { outcome, message } = (!connection.firstAnswer && link?.server?.failureToStart()) || error;
+    throw new StepFailure(outcome, message, evidence);
   }
 }

@@ -48,14 +48,24 @@ export class Connection {
     const { jsonrpc: _, id, ...body } = message as JSONRPCMessage & { id?: unknown };
     // The official client reads the same object next, and throws on a bigint. `body` keeps the exact values.
     Object.assign(message, JSON.parse(stringifyJson(message)));
-    if (!("method" in body)) {
-      this.firstAnswer ??= body;
-      // A server that could not read a request answers with no id.
-      this.waiting.get(id ?? this.lastId)?.(body);
-    } else if (this.notificationBytes <= MAX_OUTPUT_BYTES) {
-      this.notificationBytes += stringifyJson(body).length;
-      this.notifications.push(this.notificationBytes > MAX_OUTPUT_BYTES ? cutMarker("1 MiB") : body);
-    }
+    if ("method" in body) this.keepUnasked(body);
+    else this.takeAnswer(id, body);
+  }
+
+  private takeAnswer(id: unknown, body: Answer): void {
+    // A server that could not read a request answers with no id.
+    const asked = id ?? this.lastId;
+    const resolve = this.waiting.get(asked);
+    this.waiting.delete(asked);
+    if (resolve) resolve(body);
+    else if (this.firstAnswer) this.keepUnasked({ id, ...body });
+    this.firstAnswer ??= body;
+  }
+
+  private keepUnasked(message: object): void {
+    if (this.notificationBytes > MAX_OUTPUT_BYTES) return;
+    this.notificationBytes += stringifyJson(message).length;
+    this.notifications.push(this.notificationBytes > MAX_OUTPUT_BYTES ? cutMarker("1 MiB") : message);
   }
 
   async open(): Promise<void> {
@@ -85,7 +95,7 @@ export class Connection {
     }).finally(() => this.waiting.delete(id));
   }
 
-  /** What the server has sent unasked since the last call of this. */
+  /** What the server has sent unasked since the last call of this, answers to no open request included. */
   takeNotifications(): unknown[] {
     this.notificationBytes = 0;
     return this.notifications.splice(0);

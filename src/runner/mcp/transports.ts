@@ -1,9 +1,10 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
+import { cutMarker } from "../../core/formats/markers.ts";
 import { messageOf } from "../../util/errors.ts";
 import { stringifyJson, tryParseJson } from "../../util/json.ts";
-import { BoundedOutput } from "../process/bounded-output.ts";
+import { BoundedOutput, bytesToText, createTextDecoder } from "../process/bounded-output.ts";
 import { type StepEvidence, StepFailure } from "../process/failure.ts";
-import { describeEnd, type RunningProcess } from "../process/processes.ts";
+import { describeEnd, type RunningProcess } from "../process/running-process.ts";
 import { exactHttpTransport } from "./exact-http.ts";
 
 export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
@@ -16,6 +17,8 @@ export interface Link {
   /** Settles, with the reason, when no more answers can come. */
   broken: Promise<string>;
   evidence(): StepEvidence;
+  /** Only over stdio. */
+  server?: RunningProcess;
 }
 
 /** The SDK's own stdio transport starts the process itself, outside any group, and drops what it cannot validate. */
@@ -40,10 +43,11 @@ export function stdioLink(server: RunningProcess): Link {
       size += chunk.length;
       if (size > MAX_MESSAGE_BYTES) {
         resolve(TOO_LARGE);
+        unfinished = [Buffer.from(cutMarker("16 MiB"))];
         return server.kill();
       }
       if (end === 0) return void unfinished.push(chunk);
-      const lines = Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString("utf8");
+      const lines = bytesToText(Buffer.concat([...unfinished, chunk.subarray(0, end)]));
       unfinished = [chunk.subarray(end)];
       size = chunk.length - end;
       for (const line of lines.split("\n").filter((text) => text.trim())) {
@@ -52,13 +56,23 @@ export function stdioLink(server: RunningProcess): Link {
           if (message && message.jsonrpc === "2.0") transport.onmessage?.(message);
           else noise.add(Buffer.from(`${line}\n`));
         } catch (error) {
+          noise.add(Buffer.from(`${line}\n`));
           resolve(`the server sent a message that cannot be read (${messageOf(error)})`);
         }
       }
     });
   });
-  return { transport, broken, evidence: () => ({ ...server.evidence(), stdout: noise.text() }) };
+  const evidence = () => {
+    // A last line with no end is no message, so it counts as noise.
+    const rest = new BoundedOutput();
+    for (const chunk of unfinished) rest.add(chunk);
+    return { ...server.evidence(), stdout: noise.text() + rest.text() + server.markerFor("stdout") };
+  };
+  return { transport, broken, evidence, server };
 }
+
+/** An empty chunk would stall a `Response` on Node 20. */
+const asChunks = (text: string) => (text ? [Buffer.from(text)] : []);
 
 export function httpLink(address: string, headers: Record<string, string> | undefined): Link {
   const url = URL.canParse(address) ? new URL(address) : undefined;
@@ -70,12 +84,15 @@ export function httpLink(address: string, headers: Record<string, string> | unde
   // The SDK reads a body of any size, and waits for ever when an answer's stream is cut.
   async function* watch(body: AsyncIterable<Uint8Array>, carriesAnswer: boolean) {
     let size = 0;
+    // Left to the SDK, every invalid byte would become U+FFFD.
+    const decode = createTextDecoder();
     try {
       for await (const chunk of body) {
         size += chunk.length;
         if (size > MAX_MESSAGE_BYTES) return breakWith(TOO_LARGE);
-        yield chunk;
+        yield* asChunks(decode(chunk));
       }
+      yield* asChunks(decode());
     } catch (error) {
       if (carriesAnswer) breakWith("the server dropped the connection");
       throw error;

@@ -1,11 +1,13 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
-import type { Context, TempFolder } from "../../util/context.ts";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import type { Context } from "../../util/context.ts";
 
 interface ProcessEntry {
   pid: number;
   parent: number;
   group: number;
+  /** `R` while it computes, `D` while it waits for a disk. */
+  state: string;
   /** Known on Linux only, as is `started`. */
   session?: number;
   started?: number;
@@ -25,20 +27,18 @@ function fromProc(): ProcessEntry[] {
     const stat = /^\d+$/.test(name) ? readProcessFile(name, "stat") : undefined;
     if (!stat) return [];
     // The fields follow the program's name, which may itself hold spaces and brackets.
-    const fields = stat
-      .slice(stat.lastIndexOf(")") + 2)
-      .split(" ")
-      .map(Number);
-    const [, parent = 0, group = 0, session] = fields;
-    return [{ pid: Number(name), parent, group, session, started: fields[19] }];
+    const [state = "", ...fields] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const [parent = 0, group = 0, session] = fields.map(Number);
+    return [{ pid: Number(name), parent, group, state, session, started: Number(fields[18]) }];
   });
 }
 
 function fromPs(): ProcessEntry[] {
-  const lines = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid="], { encoding: "utf8" }).trim().split("\n");
+  const lines = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,state="], { encoding: "utf8" }).trim().split("\n");
   return lines.map((line) => {
-    const [pid = 0, parent = 0, group = 0] = line.trim().split(/\s+/).map(Number);
-    return { pid, parent, group };
+    const fields = line.trim().split(/\s+/);
+    const [pid = 0, parent = 0, group = 0] = fields.map(Number);
+    return { pid, parent, group, state: fields[3] ?? "" };
   });
 }
 
@@ -85,24 +85,48 @@ export function killProcessGroup(pid: number): void {
   send(-pid, "SIGKILL");
 }
 
-/** Whether any process of the group is left. */
-export const isGroupAlive = (pid: number): boolean => send(process.platform === "win32" ? pid : -pid, 0);
+/** False when no process of the group is left. */
+export const signalGroup = (pid: number, signal: NodeJS.Signals | 0): boolean =>
+  send(process.platform === "win32" ? pid : -pid, signal);
+
+export const isGroupAlive = (pid: number): boolean => signalGroup(pid, 0);
+
+export const isGroupBusy = (pid: number): boolean =>
+  listProcesses().some(({ group, state }) => group === pid && /^[RD]/.test(state));
+
+/** ft's own process, and its ancestors. */
+function lineage(table: ProcessEntry[]): Set<number> {
+  const parents = new Map(table.map(({ pid, parent }) => [pid, parent]));
+  const found = new Set([process.pid]);
+  for (const pid of found) found.add(parents.get(pid) ?? 1);
+  return found;
+}
 
 /** Processes younger than ft that lost their parent, and so were adopted by one of ft's ancestors. */
 function orphans(table: ProcessEntry[]): ProcessEntry[] {
-  const byPid = new Map(table.map((entry) => [entry.pid, entry]));
-  const self = byPid.get(process.pid);
-  const adopters = new Set([process.pid]);
-  for (const pid of adopters) adopters.add(byPid.get(pid)?.parent ?? 1);
-  return table.filter(({ parent, started = 0 }) => adopters.has(parent) && started >= (self?.started ?? Infinity));
+  const since = table.find(({ pid }) => pid === process.pid)?.started ?? Infinity;
+  const adopters = lineage(table);
+  return table.filter(({ parent, started = 0 }) => adopters.has(parent) && started >= since);
 }
 
 export const MARK_VARIABLE = "FT_PROCESS_MARK";
 
+const hasMark = (pid: number, start: string) =>
+  `\0${readProcessFile(pid, "environ")}`.includes(`\0${MARK_VARIABLE}=${start}`);
+
 /** Kills the processes that inherited this mark, on Linux. A daemon leaves its group, but keeps its environment. */
 export function killMarked(mark: string): void {
-  const isMarked = ({ pid }: ProcessEntry) => readProcessFile(pid, "environ")?.includes(`${MARK_VARIABLE}=${mark}`);
-  if (process.platform === "linux") killTrees((table) => orphans(table).filter(isMarked));
+  if (process.platform === "linux") killTrees((table) => orphans(table).filter(({ pid }) => hasMark(pid, mark)));
+}
+
+/** Kills this user's processes that a dead ft started, on Linux. They may include the one that started this ft. */
+export function killLeftBy(ownerId: string): void {
+  if (process.platform !== "linux") return;
+  const isOwn = (pid: number) => statSync(`/proc/${pid}`, { throwIfNoEntry: false })?.uid === process.getuid?.();
+  killTrees((table) => {
+    const spared = lineage(table);
+    return table.filter(({ pid }) => !spared.has(pid) && hasMark(pid, `${ownerId}.`) && isOwn(pid));
+  });
 }
 
 /** Kills once, on request or on abort. `release` withdraws the kill of an ended group, whose id may be reused. */
@@ -120,13 +144,4 @@ export function killOnce(context: Context, kill: () => void) {
       release();
     },
   };
-}
-
-export function removeFolder(folder: TempFolder): void {
-  try {
-    folder.remove();
-  } catch {
-    // A process may leave read-only folders behind. If this fails too, the folder stays: the evidence matters more.
-    spawnSync("sh", ["-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', folder.path]);
-  }
 }

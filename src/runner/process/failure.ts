@@ -33,22 +33,47 @@ export const CLEAN_UP_MS = 30_000;
 /** The time that a step gets, past its deadline, to stop and say what it saw. */
 const GRACE_MS = 10_000;
 
+/** The same after Ctrl+C, when what it saw is not wanted. */
+const INTERRUPTED_GRACE_MS = 500;
+
 export const whenAborted = (signal: AbortSignal): Promise<unknown> =>
   signal.aborted ? Promise.resolve() : once(signal, "abort");
 
-/** Runs work under a signal that aborts after `ms`. Work that ignores the signal is left behind. */
-export async function withinDeadline<T>(ms: number, work: (signal: AbortSignal) => T | Promise<T>): Promise<T> {
+/** Whether the work settles in time. Input that has already come is read before the answer is no. */
+export function endsWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => setImmediate(resolve, false), ms);
+    void Promise.allSettled([work]).then(() => {
+      clearTimeout(timer);
+      resolve(true);
+    });
+  });
+}
+
+/** Runs work under a signal that aborts after `ms`, or with `interrupted`. Work that ignores it is left behind. */
+export async function withinDeadline<T>(
+  ms: number,
+  work: (signal: AbortSignal) => T | Promise<T>,
+  interrupted?: AbortSignal,
+): Promise<T> {
+  interrupted?.throwIfAborted();
   const controller = new AbortController();
   let timer: NodeJS.Timeout | undefined;
+  let interrupt = () => {};
   const abandoned = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => {
+    const stop = (graceMs: number) => {
+      clearTimeout(timer);
       controller.abort();
-      timer = setTimeout(() => reject(new StepFailure("timeout", "it did not stop at the deadline")), GRACE_MS);
-    }, ms);
+      timer = setTimeout(() => reject(new StepFailure("timeout", "it did not stop at the deadline")), graceMs);
+    };
+    timer = setTimeout(stop, ms, GRACE_MS);
+    interrupt = () => stop(INTERRUPTED_GRACE_MS);
   });
+  interrupted?.addEventListener("abort", interrupt);
   try {
     return await Promise.race([work(controller.signal), abandoned]);
   } finally {
     clearTimeout(timer);
+    interrupted?.removeEventListener("abort", interrupt);
   }
 }

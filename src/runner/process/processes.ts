@@ -5,10 +5,12 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Context } from "../../util/context.ts";
 import { codeOf, messageOf } from "../../util/errors.ts";
-import { BoundedOutput } from "./bounded-output.ts";
+import { OWNER_ID } from "../../util/temp-folder.ts";
 import { isGroupAlive, killMarked, killOnce, killProcessGroup, MARK_VARIABLE } from "./clean-up.ts";
-import { StepFailure, whenAborted } from "./failure.ts";
+import type { Started } from "./ending.ts";
+import { StepFailure } from "./failure.ts";
 import type { Launch, Launcher } from "./launcher.ts";
+import { type ProcessEvidence, type Role, RunningProcess } from "./running-process.ts";
 
 /** Whoever starts processes: a job, the judge or `ft doctor`. */
 export interface ProcessOwner {
@@ -17,39 +19,23 @@ export interface ProcessOwner {
 }
 
 /** `cwd` is relative to the default folder, and `env` adds to the default variables. */
-export type Program = Pick<Launch, "argv"> & Partial<Launch>;
-
-/** `exitCode` is null while the process runs, and when a signal ended it. */
-export type ProcessEvidence = { exitCode: number | null; signal?: string; stdout: string; stderr: string };
-
-export interface RunningProcess {
-  child: ChildProcessWithoutNullStreams;
-  /** Settles once the process has ended and its output has been read. */
-  ended: Promise<void>;
-  kill(): void;
-  evidence(): ProcessEvidence;
-}
-
-/** How long the output of an ended process stays open for a background child that shares it. */
-const DRAIN_MS = 200;
+export type Program = Started & Partial<Launch>;
 
 /** Processes that end together, such as a scenario's. `close` kills them and all that they started. */
 export class Processes {
   readonly env: Record<string, string>;
-  private readonly mark = randomUUID();
+  private readonly mark = `${OWNER_ID}.${randomUUID()}`;
   private readonly kills: (() => void)[] = [];
+  private readonly piped: RunningProcess[] = [];
 
-  /** `defer` is handed the kill of each piped process, for an owner that orders it among other clean-up tasks. */
   constructor(
     private readonly owner: ProcessOwner,
     private readonly defaults: Omit<Launch, "argv">,
-    private readonly defer?: (kill: () => void) => void,
   ) {
     this.env = { ...defaults.env, [MARK_VARIABLE]: this.mark };
   }
 
-  /** Starts a process on pipes, and keeps a bounded copy of its output. */
-  async start(program: Program): Promise<RunningProcess> {
+  async start(program: Program, role: Role = "command"): Promise<RunningProcess> {
     const launch = this.prepare(program);
     let child: ChildProcessWithoutNullStreams;
     try {
@@ -60,41 +46,14 @@ export class Processes {
     }
     const pid = child.pid as number;
     const group = this.track(() => killProcessGroup(pid));
-    const [stdout, stderr] = [new BoundedOutput(), new BoundedOutput()];
-    child.stdout.on("data", (chunk) => stdout.add(chunk));
-    child.stderr.on("data", (chunk) => stderr.add(chunk));
-    // A program is free to exit without reading its input.
-    child.stdin.on("error", () => {});
-    const ended = new Promise<void>((resolve) => {
-      child.once("exit", () => {
-        if (!isGroupAlive(pid)) group.release();
-        const drain = setTimeout(() => setImmediate(resolve), DRAIN_MS);
-        child.once("close", () => resolve(clearTimeout(drain)));
-      });
-    });
-    const stop = () => {
-      group.kill();
-      for (const stream of child.stdio) stream?.destroy();
-    };
-    this.kills.push(stop);
-    this.defer?.(stop);
-    const evidence = () => ({
-      exitCode: child.exitCode,
-      ...(child.signalCode && { signal: child.signalCode }),
-      stdout: stdout.text(),
-      stderr: stderr.text(),
-    });
-    return { child, ended, kill: group.kill, evidence };
+    child.once("exit", () => isGroupAlive(pid) || group.release());
+    const running = new RunningProcess(child, program, role, group.kill);
+    this.piped.push(running);
+    return running;
   }
 
-  /** Runs a process to its end. A non-zero exit is evidence; death by a signal is a crash. */
-  async run(program: Program, signal: AbortSignal, stdin?: string): Promise<ProcessEvidence> {
-    const running = await this.start(program);
-    const timedOut = await finish(running, signal, stdin);
-    const evidence = running.evidence();
-    if (timedOut) throw new StepFailure("timeout", "the command was still running at the deadline", evidence);
-    if (evidence.signal) throw new StepFailure("crash", `the command ${describeEnd(evidence)}`, evidence);
-    return evidence;
+  async run(program: Program, signal: AbortSignal): Promise<ProcessEvidence> {
+    return (await this.start(program)).complete(signal);
   }
 
   async startOnTerminal(program: Program, size: { cols: number; rows: number }) {
@@ -102,7 +61,25 @@ export class Processes {
     return { pty, kill: this.track(() => killProcessGroup(pty.pid)).kill };
   }
 
+  /**
+   * Ends the processes in stages, so that their evidence is whole afterwards. All of them pass each stage together:
+   * otherwise one could die of ft having ended another, and be blamed for it.
+   */
+  async shutDown(beforeSignals: () => Promise<void>): Promise<void> {
+    await Promise.all(this.piped.map((running) => running.settle()));
+    await beforeSignals();
+    await Promise.all(this.piped.map((running) => running.terminate()));
+    this.kill();
+    await Promise.all(this.piped.map((running) => running.drain()));
+    this.close();
+  }
+
   close(): void {
+    this.kill();
+    for (const { child } of this.piped.splice(0)) for (const stream of child.stdio) stream?.destroy();
+  }
+
+  private kill(): void {
     for (const kill of this.kills.splice(0).reverse()) kill();
   }
 
@@ -118,18 +95,6 @@ export class Processes {
     return tracked;
   }
 }
-
-/** Gives a process its input and waits for its end, killing it at the deadline. True if it had to be killed. */
-export async function finish(running: RunningProcess, signal: AbortSignal, stdin?: string): Promise<boolean> {
-  running.child.stdin.end(stdin);
-  const timedOut = await Promise.race([running.ended.then(() => false), whenAborted(signal).then(() => true)]);
-  if (timedOut) running.kill();
-  await running.ended;
-  return timedOut;
-}
-
-export const describeEnd = ({ exitCode, signal }: ProcessEvidence): string =>
-  signal ? `was ended by ${signal}` : `exited with code ${exitCode}`;
 
 function cannotStart({ argv: [program = ""], cwd }: Launch, cause: unknown): StepFailure {
   const reasons: Record<string, string> = { ENOENT: "no such program", EACCES: "it is not executable" };

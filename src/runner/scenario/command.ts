@@ -3,6 +3,7 @@ import { type Command, commandSchema, textMapSchema } from "../../core/formats/v
 import { VARIABLE } from "../../core/formats/variables.ts";
 import { isRecord } from "../../util/json.ts";
 import { shellWord } from "../../util/text.ts";
+import { passesStatusOn } from "../process/ending.ts";
 import type { Program } from "../process/processes.ts";
 import { asText, expand, expandText, type Lookup } from "./variables.ts";
 
@@ -18,8 +19,26 @@ export const commandShorthand = (value: unknown) => (isRecord(value) ? value : {
 
 /** The program that a step's unexpanded options name. */
 export function programFor(options: z.infer<z.ZodObject<typeof launchKeys>>, lookup: Lookup): Program {
-  const { cwd, env } = options;
-  return { ...expand({ cwd, env }, lookup), argv: toArgv(options.command, lookup) };
+  const { command, cwd, env } = options;
+  const replacesShell = typeof command === "string" && isOneProgram(command.trim());
+  const argv = toArgv(replacesShell ? `exec ${command.trimStart()}` : command, lookup);
+  return { ...expand({ cwd, env }, lookup), argv, replacesShell };
+}
+
+/** Words, quotes and redirections, with nothing that joins two commands. */
+const SIMPLE_COMMAND = /^(?:[<>]&|[^;&|()`#\n'"\\]|'[^']*'|"(?:[^"`\\]|\\.)*"|\\.)+$/;
+
+/** What a shell does itself, and so cannot `exec`. */
+const BUILT_IN = new Set(
+  `. alias bg break builtin cd command continue declare echo eval exec exit export false fg getopts hash jobs kill let
+  local printf pwd read readonly return set shift shopt source test times trap true type typeset ulimit umask unalias
+  unset wait`.split(/\s+/),
+);
+
+/** Whether the shell can give way to the program, so that ft sees how it ends as it would for a list. */
+function isOneProgram(script: string): boolean {
+  const program = /^([\w.][\w.+-]*|[^\s=<>]*\/[^\s=<>]*)(?=\s|$)/.exec(script)?.[0];
+  return !!program && !BUILT_IN.has(program) && !passesStatusOn(program) && SIMPLE_COMMAND.test(script);
 }
 
 const SHELL = process.platform === "win32" ? "sh" : "/bin/sh";

@@ -40,6 +40,8 @@ export type JobEvent =
   | { type: "setup"; command: string }
   | { type: "started"; slug: string }
   | { type: "step"; slug: string; step: string }
+  /** The scenario was interrupted, and goes on only with its `always` steps. */
+  | { type: "interrupted"; slug: string }
   | { type: "finished"; slug: string; durationMs: number; artifacts: Artifacts };
 
 export type JobListener = (event: JobEvent) => void;

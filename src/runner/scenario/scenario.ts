@@ -3,10 +3,9 @@ import { dirname, join } from "node:path";
 import type { RunProblem } from "../../core/formats/evidence.ts";
 import { createRedactor, type Redactor } from "../../core/redact/redact.ts";
 import { createToken } from "../../core/redact/secret-values.ts";
-import { createTempFolder, type TempFolder } from "../../util/context.ts";
 import { messageOf } from "../../util/errors.ts";
 import { PACKAGE_ROOT } from "../../util/package.ts";
-import { removeFolder } from "../process/clean-up.ts";
+import { createTempFolder, type TempFolder } from "../../util/temp-folder.ts";
 import { secretSources } from "../process/environment.ts";
 import { CLEAN_UP_MS, type StepEvidence, StepFailure, withinDeadline } from "../process/failure.ts";
 import { Processes } from "../process/processes.ts";
@@ -30,6 +29,8 @@ export const noObservations = (): Observations => ({
   blocked: false,
 });
 
+type Task = () => void | Promise<void>;
+
 /** What a scenario's steps share: throwaway folders, processes, variables and the evidence so far. */
 export class Scenario {
   /** The folder that holds spec.md, script.yaml and fixture/. */
@@ -44,7 +45,8 @@ export class Scenario {
   readonly tokens: Readonly<Record<string, string>>;
   private readonly root: TempFolder;
   private readonly made = new Map<unknown, unknown>();
-  private readonly deferred: (() => void | Promise<void>)[] = [];
+  private readonly beforeSignals: Task[] = [];
+  private readonly deferred: Task[] = [];
 
   constructor(
     readonly job: Job,
@@ -69,7 +71,7 @@ export class Scenario {
       GIT_CEILING_DIRECTORIES: this.root.path,
       ...baseEnv,
     };
-    this.processes = new Processes(job, { cwd: this.workspace, env }, this.defer);
+    this.processes = new Processes(job, { cwd: this.workspace, env });
   }
 
   /** The value of one variable, such as `tokens.name`, with its type kept. */
@@ -91,8 +93,11 @@ export class Scenario {
     return this.made.get(create) as T;
   }
 
-  /** Runs after the last step, newest first, before the evidence is written. */
-  defer = (finish: () => void | Promise<void>): void => void this.deferred.push(finish);
+  /** Runs after the last step, newest first, just before ft signals the processes that are left. */
+  beforeShutDown = (task: Task): void => void this.beforeSignals.push(task);
+
+  /** Runs once every process has ended, newest first, before the evidence is written. */
+  defer = (task: Task): void => void this.deferred.push(task);
 
   /** Adds a top-level section to raw.json. */
   record(section: string, value: unknown): void {
@@ -102,19 +107,32 @@ export class Scenario {
   /** Fails the run (`RUN`) without stopping it. */
   report = (message: string): void => void this.observed.problems.push({ message });
 
+  /** Turns a step that had completed into a crash, which fails the run unless the step allows it. */
+  crashLater(evidence: StepEvidence, problem: string, allowed: string | undefined): void {
+    if (evidence.outcome !== "completed") return;
+    Object.assign(evidence, { outcome: "crash", problem });
+    if (allowed !== "crash") this.report(problem);
+  }
+
   /** Leaves the run with no verdict, for a fault that is not the system's, without stopping it. */
   block = (message: string): void => {
     this.report(message);
     this.observed.blocked = true;
   };
 
-  /** Runs what was deferred, kills what is left and removes the folders. */
+  /** Shuts the processes down, runs what was deferred and removes the folders. */
   async close(): Promise<void> {
-    for (let finish = this.deferred.pop(); finish; finish = this.deferred.pop()) {
-      await withinDeadline(CLEAN_UP_MS, finish).catch((error) => this.report(`clean-up failed: ${messageOf(error)}`));
+    // An interrupted run gives no evidence, so there is nothing to wait for.
+    if (this.job.context.interrupted.aborted) this.processes.close();
+    await this.processes.shutDown(() => this.runTasks(this.beforeSignals));
+    await this.runTasks(this.deferred);
+    this.root.remove();
+  }
+
+  private async runTasks(tasks: Task[]): Promise<void> {
+    for (let task = tasks.pop(); task; task = tasks.pop()) {
+      await withinDeadline(CLEAN_UP_MS, task).catch((error) => this.report(`clean-up failed: ${messageOf(error)}`));
     }
-    this.processes.close();
-    removeFolder(this.root);
   }
 }
 

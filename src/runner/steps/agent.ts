@@ -63,7 +63,7 @@ const agent = defineStep({
     const { startLineDriver } = await import("../drivers/line-driver.ts");
     const model = await modelForStep(context, target.kinds);
     const slot = scenario.shared(createAgentSlot);
-    await slot.session?.driver.close();
+    await closeAgent(slot, scenario);
     const command = job.agent
       ? readAgentCommand(job.agent, [job.context.cwd, job.checkout], lookup, job.context.env)
       : programOf(target.command, lookup);
@@ -72,6 +72,7 @@ const agent = defineStep({
     const program = { argv, cwd: options.cwd, env: mergeEnvironments(processes.env, ...layers) };
     model.journal.forgetHistory();
     slot.session = new Session(await startLineDriver({ processes, program, target, model }), model, target.patience);
+    slot.lastStep = context;
     await awaitStart(slot.session, target, context);
     return slot.session.settle(options, signal);
   },
@@ -86,8 +87,10 @@ const inputStep = <Options extends Waiting>(schema: z.ZodType<Options>, inputOf?
     show,
     async run(options, context) {
       await modelForStep(context, targetOf(context.scenario).kinds);
-      const { session } = context.scenario.shared(createAgentSlot);
+      const slot = context.scenario.shared(createAgentSlot);
+      const { session } = slot;
       if (!session) throw new StepFailure("blocked", "no agent is running; put an `agent` step before this one");
+      slot.lastStep = context;
       if (inputOf) session.send(inputOf(options));
       return session.settle(options, context.signal);
     },
@@ -101,11 +104,23 @@ export const agentSteps = {
   wait: inputStep(z.strictObject(waitingShape)),
 };
 
-/** The scenario's one running agent. */
-function createAgentSlot(scenario: Scenario) {
-  const slot: { session?: Session } = {};
-  scenario.defer(() => slot.session?.driver.close());
+/** The scenario's one running agent, and the last step that drove it. */
+interface AgentSlot {
+  session?: Session;
+  lastStep?: StepContext;
+}
+
+function createAgentSlot(scenario: Scenario): AgentSlot {
+  const slot: AgentSlot = {};
+  scenario.beforeShutDown(() => closeAgent(slot, scenario));
   return slot;
+}
+
+async function closeAgent({ session, lastStep }: AgentSlot, scenario: Scenario): Promise<void> {
+  const death = await session?.close();
+  if (!death) return;
+  const problem = `the agent exited with ${death.exitCode} after step ${lastStep?.id}`;
+  scenario.crashLater(death.evidence, problem, lastStep?.allowed);
 }
 
 function targetOf({ job: { config, settings } }: Scenario): Target {

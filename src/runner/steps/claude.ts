@@ -92,6 +92,7 @@ export const claudeStep = defineStep({
     // The model's own words are left to the journal, which marks them as scripted.
     const seen = { exitCode, stderr, session, toolCalls, hooks, notices, result: { ok, subtype, errors, turns } };
     const evidence = { ...seen, ...model.journal.take() };
+    scenario.defer(() => void Object.assign(evidence, { stderr: running.evidence().stderr }));
     if (problem) throw new StepFailure(timedOut ? "timeout" : "crash", `Claude Code ${problem}`, evidence);
     return evidence;
   },

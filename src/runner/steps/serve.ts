@@ -3,7 +3,7 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 import * as z from "zod";
 import { StepFailure } from "../process/failure.ts";
-import { describeEnd, type ProcessEvidence, type RunningProcess } from "../process/processes.ts";
+import { describeEnd, hasCrashed, type RunningProcess } from "../process/running-process.ts";
 import { commandShorthand, launchKeys, programFor } from "../scenario/command.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { defineStep } from "../scenario/step-kind.ts";
@@ -26,11 +26,6 @@ const schema = z.preprocess(
 );
 
 const POLL_MS = 20;
-
-/** Still running, a clean exit, or SIGINT or SIGTERM, which a shell or a launcher reports as 130 or 143. */
-const ORDERLY = new Set([null, 0, "SIGINT", "SIGTERM", 130, 143]);
-
-const hasCrashed = ({ signal, exitCode }: ProcessEvidence) => !ORDERLY.has(signal ?? exitCode);
 
 /** What to wait for, in words and as a test. */
 function readiness(ready: z.infer<typeof readySchema> | undefined, port: number, server: RunningProcess) {
@@ -60,30 +55,33 @@ export const serveStep = defineStep({
     const port = await freePort(scenario);
     const lookup: Lookup = (name) => (name === "port" ? port : scenario.lookup(name));
     const env = { PORT: String(port), HOST: LOOPBACK, ...options.env };
-    const server = await scenario.processes.start(programFor({ ...options, env }, lookup));
+    const server = await scenario.processes.start(programFor({ ...options, env }, lookup), "server");
     const { goal, reached } = readiness(expand(options.ready, lookup), port, server);
     let ended = false;
     server.ended.then(() => {
       ended = true;
     });
+    const evidence = {};
+    scenario.defer(() => {
+      const last = server.evidence();
+      Object.assign(evidence, last);
+      if (hasCrashed(last)) scenario.crashLater(evidence, `the server of step ${id} ${describeEnd(last)}`, allowed);
+    });
     while (!(await reached(signal))) {
-      const seen = server.evidence();
-      if (ended) throw new StepFailure("crash", `the server ${describeEnd(seen)} before ${goal}`, seen);
+      const seen = Object.assign(evidence, server.evidence());
+      const problem = `the server ${describeEnd(seen)} before ${goal}`;
+      if (ended) throw server.failureToStart() ?? new StepFailure("crash", problem, seen);
       if (signal.aborted) {
         server.kill();
         throw new StepFailure("timeout", `the server was not ${goal}`, seen);
       }
       await pause(POLL_MS);
     }
-    const evidence = { port, url: `http://${LOOPBACK}:${port}`, pid: server.child.pid, ...server.evidence() };
-    scenario.defer(() => {
-      const last = Object.assign(evidence, server.evidence());
-      if (!hasCrashed(last)) return;
-      const problem = `the server of step ${id} ${describeEnd(last)}`;
-      Object.assign(evidence, { outcome: "crash", problem });
-      if (allowed !== "crash") scenario.report(problem);
-    });
-    return evidence;
+    return Object.assign(
+      evidence,
+      { port, url: `http://${LOOPBACK}:${port}`, pid: server.child.pid },
+      server.evidence(),
+    );
   },
 });
 

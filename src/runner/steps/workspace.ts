@@ -12,6 +12,7 @@ import { dirname, join, posix, sep } from "node:path";
 import * as z from "zod";
 import { cutMarker } from "../../core/formats/markers.ts";
 import { textOrEmptySchema } from "../../core/formats/values.ts";
+import { codeOf } from "../../util/errors.ts";
 import { stringifyJson } from "../../util/json.ts";
 import { BoundedOutput, MAX_OUTPUT_BYTES } from "../process/bounded-output.ts";
 import { StepFailure } from "../process/failure.ts";
@@ -89,34 +90,52 @@ function listFiles(folder: string, withGit: boolean): string[] {
   });
 }
 
+const BEHIND_A_LINK = cutMarker("a link");
+
+/** The link that a glob such as `out/*.log` leads through. Listing nothing would say that there are no such files. */
+function linkOnTheWay(root: string, { base, isGlob }: { base: string; isGlob: boolean }): string | undefined {
+  const folders = base.split("/").slice(0, isGlob ? undefined : -1);
+  for (let depth = 1; depth <= folders.length; depth++) {
+    const path = folders.slice(0, depth).join("/");
+    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    if (!stats?.isDirectory()) return stats?.isSymbolicLink() ? path : undefined;
+  }
+  return undefined;
+}
+
 /** Matching files, by their names in the evidence. Links are listed and never followed. */
-async function findFiles(globs: string[], scenario: Scenario): Promise<Map<string, string>> {
+async function findFiles(globs: string[], scenario: Scenario): Promise<Map<string, string | undefined>> {
   const { default: picomatch } = await import("picomatch");
-  const found = new Map<string, string>();
+  const found = new Map<string, string | undefined>();
   for (const glob of globs) {
     const excluding = glob.startsWith("!");
     const { root, path: pattern } = locate(glob.slice(excluding ? 1 : 0), scenario);
     // A folder's name stands for all that it holds.
     const patterns = pattern.includes("*") ? pattern : [pattern, posix.join(pattern, "**")];
-    const matches = picomatch(patterns, { dot: true });
+    const matches = picomatch(patterns, { dot: true, flags: "s" });
     for (const path of listFiles(root, pattern.split("/").includes(".git")).filter((path) => matches(path))) {
       const name = root === scenario.home ? `~/${path}` : path;
       if (excluding) found.delete(name);
       else found.set(name, join(root, path));
     }
+    const link = excluding ? undefined : linkOnTheWay(root, picomatch.scan(pattern));
+    if (link) found.set(`${root === scenario.home ? "~/" : ""}${link}/${BEHIND_A_LINK}`, undefined);
   }
   return found;
 }
 
-async function readContent(path: string): Promise<string | object> {
+async function readContent(path: string | undefined): Promise<string | object> {
+  if (path === undefined) return BEHIND_A_LINK;
   const stats = lstatSync(path);
   if (stats.isSymbolicLink()) return { link: readlinkSync(path) };
   if (!stats.isFile()) return { special: true };
   const output = new BoundedOutput();
   for await (const chunk of createReadStream(path, { end: MAX_OUTPUT_BYTES })) output.add(chunk);
   const text = output.text();
-  return text.includes("\0") ? { bytes: stats.size } : text;
+  return text.includes("\0") ? { bytes: stats.size, text: cutMarker("binary content") } : text;
 }
+
+const unreadable = (error: unknown) => cutMarker(`an unreadable file, ${codeOf(error)}`);
 
 export const filesStep = defineStep({
   schema: z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(placeSchema).min(1)),
@@ -129,7 +148,7 @@ export const filesStep = defineStep({
     const content: [string, unknown][] = [];
     let size = 0;
     for (const name of paths.slice(0, MAX_FILES)) {
-      const value = size < MAX_TOTAL_BYTES ? await readContent(found.get(name) as string) : cutMarker("8 MiB");
+      const value = size < MAX_TOTAL_BYTES ? await readContent(found.get(name)).catch(unreadable) : cutMarker("8 MiB");
       size += typeof value === "string" ? value.length : 0;
       content.push([name, value]);
     }

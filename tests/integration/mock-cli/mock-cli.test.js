@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaNode } from "execa";
 import { afterAll, expect, it } from "vitest";
-import { createTempFolder } from "../../../src/util/context.ts";
+import { createTempFolder } from "../../../src/util/temp-folder.ts";
 import { testContext } from "../../support/context.js";
 
 const TOOL_USE = "fixtures/claude-code/tool-use.ndjson";

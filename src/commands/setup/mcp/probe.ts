@@ -7,8 +7,8 @@ import { createThrowaway } from "../../../git/throwaway.ts";
 import { localLauncher } from "../../../runner/process/launcher.ts";
 import { runJob } from "../../../runner/run-job.ts";
 import type { Suite } from "../../../suite/locate.ts";
-import { createTempFolder } from "../../../util/context.ts";
 import { writeAtomically } from "../../../util/files.ts";
+import { createTempFolder } from "../../../util/temp-folder.ts";
 import { formatSpec, type StepEntry } from "../files/scenario-files.ts";
 
 const SLUG = "probe";
