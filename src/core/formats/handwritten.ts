@@ -5,7 +5,7 @@ import { lineIn, parseYaml, plainValue, type YamlSource } from "./yaml.ts";
 
 // What people type or paste into ft.yaml, script.yaml and steps that YAML reads as something else, often in silence.
 
-type Slip = [problem: string, nextStep: string];
+export type Slip = [problem: string, nextStep: string];
 
 const ODD = String.raw`[\u00a0\u1680\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]`;
 
@@ -20,7 +20,10 @@ function oddSpace(text: string, where: string): Slip | undefined {
   ];
 }
 
-const SMART_QUOTES: Slip = [
+/** An unusual space at either end of an unquoted value. */
+export const oddSpaceIn = (text: string) => oddSpace(text, `^${ODD}|${ODD}$`);
+
+export const SMART_QUOTES: Slip = [
   "smart quotes (“ ” or ‘ ’) are not quotes to YAML, so they would be part of the text",
   `Retype them as " or '. If they belong to the value, put straight quotes around them.`,
 ];
@@ -28,7 +31,7 @@ const SMART_QUOTES: Slip = [
 const TAB: Slip = ["invalid YAML: a tab indents this line", "Indent with spaces."];
 
 /** What, on a line that YAML refuses, is the likely cause. */
-function slipInLine(line: string): Slip | undefined {
+export function slipInLine(line: string): Slip | undefined {
   if (/^[ -]*\t/.test(line)) return TAB;
   if (line.startsWith("```")) return ["a Markdown fence was pasted with the YAML", "Remove the lines of backticks."];
   const odd = oddSpace(line, `^[ -]*${ODD}|:${ODD}|${ODD}:|${ODD}\\s*$`);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { BACKENDS, TIERS } from "../formats/settings.ts";
 import { ID_PATTERN } from "../formats/spec.ts";
+import { findSlip } from "./check-slips.ts";
 import { OPERATORS, shapeOf } from "./operators.ts";
 import { pathSchema } from "./select.ts";
 
@@ -10,7 +11,11 @@ export type Check = z.infer<typeof bareCheck>;
 
 const namesATest = (check: object) => Object.keys(check).some((key) => key in OPERATORS);
 
-export const checkSchema = bareCheck.refine(namesATest, "has a path but no test");
+/** A check that a ruling cites. One in a fence goes through read-checks.ts, which can also name its line. */
+export const checkSchema = bareCheck.refine(namesATest, "has a path but no test").superRefine((check, context) => {
+  const found = findSlip(check);
+  if (found) context.addIssue({ code: "custom", path: [...found.path], message: found.slip.join(". ") });
+});
 
 /** One entry of a `yaml checks` fence: a check, or without a path the tiers, backends or hint of the whole ID. */
 export const entrySchema = bareCheck

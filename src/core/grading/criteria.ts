@@ -1,13 +1,11 @@
 import { FileError } from "../../util/errors.ts";
 import { type Fence, splitFences, withoutComments, yamlFences } from "../formats/markdown.ts";
 import { appliesIn, EVERY_SETTING, type Scope, type Setting } from "../formats/settings.ts";
-import { ID_PATTERN } from "../formats/spec.ts";
 import { readText, refuseConflictMarkers } from "../formats/text.ts";
-import { explainIssue } from "../formats/yaml.ts";
-import { type Check, type Entry, entrySchema, provesPresence } from "./check.ts";
-import { readChecksYaml } from "./checks-yaml.ts";
+import { type Check, type Entry, provesPresence } from "./check.ts";
 import { findLookalikes } from "./criteria-lookalikes.ts";
 import { readCriteriaProse } from "./criteria-prose.ts";
+import { readChecks } from "./read-checks.ts";
 
 export type CriterionCheck = Check & Entry & { line: number };
 
@@ -29,23 +27,6 @@ export interface Criteria {
 }
 
 // `lint` prints these errors to a leader who must stay blind, so they name places and never quote the file.
-const NEXT_STEP = "Correct that entry; the keys are listed in ft's docs/checks.md.";
-const KNOWN_KEYS = new Set<PropertyKey>([...Object.keys(entrySchema.shape), "from"]);
-
-function readEntries(fence: Fence, file: string): (Entry & { line: number })[] {
-  if (!fence.closed) throw new FileError(file, fence.line - 1, "the checks fence is not closed", "Close it.");
-  const { value: list, lineOf } = readChecksYaml(fence, file);
-  if (!Array.isArray(list))
-    throw new FileError(file, fence.line, "the checks are not a list", "Start each entry with `- id: A1`.");
-  return list.map((value, index) => {
-    const { data, error } = entrySchema.safeParse(value);
-    if (data) return { ...data, line: lineOf([index]) };
-    const { path, message } = explainIssue(error.issues[0] as (typeof error.issues)[number]);
-    const id = String((value as Entry | null)?.id);
-    const place = [ID_PATTERN.test(id) ? id : "a check", ...path.filter((key) => KNOWN_KEYS.has(key))].join(".");
-    throw new FileError(file, lineOf([index, ...path]), `${place}: ${message}`, NEXT_STEP);
-  });
-}
 
 function refuseLoneAbsence({ id, line, checks }: Criterion, file: string): void {
   const supported = (absence: CriterionCheck, setting: Setting) =>
@@ -114,7 +95,7 @@ export function parseCriteria(bytes: Buffer, file: string): Criteria {
       const problem = "this checks fence is inside an HTML comment, so it is unclear whether it should run";
       throw new FileError(file, fence.line - 1, problem, "Move it out of the comment, or delete it.");
     }
-    for (const entry of readEntries(fence, file)) {
+    for (const entry of readChecks(fence, file)) {
       const known = criterion(entry.id, fence.line);
       if (entry.hint) known.hints.push(entry.hint);
       if (entry.path !== undefined) known.checks.push(entry as CriterionCheck);

@@ -8,6 +8,7 @@ import { describeNode, describeNodes, describePlace } from "./describe.ts";
 import { isReference, referencesIn } from "./operands.ts";
 import { describeTests, mayRunLong, rowsIn, SELECTION_OPERATORS, type Tests, testEach } from "./operators.ts";
 import { type Selection, select } from "./select.ts";
+import { fillTokens } from "./tokens.ts";
 
 export interface CheckResult {
   status: "OK" | "FAIL" | "BLOCKED";
@@ -62,7 +63,7 @@ function findFailure(tests: Tests, { nodes, lacking, incomplete, astray }: Selec
 /** A path that runs a pattern, or descends. */
 const SLOW_PATH = /(match|search)\(|\.\./;
 
-export function evaluateCheck(check: Check & Partial<Entry> & { line?: number }, raws: Raws): CheckResult {
+function evaluateFilled(check: Check & Partial<Entry> & { line?: number }, raws: Raws): CheckResult {
   const { path, raw = "", id, line, tiers, backends, hint, ...tests } = check;
   const expected = `${describePlace(check)}: ${describeTests(tests)}`;
   if (!raws.has(raw)) return { status: "BLOCKED", expected, actual: `no ${raw || "plain"} raw file was delivered` };
@@ -90,6 +91,12 @@ export function evaluateCheck(check: Check & Partial<Entry> & { line?: number },
     const advice = error instanceof DeadlinePassed ? "; simplify its pattern" : "";
     return { status: "BLOCKED", expected, actual: `the check could not run: ${messageOf(error)}${advice}` };
   }
+}
+
+export function evaluateCheck(check: Check & Partial<Entry> & { line?: number }, raws: Raws): CheckResult {
+  const filled = fillTokens(check, raws);
+  if (typeof filled !== "string") return evaluateFilled(filled, raws);
+  return { status: "BLOCKED", expected: `${describePlace(check)}: ${describeTests(check)}`, actual: filled };
 }
 
 export const explainResult = (result: CheckResult) =>

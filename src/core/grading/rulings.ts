@@ -9,6 +9,7 @@ import { describeNode, describePlace, showValue } from "./describe.ts";
 import { evaluateCheck, explainResult } from "./evaluate-check.ts";
 import { describeTests } from "./operators.ts";
 import { pathSchema, select } from "./select.ts";
+import { withTokens } from "./tokens.ts";
 
 const quote = z.string().refine((text) => text.trim() !== "", "a quote cannot be empty");
 const rawQuote = z.strictObject({ path: pathSchema, raw: z.string().optional(), quote });
@@ -79,7 +80,9 @@ export function reviewRuling(input: unknown, against: RulingInput): Ruling | str
   const evidence: Citation[] = [];
   for (const [index, cited] of ruling.evidence.entries()) {
     const parsed = schemaFor(cited).safeParse(cited);
-    const refusal = parsed.success ? whyFalse(parsed.data, against) : explainRefusal(parsed.error);
+    const refusal = parsed.success
+      ? whyFalse(withTokens(parsed.data, against.raws), against)
+      : explainRefusal(parsed.error);
     if (refusal) return `${id}: citation ${index + 1}: ${refusal}`;
     evidence.push(parsed.data as Citation);
   }

@@ -13,6 +13,7 @@ import { type GradeInput, grade } from "./grade.ts";
 import { referencesIn } from "./operands.ts";
 import { OPERATORS } from "./operators.ts";
 import { placesRead } from "./reads.ts";
+import { withTokens } from "./tokens.ts";
 import { findTrouble, type Trouble } from "./trouble.ts";
 
 /** The checks and citations that apply in this tier and backend. A quote is a test of every value at its path. */
@@ -82,7 +83,7 @@ export async function gradeRun(given: GradeInput, spec: Spec, readConfig: () => 
   const has = (wanted: Assertion["status"]) => assertions.some(({ status }) => status === wanted);
   // What a blocked ID would have read is unknown, and it stops an OK anyway.
   const found = has("BLOCKED") ? [] : findTrouble(given.raws);
-  const readers = found.length ? readersIn(given) : [];
+  const readers = found.length ? readersIn(given).map((check) => withTokens(check, given.raws)) : [];
   const unseen = found.filter((trouble) => !readers.some((check) => reads(check, trouble, given.raws)));
   const allowed = unseen.length ? stepsAllowingErrors(spec) : undefined;
   const unread = unseen.filter(({ step }) => !allowed?.has(step));

@@ -8,6 +8,7 @@ import { showValue } from "../../core/grading/describe.ts";
 import { type CheckResult, evaluateCheck } from "../../core/grading/evaluate-check.ts";
 import { referencesIn } from "../../core/grading/operands.ts";
 import { select } from "../../core/grading/select.ts";
+import { withTokens } from "../../core/grading/tokens.ts";
 import { isDecided, type Mark } from "../../core/rules/mark.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 
@@ -75,7 +76,7 @@ export function explainAssertion(
     note: note === "-" ? "" : note,
     desc: declared?.desc ?? (id === "RUN" ? "The run itself" : ""),
     criterion: withoutLabel(criterion?.prose ?? "", id),
-    checks: checks.filter((check) => appliesIn(setting, check)).map((check) => compare(check, raws)),
+    checks: checks.filter((check) => appliesIn(setting, check)).map((check) => compare(withTokens(check, raws), raws)),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Raws } from "../../../core/formats/evidence.ts";
 import { appliesIn, type Scope, type Setting } from "../../../core/formats/settings.ts";
 import type { Criteria, CriterionCheck } from "../../../core/grading/criteria.ts";
+import { withTokens } from "../../../core/grading/tokens.ts";
 import type { Finding } from "../lint-scenario.ts";
 import { findBlindAbsence, findUnguardedAbsence } from "./absence.ts";
 import { findTestThatCannotFail, type Weakness } from "./can-fail.ts";
@@ -43,6 +44,19 @@ function tryChecks({ byId }: Criteria, { raws, setting }: Evidence, supplied: Su
   return new Map<CriterionCheck, Weakness | undefined>(holding.map((check) => [check, weaknessOf(check)]));
 }
 
+/** A proof follows paths and operands itself, so it works on checks that hold this run's tokens. */
+function tryWithTokens(criteria: Criteria, evidence: Evidence, supplied: Supplied) {
+  const written = new Map<CriterionCheck, CriterionCheck>();
+  const fill = (check: CriterionCheck) => {
+    const filled = withTokens(check, evidence.raws);
+    written.set(filled, check);
+    return filled;
+  };
+  const byId = new Map([...criteria.byId].map(([id, one]) => [id, { ...one, checks: one.checks.map(fill) }]));
+  const trials = tryChecks({ ...criteria, byId }, evidence, supplied);
+  return new Map([...trials].map(([check, weakness]) => [written.get(check), weakness]));
+}
+
 function whyNotTried(evidence: Evidence[], scopes: Scope[]): Unproved["reason"] {
   if (!evidence.length) return "no-evidence";
   if (evidence.some(({ setting }) => covers(setting, ...scopes))) return "failing-evidence";
@@ -52,7 +66,7 @@ function whyNotTried(evidence: Evidence[], scopes: Scope[]): Unproved["reason"] 
 /** A check is proved when it holds on some of the evidence, and is weak on none. */
 export function proveScenario(criteria: Criteria, file: string, evidence: Evidence[], supplied: Supplied): Proof {
   const proof: Proof = { proved: 0, findings: [], unproved: [] };
-  const trials = evidence.map((one) => tryChecks(criteria, one, supplied));
+  const trials = evidence.map((one) => tryWithTokens(criteria, one, supplied));
   for (const criterion of criteria.byId.values()) {
     const { id, checks } = criterion;
     if (!checks.length) proof.unproved.push({ id, reason: "prose" });

@@ -1,6 +1,6 @@
 import { isEnvelope, type Raws } from "../../../core/formats/evidence.ts";
 import type { Check } from "../../../core/grading/check.ts";
-import { isRecord } from "../../../util/json.ts";
+import { isRecord, stringifyJson } from "../../../util/json.ts";
 import type { Weakness } from "./can-fail.ts";
 import { type Location, leavesOf, mutated, operandReads, passes, placesOf, rawOf, selected } from "./mutate.ts";
 
@@ -52,6 +52,10 @@ function restsOnEcho(check: Check, raws: Raws, { scriptTexts: lines }: Supplied)
 
 /** If only the script holds a token, a check for that token is meant to test the echo. */
 function testsTheEcho(check: Check, raws: Raws, { isPlanted }: Supplied): boolean {
+  const raw = rawOf(check, raws);
+  const tokens = isEnvelope(raw) && isRecord(raw.tokens) ? Object.entries(raw.tokens) : [];
+  // A `${tokens.NAME}` has been replaced by its value.
+  if (tokens.some(([name, value]) => !isPlanted(name) && stringifyJson(check).includes(value))) return true;
   return operandReads(check)
     .flatMap((read) => selected(read, raws))
     .some(({ location: [section, name] }) => section === "tokens" && !isPlanted(String(name)));

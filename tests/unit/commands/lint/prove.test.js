@@ -167,3 +167,14 @@ test.each([
   const spec = { file: "spec.md", assertions: [{ id: "A1", desc, line: 3 }] };
   expect(findGiveaways(spec, criteriaOf([{ path: "$.a[*]", ...tests }]))).toHaveLength(count);
 });
+
+test("a token in a check is proved as a reference to it is", () => {
+  const scriptTexts = ["The sum is 42.", "tk1 tk2"];
+  const kinds = (check) => {
+    const { findings, proved } = prove([check], { scriptTexts });
+    return [proved, ...findings.map(({ kind }) => kind)];
+  };
+  expect(kinds({ path: `${ASK}.results[?@.text == '\${tokens.planted}'].tool`, equals: "read" })).toEqual([1]);
+  expect(kinds({ path: `${ASK}.output`, contains: "${tokens.spoken}" })).toEqual([1]);
+  expect(kinds({ path: `${ASK}.output`, contains: "${tokens.planted}" })).toEqual([0, "echo"]);
+});

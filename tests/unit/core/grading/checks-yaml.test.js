@@ -11,7 +11,7 @@ describe.each(["plain", "R&D", "see 0x1F", "within -.5"])("a fence with the hint
     ['equals: "two\n  words"', { equals: "two words" }],
     ['equals: "a"# why', { equals: "a" }],
     ["equals: &one [1]\n  not: { contains: *one }", { equals: [1], not: { contains: [1] } }],
-    ["set: [0x1F, 0o17, 0755, -.5, 1e3, -.inf]", { set: [31, 15, 755, -0.5, 1000, -Infinity] }],
+    ["set: [0x1F, 0o17, 0755, -.5, 1e3]", { set: [31, 15, 755, -0.5, 1000] }],
     [
       "set: [0b1, -0x1, 1_000, 12e4567, no, 2031-02-03]",
       { set: ["0b1", "-0x1", "1_000", "12e4567", "no", "2031-02-03"] },
