@@ -136,6 +136,18 @@ test("what is not text, or is behind a link, is marked", async () => {
   expect(steps.files.content["latin.txt"]).toBe("[ft:cut at invalid UTF-8 ff]");
 });
 
+test("an unreadable file is marked, and an unreadable folder blocks", async ({ skip }) => {
+  const { steps } = await runSteps([
+    { id: "tried", run: "echo a > a.txt; chmod 0 a.txt; cat a.txt" },
+    { id: "file", files: "*.txt" },
+    { run: "mkdir -m 0 closed" },
+    { id: "folder", files: "**" },
+  ]);
+  skip(steps.tried.exitCode === 0, "root reads everything");
+  expect(steps.file.content).toEqual({ "a.txt": "[ft:cut at an unreadable file, EACCES]" });
+  expect(steps.folder.outcome).toBe("blocked");
+});
+
 describe("evidence is never more than a verdict can read:", () => {
   const print = (expression) => ({ run: ["node", "-p", expression] });
   const artifactsOf = async (steps) => (await runJob(createJob({ a: steps }), () => {}))[0];

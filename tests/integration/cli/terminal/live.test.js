@@ -62,6 +62,17 @@ describe("live progress", () => {
     expect(terminal.bytes).not.toMatch(COLOUR);
   });
 
+  test("says that it runs the always steps after Ctrl+C", async () => {
+    const [held, cleanUp] = [heldScenario(), heldScenario()];
+    const steps = `${held.steps}\n${cleanUp.steps.replace("id: ask", "id: tidy")}\n  always: true`;
+    const terminal = startFt(projectWith(suiteFiles({ "01-held": { steps } })), "run");
+    await terminal.until(/01-held .* s +ask/);
+    terminal.type("\x03");
+    await terminal.until(/01-held was interrupted\. Running its always steps.* s +tidy/s);
+    cleanUp.release();
+    await expectEnding(terminal, 130);
+  });
+
   test("counts 1,000 scenarios, and loses none of their bad endings", async () => {
     // The bundled view is given a job's events directly: a thousand real runs would take the suite's whole time.
     const view = join(
