@@ -60,6 +60,7 @@ function toEnvelope(job: Job, { slug, startedAt, observed }: FinishedRun, redact
   const envelope: Envelope = {
     ft: {
       format: EVIDENCE_FORMAT,
+      exactNumbers: true,
       version: VERSION,
       scenario: slug,
       handoff: job.handoff,

@@ -29,7 +29,8 @@ export async function run([word = "", path = ""]: string[], options: Options, co
       path,
       nodes: selection.nodes.map((node) => ({ path: node.getPath(), value: node.value })),
       lacking: selection.lacking.map((node) => node.getPath()),
-      incomplete: selection.incomplete,
+      incomplete: selection.doubt !== undefined,
+      slips: selection.slips.flatMap(({ mistake, detail }) => (mistake ? [detail] : [])),
     },
     text: options.json ? "" : formatSelection(selection),
   };

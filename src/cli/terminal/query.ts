@@ -1,7 +1,9 @@
-import type { JSONPathNode } from "json-p3";
-import { CHECK_DEADLINE_MS } from "../../core/grading/compare.ts";
+import { typeOf } from "../../core/grading/compare.ts";
 import { describePlace } from "../../core/grading/describe.ts";
-import { compilePath, type Selection, select } from "../../core/grading/select.ts";
+import { compilePath } from "../../core/grading/json-path.ts";
+import { type Selection, select } from "../../core/grading/select.ts";
+import { CHECK_DEADLINE_MS } from "../../core/grading/time-limit.ts";
+import { Node } from "../../core/grading/walk.ts";
 import { rawFilesOf, readRaw } from "../../report/gather/run-files.ts";
 import type { StoredRun } from "../../report/gather/source.ts";
 import { withDeadline } from "../../util/deadline.ts";
@@ -32,7 +34,12 @@ export function queryEvidence(run: StoredRun, path: string, rawName: string): Se
   }
   const raw = readNamedRaw(run, rawName);
   try {
-    return withDeadline(() => select(path, raw), CHECK_DEADLINE_MS);
+    const selection = withDeadline(() => select(path, raw), CHECK_DEADLINE_MS);
+    // The grader's copy of the evidence has markers that the file has not.
+    const stored = ({ parent, key }: Node): unknown =>
+      parent ? (stored(parent) as Record<string, unknown>)[key] : raw;
+    const asStored = (node: Node) => new Node(stored(node), node.parent, node.key);
+    return { ...selection, nodes: selection.nodes.map(asStored), lacking: selection.lacking.map(asStored) };
   } catch (error) {
     const cause = `${describePlace({ raw: rawName, path })} could not be evaluated: ${messageOf(error)}`;
     throw invalid(cause, "Correct or simplify its pattern.");
@@ -44,21 +51,24 @@ export const formatSelection = ({ nodes }: Selection) =>
     .map((node) => `${paint("dim", `${printable(node.getPath())} =`)} ${printable(stringifyJson(node.value, 2))}`)
     .join("\n");
 
-function describeDeadEnd(node: JSONPathNode): string {
+function describeDeadEnd(node: Node): string {
   const { value } = node;
   if (Array.isArray(value)) return `${node.getPath()}, a list of ${plural(value.length, "item")}`;
   if (isRecord(value)) return `${node.getPath()}, whose keys are: ${listed(Object.keys(value), 20) || "none"}`;
-  return `${node.getPath()}, which is ${value === null ? "null" : `a ${typeof value}`}`;
+  return `${node.getPath()}, which is ${value === null ? "null" : `a ${typeOf(value)}`}`;
 }
 
 /** How much was selected, and what would make a check on this path fail. */
-export function explainSelection({ nodes, lacking, incomplete }: Selection): string {
+export function explainSelection({ nodes, lacking, doubt, slips }: Selection): string {
   const deadEnd = lacking[0] && describeDeadEnd(lacking[0]);
   const lacks = `The rest of the path is missing in ${plural(lacking.length, "place")}, which fails \`every\` and \`none\``;
+  const others = "and also `set`, `sequence` and an exact `count`";
+  const slip = slips.find(({ mistake }) => mistake);
   return [
     nodes.length ? `${plural(nodes.length, "value")}.` : "Nothing is selected.",
-    deadEnd && (nodes.length ? `${lacks}. The first is ${deadEnd}.` : `The path ends at ${deadEnd}.`),
-    incomplete && "It passed through evidence that was cut or redacted, so it may have missed values.",
+    deadEnd && (nodes.length ? `${lacks}, ${others}. The first is ${deadEnd}.` : `The path ends at ${deadEnd}.`),
+    slip && `A check on this path would find ${slip.detail}.`,
+    doubt && `It may have missed values at ${doubt.node.getPath()}: ${doubt.why}.`,
   ]
     .filter(Boolean)
     .join(" ");

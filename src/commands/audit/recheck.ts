@@ -9,6 +9,7 @@ import type { Criteria } from "../../core/grading/criteria.ts";
 import { parseCriteria } from "../../core/grading/criteria.ts";
 import { reviewRuling } from "../../core/grading/rulings.ts";
 import { gradeRun } from "../../core/grading/strict.ts";
+import { withPauses } from "../../core/grading/time-limit.ts";
 import type { Admitted } from "../../core/rules/admission.ts";
 import { admitEvidence, settingFrom } from "../../core/rules/admission.ts";
 import type { Judged } from "../../core/rules/standing.ts";
@@ -46,21 +47,25 @@ async function regrade(
   row: JudgedRun,
   shown: Verdict,
   opened: OpenedFiles,
-  { blobs, layout }: AuditFiles,
+  { blobs, layout, context }: AuditFiles,
 ): Promise<Regraded> {
   const { run } = row;
   const { ids, spec, criteria, raws, report, provenance, whole } = opened;
   const { record, status } = run.given;
   const setting = settingFrom(run.turn?.handoff, provenance, record);
   const stored = whole.record?.rulings;
-  const rulings = (Array.isArray(stored) ? stored : [])
-    .map((ruling) => reviewRuling(ruling, { criteria, raws, reportText: report.text, setting }))
-    .filter((ruling) => typeof ruling !== "string");
+  const { signal } = context;
+  const rulings = await withPauses(raws, signal, () =>
+    (Array.isArray(stored) ? stored : [])
+      .map((ruling) => reviewRuling(ruling, { criteria, raws, reportText: report.text, setting }))
+      .filter((ruling) => typeof ruling !== "string"),
+  );
   const readConfig = async () => parseConfig(blobs.get(configName(row, layout)), layout.config);
   const { assertions: graded } = await gradeRun(
     { ids, criteria, raws, claims: new Map(), setting, rulings },
     spec,
     readConfig,
+    signal,
   );
 
   const written = new Map(shown.assertions.map(({ id, status }) => [id, status]));

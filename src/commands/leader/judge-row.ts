@@ -114,8 +114,9 @@ export async function judgeRow(
     filesUnder: snapshot.filesUnder,
     config: files(layout.config),
   });
+  const { signal } = side.suite.context;
   const gradeWith = ({ rulings, judge }: Rulings) =>
-    gradeRun({ ids, criteria, raws, claims: report.claims, setting: record, rulings, judge }, spec, readConfig);
+    gradeRun({ ids, criteria, raws, claims: report.claims, setting: record, rulings, judge }, spec, readConfig, signal);
   const readConfig = async () =>
     (await import("../../core/formats/config.ts")).parseConfig(files(layout.config), layout.config);
   const questionsIn = (graded: Assertion[]): Question[] =>
@@ -133,6 +134,7 @@ export async function judgeRow(
       input,
       questions: questionsIn(assertions),
       readConfig,
+      signal,
     });
     ({ assertions, warnings } = await gradeWith(answer));
     assertions = assertions.map((assertion) => {

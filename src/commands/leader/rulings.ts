@@ -2,6 +2,7 @@ import type { Config } from "../../core/formats/config.ts";
 import { withoutChecks } from "../../core/formats/markdown.ts";
 import type { LlmName } from "../../core/formats/settings.ts";
 import { type Ruling, type RulingInput, reviewRuling } from "../../core/grading/rulings.ts";
+import { withPauses } from "../../core/grading/time-limit.ts";
 import type { Question } from "../../core/rules/mark.ts";
 import type { Suite } from "../../suite/locate.ts";
 import { invalid } from "../../util/errors.ts";
@@ -15,6 +16,7 @@ export interface RulingRequest {
   /** The prose IDs that apply and have no decision yet. */
   questions: Question[];
   readConfig(): Promise<Config>;
+  signal: AbortSignal;
 }
 
 export interface Rulings {
@@ -30,8 +32,8 @@ export type AskForRulings = (request: RulingRequest) => Promise<Rulings>;
 /** One refused ruling refuses them all, so that nothing is written from a file that is partly wrong. */
 export const rulingsFromFile =
   (given: unknown[], file: string): AskForRulings =>
-  async ({ input }) => {
-    const reviewed = given.map((ruling) => reviewRuling(ruling, input));
+  async ({ input, signal }) => {
+    const reviewed = await withPauses(input.raws, signal, () => given.map((ruling) => reviewRuling(ruling, input)));
     const rulings = reviewed.filter((ruling) => typeof ruling !== "string");
     const repeated = rulings.filter(({ id }, index) => rulings.findIndex((other) => other.id === id) < index);
     const refusals = [

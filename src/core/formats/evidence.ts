@@ -9,6 +9,8 @@ export const EVIDENCE_FORMAT = 1;
 export interface Provenance extends RunSettings {
   format: typeof EVIDENCE_FORMAT;
   version: string;
+  /** Absent in evidence from a release that rounded integers past 2^53. */
+  exactNumbers?: true;
   scenario: string;
   /** Absent when the leader handed over by hand. */
   handoff?: string;

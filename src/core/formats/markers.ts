@@ -7,8 +7,4 @@ export const cutMarker = (limit: string) => `[ft:cut at ${limit}]`;
 /** Stands where a secret was removed. */
 export const redactedMarker = (what: string) => `[ft:redacted ${what}]`;
 
-/** What is really there. The words of a marker are ft's, so no check may find anything in them but the marker. */
-export const piecesFor = (sought: string, text: string): string[] =>
-  hasGap(text) && !/ft:(cut|redacted)/.test(sought) ? text.split(/\[ft:(?:cut|redacted) [^\]]*\]/) : [text];
-
 export const hasGap = (text: string) => text.includes("[ft:cut ") || text.includes("[ft:redacted ");

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { BACKENDS, TIERS } from "../formats/settings.ts";
 import { ID_PATTERN } from "../formats/spec.ts";
 import { findSlip } from "./check-slips.ts";
+import { pathSchema } from "./json-path.ts";
 import { OPERATORS, shapeOf } from "./operators.ts";
-import { pathSchema } from "./select.ts";
 
 const bareCheck = z.strictObject({ path: pathSchema, raw: z.string().optional(), ...shapeOf(OPERATORS) });
 

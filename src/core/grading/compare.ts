@@ -1,64 +1,156 @@
+// Comparisons of JSON values: exact at any size, and silent where the evidence is not whole.
 import { deepCompareStrict } from "@cfworker/json-schema";
-import { withDeadline } from "../../util/deadline.ts";
-import { stringifyJson } from "../../util/json.ts";
-import { hasGap, piecesFor } from "../formats/markers.ts";
-import { compilePattern } from "../formats/values.ts";
+import { isRecord, stringifyJson } from "../../util/json.ts";
+import { containsText, isUndecoded, sameText } from "./compare-text.ts";
+import { GAP, isCutList, isLost, isRounded, namesMarker, ROUNDED, whyKeysHidden } from "./loss.ts";
+import { all, any, type Truth } from "./truth.ts";
 
-export const CHECK_DEADLINE_MS = 2000;
+export type Numeric = number | bigint;
 
-/** True, false, or why the test says nothing of this value. `not` and `none` never turn that into a pass. */
-export type Truth = boolean | string;
-
-export const GAP = "part of it was cut or redacted";
-export const holdsGap = (value: unknown) => hasGap(typeof value === "string" ? value : stringifyJson(value));
+export const isNumeric = (value: unknown): value is Numeric => typeof value === "number" || typeof value === "bigint";
 
 export const isBlank = (value: unknown) =>
   value === null ||
   (typeof value === "string" ? !value.trim() : typeof value === "object" && !Object.keys(value).length);
 
-export const typeOf = (value: unknown) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+export const typeOf = (value: unknown) =>
+  value === null ? "null" : Array.isArray(value) ? "array" : isNumeric(value) ? "number" : typeof value;
 export const wrongType = (value: unknown, wanted: string) => `its type is ${typeOf(value)}, not ${wanted}`;
 
 export const onString = (value: unknown, test: (text: string) => Truth) =>
   typeof value === "string" ? test(value) : wrongType(value, "string");
 
+/** A number as it is written: digits × 10^exponent. */
+function decimalOf(value: Numeric): { digits: bigint; exponent: number } {
+  const [, whole = "", fraction = "", power = "0"] = /^(-?\d+)\.?(\d*)(?:e(.+))?$/.exec(String(value)) ?? [];
+  return { digits: BigInt(whole + fraction), exponent: Number(power) - fraction.length };
+}
+
+/** `1e23` means a one and 23 zeros, which the nearest double is not. */
+function asWritten(value: Numeric): Numeric {
+  if (typeof value === "bigint" || Math.abs(value) < 1e21 || !Number.isFinite(value)) return value;
+  const { digits, exponent } = decimalOf(value);
+  return digits * 10n ** BigInt(exponent);
+}
+
+/** `holds` gets -1, 0 or 1, as `a` is less than, equal to or greater than `b`. */
+export function compareNumbers(a: Numeric, b: Numeric, holds: (order: number) => boolean): Truth {
+  if (Number.isNaN(a) || Number.isNaN(b)) return "NaN is not a number";
+  if ((isRounded(a) || isRounded(b)) && Number(a) === Number(b)) return ROUNDED;
+  const [left, right] = [asWritten(a), asWritten(b)];
+  return holds(left < right ? -1 : left > right ? 1 : 0);
+}
+
+export function isMultiple(value: Numeric, divisor: Numeric): Truth {
+  if (isRounded(value) || isRounded(divisor)) return ROUNDED;
+  if (!(divisor > 0) || divisor === Infinity) return "the divisor is not a positive number";
+  if (Number.isSafeInteger(value) && Number.isSafeInteger(divisor)) return Number(value) % Number(divisor) === 0;
+  const [a, b] = [decimalOf(value), decimalOf(divisor)];
+  const scaled = ({ digits, exponent }: typeof a) =>
+    digits * 10n ** BigInt(exponent - Math.min(a.exponent, b.exponent));
+  return scaled(a) % scaled(b) === 0n;
+}
+
+const isZero = (order: number) => order === 0;
+
+/** Whether two values were the same before anything was lost. */
+export function same(a: unknown, b: unknown): Truth {
+  if (typeof a === "string" && typeof b === "string") return sameText(a, b);
+  if (isNumeric(a) && isNumeric(b)) return compareNumbers(a, b, isZero);
+  if (isLost(a) || isLost(b)) return GAP;
+  if (Array.isArray(a) && Array.isArray(b)) {
+    if (isCutList(a) || isCutList(b)) return GAP;
+    return a.length === b.length && all(a, (item, index) => same(item, b[index]));
+  }
+  if (!isRecord(a) || !isRecord(b)) return a === b;
+  const hidden = whyKeysHidden(a) ?? whyKeysHidden(b);
+  if (hidden) return hidden;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && all(keys, (key) => Object.hasOwn(b, key) && same(a[key], b[key]));
+}
+
+/** Whether the author wrote a marker or U+FFFD, and so asks for that very sign. */
+export function namesLoss(written: unknown): boolean {
+  const text = stringifyJson(written) ?? "";
+  return namesMarker(text) || isUndecoded(text);
+}
+
+/** Like `same`, for a value of the evidence and one that the author wrote. */
+export function sameAsWritten(value: unknown, written: unknown): Truth {
+  const truth = same(value, written);
+  return (typeof truth === "string" && deepCompareStrict(value, written) && namesLoss(written)) || truth;
+}
+
 export function equals(value: unknown, operand: unknown): Truth {
-  if (operand !== null && typeOf(value) !== typeOf(operand)) return wrongType(value, typeOf(operand));
-  const tooLarge = Number.isInteger(value) && !Number.isSafeInteger(value) && value === operand;
-  return tooLarge ? "it is too large to compare exactly" : deepCompareStrict(value, operand);
+  if (operand !== null && typeOf(value) !== typeOf(operand))
+    return isLost(value) ? GAP : wrongType(value, typeOf(operand));
+  return sameAsWritten(value, operand);
 }
 
 export function contains(value: unknown, part: unknown): Truth {
   if (!Array.isArray(value)) {
     if (typeof part !== "string") return wrongType(value, typeof value === "string" ? "array" : "string");
-    return onString(value, (text) => piecesFor(part, text).some((piece) => piece.includes(part)));
+    return onString(value, (text) => containsText(text, part));
   }
-  const truths = value.map((member) => equals(member, part) || (holdsGap(member) && GAP));
-  const unknown = truths.find((truth) => typeof truth === "string");
-  return truths.includes(true) || (unknown ? `of a member, ${unknown}` : false);
+  const truth = any(value, (member) => equals(member, part));
+  return typeof truth === "string" ? `of a member, ${truth}` : truth;
 }
 
-export function sameMembers(values: unknown[], wanted: unknown[]): boolean {
-  const left = [...values];
-  const take = (member: unknown) => {
-    const index = left.findIndex((value) => deepCompareStrict(value, member));
-    return index >= 0 && left.splice(index, 1);
-  };
-  return values.length === wanted.length && wanted.every(take);
+const mix = (hash: number, next: number) => {
+  const product = Math.imul(hash ^ next, 0x9e3779b1);
+  return product ^ (product >>> 15);
+};
+
+/** Equal for equal values, so that a long list needs no comparison of every pair. */
+function hashOf(value: unknown): number {
+  if (typeof value === "number" && (value | 0) === value) return mix(1, value);
+  if (Array.isArray(value)) return value.reduce((hash: number, item) => mix(hash, hashOf(item)), 2);
+  let hash = 3;
+  if (isRecord(value)) {
+    for (const key in value) hash = (hash + mix(hashOf(key), hashOf(value[key]))) | 0;
+    return hash;
+  }
+  const text = String(isNumeric(value) ? asWritten(value) : value);
+  for (let at = 0; at < text.length; at++) hash = mix(hash, text.charCodeAt(at));
+  return hash;
 }
 
-/** An upper bound on backtracking: each quantifier tries every length, from every start, in every alternative. */
-function isSurelyQuick(pattern: string, length: number): boolean {
-  if (/\)[*+{]/.test(pattern)) return false;
-  const count = (marks: RegExp) => pattern.match(marks)?.length ?? 0;
-  return (length + 1) ** (1 + count(/[*+{]/g)) * 2 ** count(/[|?]/g) < 1e7;
+/** Whether the values are those wanted, each as often, in any order. */
+export function sameMembers(values: readonly unknown[], wanted: readonly unknown[]): boolean {
+  if (values.length !== wanted.length) return false;
+  const left = new Map<number, unknown[]>();
+  for (const member of wanted) {
+    const hash = hashOf(member);
+    if (!left.get(hash)?.push(member)) left.set(hash, [member]);
+  }
+  return values.every((value) => {
+    const alike = left.get(hashOf(value)) ?? [];
+    const index = alike.findLastIndex((member) => sameAsWritten(value, member) === true);
+    return index >= 0 && alike.splice(index, 1);
+  });
 }
 
-/** Throws `DeadlinePassed` on a pattern that backtracks without end. */
-export function matches(text: string, pattern: string): boolean {
-  // After a gap, `^` would match where the text does not start.
-  const pieces = piecesFor(pattern, text).slice(0, pattern.includes("^") ? 1 : undefined);
-  const test = () => pieces.some((piece) => compilePattern(pattern).test(piece));
-  // A deadline starts a thread, which is too slow to do for each member of a long list.
-  return isSurelyQuick(pattern, text.length) ? test() : withDeadline(test, CHECK_DEADLINE_MS);
+/** True, or why the value cannot be shown equal even to itself. */
+export function isExact(value: unknown): Truth {
+  return same(value, value);
+}
+
+export function allDiffer(items: readonly unknown[]): Truth {
+  if (items.length < 2) return !isCutList(items) || GAP;
+  // An open-addressed table of the items' positions, counted from 1.
+  const slots = new Uint32Array(2 ** Math.ceil(Math.log2(items.length * 2)));
+  const hashes = new Int32Array(items.length);
+  return all(items, (item, index) => {
+    const exact = isExact(item);
+    if (exact !== true) return exact;
+    const hash = hashOf(item);
+    hashes[index] = hash;
+    let slot = hash & (slots.length - 1);
+    for (let taken = slots[slot]; taken; taken = slots[slot]) {
+      if (hashes[taken - 1] === hash && same(items[taken - 1], item) === true) return false;
+      slot = (slot + 1) & (slots.length - 1);
+    }
+    slots[slot] = index + 1;
+    return true;
+  });
 }

@@ -1,7 +1,7 @@
-import type { JSONPathNode } from "json-p3";
 import { stringifyJson } from "../../util/json.ts";
 import { shorten } from "../../util/text.ts";
 import { isReference } from "./operands.ts";
+import type { Node } from "./walk.ts";
 
 export const showValue = (value: unknown, most = 160) =>
   isReference(value) ? `the value at ${value.from}` : shorten(stringifyJson(value), most);
@@ -9,12 +9,14 @@ export const showValue = (value: unknown, most = 160) =>
 export const describePlace = ({ raw, path }: { raw?: string | undefined; path: string }) =>
   raw ? `${path} in the ${raw} file` : path;
 
-export const describeNode = (node: JSONPathNode) => `${showValue(node.value, 240)} at ${node.getPath()}`;
+export const describeNode = (node: Node) => `${showValue(node.value, 240)} at ${node.getPath()}`;
 
-export function describeNodes(nodes: JSONPathNode[]): string {
+export const MOST_SHOWN = 20;
+
+export function describeNodes(nodes: Node[], count = nodes.length): string {
   const [first, second] = nodes;
   if (!first) return "nothing";
   if (!second) return describeNode(first);
-  const values = nodes.slice(0, 20).map(({ value }) => showValue(value, 80));
-  return `${nodes.length} values: ${shorten(values.join(", "), 320)}`;
+  const values = nodes.slice(0, MOST_SHOWN).map(({ value }) => showValue(value, 80));
+  return `${count} values: ${shorten(values.join(", "), 320)}`;
 }

@@ -1,14 +1,21 @@
-import { DeadlinePassed, withDeadline } from "../../util/deadline.ts";
+import { DeadlinePassed } from "../../util/deadline.ts";
 import { messageOf } from "../../util/errors.ts";
 import { isRecord } from "../../util/json.ts";
+import { plural } from "../../util/text.ts";
 import type { Raws } from "../formats/evidence.ts";
 import type { Check, Entry } from "./check.ts";
-import { CHECK_DEADLINE_MS, holdsGap, isBlank, type Truth } from "./compare.ts";
-import { describeNode, describeNodes, describePlace } from "./describe.ts";
-import { isReference, referencesIn } from "./operands.ts";
+import { isBlank, isExact } from "./compare.ts";
+import { describeNode, describeNodes, describePlace, MOST_SHOWN } from "./describe.ts";
+import { compilePath, isLinear } from "./json-path.ts";
+import { GAP, isCutList, isLost } from "./loss.ts";
+import { isReference, type Reference, referencesIn } from "./operands.ts";
 import { describeTests, mayRunLong, rowsIn, SELECTION_OPERATORS, type Tests, testEach } from "./operators.ts";
 import { type Selection, select } from "./select.ts";
 import { fillTokens } from "./tokens.ts";
+import type { Slip } from "./slips.ts";
+import { type Limit, onTheClock } from "./time-limit.ts";
+import type { Truth } from "./truth.ts";
+import type { Node } from "./walk.ts";
 
 export interface CheckResult {
   status: "OK" | "FAIL" | "BLOCKED";
@@ -16,81 +23,144 @@ export interface CheckResult {
   expected: string;
   /** What the evidence shows, or why the check could not run. */
   actual: string;
+  /** The author's slip that made it fail, if the evidence shows one. It quotes nothing of the check. */
+  mistake?: string | undefined;
 }
 
-class UnusableOperand extends Error {}
+type Failure = Pick<CheckResult, "actual" | "mistake">;
+
+const ofSlip = ({ detail, mistake }: Slip): Failure => ({ actual: detail, mistake });
+
+/** Why a selection cannot be taken for all that the path means. */
+function findGap({ nodes, slips, doubt, lacking, deadEnd }: Selection, lastKeyMayLack: boolean): Failure | undefined {
+  const slip = slips.find(({ mistake }) => mistake);
+  if (slip) return ofSlip(slip);
+  if (doubt) return { actual: `that the selection may be incomplete at ${doubt.node.getPath()}: ${doubt.why}` };
+  if (slips[0]) return ofSlip(slips[0]);
+  if (lastKeyMayLack) return deadEnd && { actual: `that the path leads nowhere from ${describeNode(deadEnd)}` };
+  if (!lacking[0]) return undefined;
+  const where = describeNode(lacking[0]);
+  return {
+    actual: nodes.length ? `that the rest of the path is missing in ${where}` : `nothing: the path ends at ${where}`,
+  };
+}
+
+class UnusableOperand extends Error {
+  mistake: string | undefined;
+}
+
+function valueAt({ from, raw }: Reference, raws: Raws, ownRaw: string): unknown {
+  if (!raws.has(raw ?? ownRaw)) throw new Error(`no ${raw || "plain"} raw file was delivered`);
+  const selection = select(from, raws.get(raw ?? ownRaw));
+  const { nodes } = selection;
+  const gap = findGap(selection, false);
+  const value = nodes[0]?.value;
+  if (!gap && nodes.length === 1 && !isBlank(value) && isExact(value) === true) return value;
+  const error = new UnusableOperand(
+    `${gap?.actual ?? describeNodes(nodes)} for the operand ${from}, which needs one whole value`,
+  );
+  error.mistake = gap?.mistake?.replace("its ", "its operand's ");
+  throw error;
+}
 
 /** A copy with each `{ from }` replaced by its value. */
 export function resolveOperands(operand: unknown, raws: Raws, ownRaw: string): unknown {
-  if (isReference(operand)) {
-    if (!raws.has(operand.raw ?? ownRaw)) throw new Error(`no ${operand.raw || "plain"} raw file was delivered`);
-    const { nodes } = select(operand.from, raws.get(operand.raw ?? ownRaw));
-    const value = nodes[0]?.value;
-    if (nodes.length === 1 && value !== undefined && !isBlank(value) && !holdsGap(value)) return value;
-    throw new UnusableOperand(`${describeNodes(nodes)} for the operand ${operand.from}, which needs one whole value`);
-  }
+  if (isReference(operand)) return valueAt(operand, raws, ownRaw);
   if (Array.isArray(operand)) return operand.map((item) => resolveOperands(item, raws, ownRaw));
   if (!isRecord(operand)) return operand;
   return Object.fromEntries(Object.entries(operand).map(([key, item]) => [key, resolveOperands(item, raws, ownRaw)]));
 }
 
+/** On a list's own path `count` counts one value, the list. That passes only if counting its members would too. */
+function findMiscount({ count }: Tests, { nodes: [node], namesOnePlace }: Selection): Failure | undefined {
+  if (count === undefined || !node || !namesOnePlace) return undefined;
+  const { value } = node;
+  if (isLost(value) || (Array.isArray(value) && isCutList(value))) return { actual: `${describeNode(node)} (${GAP})` };
+  if (!Array.isArray(value) || SELECTION_OPERATORS.count.test(value, count) === true) return undefined;
+  return {
+    actual: `a list of ${plural(value.length, "member")} at ${node.getPath()}; end the path in [*] to count them`,
+    mistake: "it counts a list, and not the list's members",
+  };
+}
+
 /** What the evidence shows against the tests, or undefined when they hold. */
-function findFailure(tests: Tests, { nodes, lacking, incomplete, astray }: Selection): string | undefined {
+function findFailure(tests: Tests, selection: Selection): Failure | undefined {
+  const { nodes, slips, lacking } = selection;
   const rows = rowsIn(SELECTION_OPERATORS, tests);
   // Every other key goes to `testValue`, which refuses one that it does not know.
   const ofOneValue = Object.entries(tests).filter(([key]) => !Object.hasOwn(SELECTION_OPERATORS, key));
   if (!rows.length && !ofOneValue.length) throw new Error("it names no test");
+  const mayLack = [...rows.map(({ row, operand }) => row.mayLack(operand)), ...ofOneValue.map(() => "nothing")];
 
-  if (!nodes.length && ((tests.count !== 0 && !("absentOr" in tests)) || Object.keys(tests).length > 1)) {
-    return lacking[0] ? `nothing: the path ends at ${describeNode(lacking[0])}` : "nothing";
-  }
-  if (!nodes.length && astray) return `that the path leads nowhere from ${describeNode(astray)}`;
-  if (incomplete && rows.some(({ row, operand }) => row.needsWhole(operand) === "always")) {
-    return "evidence that was cut or redacted, so the selection may be incomplete";
-  }
-  const ofEach = rows.filter(({ row }) => row.testsEach);
-  if (ofEach.length && lacking[0]) return `that the rest of the path is missing in ${describeNode(lacking[0])}`;
-  if (ofOneValue.length && nodes.length > 1) return `${describeNodes(nodes)}, where exactly one is needed`;
+  // One sure value is enough for `some`, whatever else there may be, provided that no slip let it in.
+  const needsAll =
+    !nodes.length || ofOneValue.length || rows.some(({ row, operand }) => row.needsWhole(operand) === "always");
+  const slip = slips.find(({ selectsMore }) => selectsMore);
+  const gap = needsAll
+    ? findGap(
+        selection,
+        mayLack.every((what) => what === "the last key"),
+      )
+    : slip && ofSlip(slip);
+  if (gap) return gap;
+  // `absentOr` needs something in which the key is absent.
+  if (!nodes.length && (mayLack.includes("nothing") || ("absentOr" in tests && !lacking.length)))
+    return { actual: "nothing" };
+  if (ofOneValue.length && nodes.length > 1) return { actual: `${describeNodes(nodes)}, where exactly one is needed` };
 
   if (rows.some(({ row, operand }) => !row.testsEach && row.test(nodes, operand) !== true)) {
-    return `${nodes.length === 1 ? "one value, " : ""}${describeNodes(nodes)}`;
+    return { actual: `${nodes.length === 1 ? "one value, " : ""}${describeNodes(nodes)}` };
   }
   let truth: Truth = !ofOneValue.length || testEach(nodes, Object.fromEntries(ofOneValue), true);
-  for (const { row, operand } of ofEach) if (truth === true) truth = row.test(nodes, operand);
-  return truth === true ? undefined : truth || describeNodes(nodes);
+  for (const { row, operand } of rows) if (truth === true && row.testsEach) truth = row.test(nodes, operand);
+  return truth === true ? findMiscount(tests, selection) : { actual: truth || describeNodes(nodes) };
 }
 
-/** A path that runs a pattern, or descends. */
-const SLOW_PATH = /(match|search)\(|\.\./;
+const MANY_NODES = 1000;
+
+/** Counts each value as one character at least, since a pattern takes time to start. */
+const lengthOfAll = (nodes: Node[]) =>
+  nodes.reduce((sum, { value }) => sum + 1 + (typeof value === "string" ? value.length : 0), 0);
+
+/** Worded on demand, since only a report reads it. It holds on to a few nodes, and not to a million. */
+const passed = (expected: string, shown: Node[], count: number): CheckResult => ({
+  status: "OK",
+  expected,
+  get actual() {
+    return describeNodes(shown, count);
+  },
+});
+
+export function whyNotRun(error: unknown): string {
+  const advice = error instanceof DeadlinePassed ? "; simplify its pattern or filter" : "";
+  return `the check could not run: ${messageOf(error)}${advice}`;
+}
 
 function evaluateFilled(check: Check & Partial<Entry> & { line?: number }, raws: Raws): CheckResult {
   const { path, raw = "", id, line, tiers, backends, hint, ...tests } = check;
   const expected = `${describePlace(check)}: ${describeTests(tests)}`;
   if (!raws.has(raw)) return { status: "BLOCKED", expected, actual: `no ${raw || "plain"} raw file was delivered` };
 
-  const evaluate = (): CheckResult => {
-    const selection = select(path, raws.get(raw));
-    const failure = findFailure(resolveOperands(tests, raws, raw) as Tests, selection);
-    if (failure) return { status: "FAIL", expected, actual: failure };
-    return {
-      status: "OK",
-      expected,
-      // Worded on demand: a verdict never reads it, only a report.
-      get actual() {
-        return describeNodes(selection.nodes);
-      },
-    };
+  const references = referencesIn(tests);
+  const judge = (selection: Selection): CheckResult => {
+    const failure = findFailure(references.length ? (resolveOperands(tests, raws, raw) as Tests) : tests, selection);
+    const { nodes } = selection;
+    return failure
+      ? { status: "FAIL", expected, ...failure }
+      : passed(expected, nodes.slice(0, MOST_SHOWN), nodes.length);
   };
-  try {
-    // A deadline starts a thread, so only a check that may run long gets one.
-    const slow =
-      mayRunLong(tests) || SLOW_PATH.test(path) || referencesIn(tests).some(({ from }) => SLOW_PATH.test(from));
-    return slow ? withDeadline(evaluate, CHECK_DEADLINE_MS) : evaluate();
-  } catch (error) {
-    if (error instanceof UnusableOperand) return { status: "FAIL", expected, actual: error.message };
-    const advice = error instanceof DeadlinePassed ? "; simplify its pattern" : "";
-    return { status: "BLOCKED", expected, actual: `the check could not run: ${messageOf(error)}${advice}` };
-  }
+  const evaluate = (limit: Limit) => {
+    const paths = [path, ...references.map(({ from }) => from)];
+    if (!paths.every((one) => isLinear(compilePath(one)))) return limit(() => judge(select(path, raws.get(raw))));
+    const selection = select(path, raws.get(raw));
+    const isSlow = selection.nodes.length > MANY_NODES || mayRunLong(tests, lengthOfAll(selection.nodes));
+    return isSlow ? limit(() => judge(selection)) : judge(selection);
+  };
+  return onTheClock(raws, { path, raw, tests }, evaluate, (error) =>
+    error instanceof UnusableOperand
+      ? { status: "FAIL", expected, actual: error.message, mistake: error.mistake }
+      : { status: "BLOCKED", expected, actual: whyNotRun(error) },
+  );
 }
 
 export function evaluateCheck(check: Check & Partial<Entry> & { line?: number }, raws: Raws): CheckResult {

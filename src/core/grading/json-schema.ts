@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { format, Validator } from "@cfworker/json-schema";
+import { format } from "@cfworker/json-schema";
 import * as z from "zod";
 import { isRecord } from "../../util/json.ts";
-import { type Truth, typeOf, wrongType } from "./compare.ts";
+import { isNumeric, typeOf, wrongType } from "./compare.ts";
+import { validate } from "./fits-schema.ts";
 import type { Seed } from "./operands.ts";
+import type { Truth } from "./truth.ts";
 
 type Shape = (value: unknown) => boolean;
 
@@ -11,7 +13,7 @@ export const TYPES = ["string", "number", "integer", "boolean", "null", "array",
 
 const anything: Shape = () => true;
 const text: Shape = (value) => typeof value === "string";
-const number: Shape = (value) => typeof value === "number";
+const number: Shape = isNumeric;
 const schema: Shape = isSoundSchema;
 const listOf = (item: Shape) => (value: unknown) => Array.isArray(value) && value.every(item);
 const mapOf = (item: Shape) => (value: unknown) => isRecord(value) && Object.values(value).every(item);
@@ -100,9 +102,6 @@ const UNSOUND = "empty, or has a JSON Schema keyword that is unknown or has the 
 const isUsable = (given: object) => Object.keys(given).length > 0 && isSoundSchema(given);
 export const jsonSchemaSchema = z.record(z.string(), z.unknown()).refine(isUsable, UNSOUND);
 
-const validate = (value: unknown, given: object): Truth =>
-  new Validator(structuredClone(given), "2020-12").validate(value).valid;
-
 /** By schema: the types that its top implies, and its copy with every implied type if that says more. */
 const implied = new WeakMap<object, { types: string[]; typed: Record<string, unknown> | undefined }>();
 
@@ -123,13 +122,9 @@ export function fitsSchema(value: unknown, given: Record<string, unknown>): Trut
   return "a part of it is not of the type that the schema's keywords are for";
 }
 
-/** These keywords can hold on a cut value and fail on the whole one. */
-export const schemaNeedsWhole = (given: object) =>
-  /"(not|max\w+|minLength|pattern|oneOf|if|items|uniqueItems)":/.test(JSON.stringify(given));
-
 export const schemaSeeds = (given: unknown): Seed[] =>
   Object.entries(given instanceof Object ? given : {}).flatMap(([key, inner]) => {
     if (key === "const") return [{ whole: inner }];
     if (key === "enum" && Array.isArray(inner)) return inner.map((whole) => ({ whole }));
-    return typeof inner === "number" ? [{ bound: inner }] : schemaSeeds(inner);
+    return isNumeric(inner) ? [{ bound: inner }] : schemaSeeds(inner);
   });

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isRecord } from "../../util/json.ts";
-import { pathSchema } from "./select.ts";
+import { pathSchema } from "./json-path.ts";
 
 /** An operand taken from the evidence, such as a per-run token. */
 export const referenceSchema = z.strictObject({ from: pathSchema, raw: z.string().optional() });
@@ -30,4 +30,5 @@ const UNSOUND = "a reference is `{ from: <JSONPath> }`, with `raw` at most";
 export const anyValue = z.unknown().refine(hasSoundReferences, UNSOUND);
 
 /** A value that an operand names: a whole value, a part of one (`first` for its start), a pattern or a bound. */
-export type Seed = { whole: unknown } | { part: unknown; first?: true } | { pattern: string } | { bound: number };
+export type Seed =
+  { whole: unknown } | { part: unknown; first?: true } | { pattern: string } | { bound: number | bigint };

@@ -1,12 +1,24 @@
-import { deepCompareStrict } from "@cfworker/json-schema";
-import type { JSONPathNode } from "json-p3";
 import * as z from "zod";
 import { plural, shorten } from "../../util/text.ts";
-import { patternSchema } from "../formats/values.ts";
-import { contains, equals, GAP, holdsGap, matches, onString, sameMembers, type Truth, wrongType } from "./compare.ts";
+import { compilePattern, patternSchema } from "../formats/values.ts";
+import {
+  compareNumbers,
+  contains,
+  equals,
+  isNumeric,
+  namesLoss,
+  onString,
+  sameAsWritten,
+  sameMembers,
+  wrongType,
+} from "./compare.ts";
+import { cachedMatchers, isSurelyQuick, startsWithText } from "./compare-text.ts";
 import { describeNode, showValue } from "./describe.ts";
-import { fitsSchema, jsonSchemaSchema, schemaNeedsWhole, schemaSeeds } from "./json-schema.ts";
+import { fitsSchema, jsonSchemaSchema, schemaSeeds } from "./json-schema.ts";
+import { GAP, holdsGap, isLost } from "./loss.ts";
 import { anyValue, referenceSchema, type Seed } from "./operands.ts";
+import { negate, type Truth } from "./truth.ts";
+import type { Node } from "./walk.ts";
 
 /** A row of the table. `Subject` is one value, or all the nodes that a path selects. */
 interface Operator<Subject, Operand> {
@@ -14,18 +26,25 @@ interface Operator<Subject, Operand> {
   /** A `{ from }` has been replaced by its value, which may be of any type. */
   test(subject: Subject, operand: Operand): Truth;
   phrase(operand: Operand): string;
-  /** With "to fail", a find in cut or redacted evidence counts, but a miss does not: the cut may have hidden it. */
+  /**
+   * With "to fail", a find in cut or redacted evidence counts, but a miss does not: the cut may have hidden it.
+   * "never" is for a test that weighs each gap itself.
+   */
   needsWhole(operand: Operand): "always" | "to fail" | "never";
-  /** Whether the whole check needs a deadline. */
-  mayRunLong(operand: Operand): boolean;
+  /** Whether the test needs a deadline, on texts of this length in all. */
+  mayRunLong(operand: Operand, length: number): boolean;
   /** For `lint`: the operand is an answer, which a spec must not give away. */
   statesWanted: boolean;
   /** For `lint --prove`: the values most likely to make the test fail. */
   seeds(operand: Operand): Seed[];
 }
 
-/** With `testsEach`, every branch of the path must lead to a value, and `test` names the node that fails. */
-type SelectionOperator<Operand> = Operator<JSONPathNode[], Operand> & { testsEach: boolean };
+interface SelectionOperator<Operand> extends Operator<Node[], Operand> {
+  /** `test` names the node that fails. */
+  testsEach: boolean;
+  /** What may be missing: nothing, the members of a list that is there, or the path's last key too. */
+  mayLack(operand: Operand): "nothing" | "members" | "the last key";
+}
 
 // The operand's type comes from its schema alone.
 const onValue = <T>(row: { operand: z.ZodType<T> } & Operator<unknown, NoInfer<T>>): Operator<unknown, T> => row;
@@ -38,17 +57,19 @@ const wants = (words: string) => ({
   statesWanted: true,
 });
 
-const bound = (words: string, holds: (value: number, limit: number) => boolean) =>
+const bound = (words: string, holds: (order: number) => boolean) =>
   onValue({
     ...wants(words),
-    operand: z.union([z.number(), referenceSchema]),
+    operand: z.union([z.number(), z.bigint(), referenceSchema]),
     test(value, limit) {
-      if (typeof limit !== "number") return "the bound is not a number";
-      return typeof value === "number" ? holds(value, limit) : wrongType(value, "number");
+      if (!isNumeric(limit)) return "the bound is not a number";
+      return isNumeric(value) ? compareNumbers(value, limit, holds) : wrongType(value, "number");
     },
     needsWhole: () => "never",
-    seeds: (limit) => [{ bound: Number(limit) }],
+    seeds: (limit) => (isNumeric(limit) ? [{ bound: limit }] : []),
   });
+
+const matcher = cachedMatchers(compilePattern);
 
 const valueTest: z.ZodType<ValueTest> = z.lazy(() =>
   z.strictObject(shapeOf(VALUE_OPERATORS)).refine((test) => Object.keys(test).length > 0, "names no test"),
@@ -57,10 +78,7 @@ const valueTest: z.ZodType<ValueTest> = z.lazy(() =>
 // Declared apart, since its type and the table's each depend on the other.
 const not: Operator<unknown, ValueTest> = {
   operand: valueTest,
-  test(value, inner) {
-    const truth = testValue(inner, value);
-    return typeof truth === "string" ? truth : !truth;
-  },
+  test: (value, inner) => negate(testValue(inner, value)),
   phrase: (inner) => `not (${describeTests(inner)})`,
   needsWhole: () => "never",
   mayRunLong,
@@ -87,28 +105,28 @@ export const VALUE_OPERATORS = {
     ...wants("starts with"),
     operand: z.union([z.string().min(1), referenceSchema]),
     test: (value, prefix) =>
-      typeof prefix === "string" ? onString(value, (text) => text.startsWith(prefix)) : "the prefix is not a string",
+      typeof prefix === "string"
+        ? onString(value, (text) => startsWithText(text, prefix))
+        : "the prefix is not a string",
     needsWhole: () => "to fail",
     seeds: (part) => [{ part, first: true }],
   }),
   matches: onValue({
     operand: patternSchema,
-    test: (value, pattern) => onString(value, (text) => matches(text, pattern)),
+    test: (value, pattern) => onString(value, matcher(pattern)),
     phrase: (pattern) => `matches /${shorten(pattern, 160)}/`,
-    // A pattern can state an absence by itself: `^(?!.*error)`, `^[^x]*$`.
-    needsWhole: (pattern) => (/\(\?<?!|(?<!\\)\$/.test(pattern) ? "always" : "to fail"),
-    // Each match has a deadline of its own.
-    mayRunLong: () => false,
+    needsWhole: () => "to fail",
+    mayRunLong: (pattern, length) => !isSurelyQuick(pattern, length),
     statesWanted: false,
     seeds: (pattern) => [{ pattern }],
   }),
-  gte: bound("is at least", (value, limit) => value >= limit),
-  lte: bound("is at most", (value, limit) => value <= limit),
+  gte: bound("is at least", (order) => order >= 0),
+  lte: bound("is at most", (order) => order <= 0),
   schema: onValue({
     operand: jsonSchemaSchema,
     test: fitsSchema,
     phrase: (schema) => `fits the schema ${showValue(schema)}`,
-    needsWhole: (schema) => (schemaNeedsWhole(schema) ? "always" : "to fail"),
+    needsWhole: () => "never",
     mayRunLong: () => true,
     statesWanted: false,
     seeds: schemaSeeds,
@@ -121,18 +139,20 @@ const each = (words: string, wanted: boolean): SelectionOperator<ValueTest> => (
   test: (nodes, inner) => testEach(nodes, inner, wanted),
   phrase: (inner) => `${words} ${describeTests(inner)}`,
   testsEach: true,
+  mayLack: () => "nothing",
   needsWhole: () => "always",
   mayRunLong,
   statesWanted: wanted,
   seeds: seedsOf,
 });
 
-const valuesOf = (nodes: JSONPathNode[]) => nodes.map(({ value }) => value);
+const valuesOf = (nodes: Node[]) => nodes.map(({ value }) => value);
 const exactly = (words: string, same: (values: unknown[], wanted: unknown[]) => boolean) =>
   onSelection({
     ...wants(words),
     operand: z.array(anyValue).min(1, "write `count: 0` to expect nothing"),
     test: (nodes, wanted) => same(valuesOf(nodes), wanted),
+    mayLack: () => "nothing",
     testsEach: false,
     needsWhole: () => "always",
     seeds: () => [],
@@ -151,7 +171,8 @@ export const SELECTION_OPERATORS = {
     ...wants("is absent or equals"),
     operand: anyValue,
     test: (nodes, operand): Truth => testEach(nodes, { equals: operand }, true),
-    testsEach: false,
+    testsEach: true,
+    mayLack: () => "the last key",
     needsWhole: () => "always",
     seeds: (whole) => [{ whole }],
   }),
@@ -161,13 +182,18 @@ export const SELECTION_OPERATORS = {
     phrase: (count) =>
       typeof count === "number" ? `exactly ${plural(count, "value")}` : `the count ${describeTests(count)}`,
     testsEach: false,
+    mayLack: (count) => (count === 0 ? "the last key" : "members"),
     needsWhole: (count) => (Object.keys(count).join() === "gte" ? "to fail" : "always"),
-    mayRunLong: (count) => typeof count !== "number" && mayRunLong(count),
+    mayRunLong: (count) => typeof count !== "number" && mayRunLong(count, 0),
     statesWanted: true,
     seeds: (count) => (typeof count === "number" ? [] : seedsOf(count)),
   }),
   set: exactly("in any order, exactly", sameMembers),
-  sequence: exactly("in this order, exactly", deepCompareStrict),
+  sequence: exactly(
+    "in this order, exactly",
+    (values, wanted) =>
+      values.length === wanted.length && values.every((value, index) => sameAsWritten(value, wanted[index]) === true),
+  ),
 };
 
 export const OPERATORS = { ...VALUE_OPERATORS, ...SELECTION_OPERATORS };
@@ -196,8 +222,8 @@ export function describeTests(tests: object): string {
   return phrases.join(" and ");
 }
 
-export function mayRunLong(tests: object): boolean {
-  return rowsIn(OPERATORS, tests).some(({ row, operand }) => row.mayRunLong(operand));
+export function mayRunLong(tests: object, length: number): boolean {
+  return rowsIn(OPERATORS, tests).some(({ row, operand }) => row.mayRunLong(operand, length));
 }
 
 export function seedsOf(tests: object): Seed[] {
@@ -206,11 +232,12 @@ export function seedsOf(tests: object): Seed[] {
 
 export function testValue(test: ValueTest, value: unknown): Truth {
   let holds = true;
-  for (const [key, operand] of Object.entries(test)) {
+  for (const key in test) {
+    const operand = test[key as keyof ValueTest];
     if (!Object.hasOwn(VALUE_OPERATORS, key)) throw new Error(`\`${key}\` is not a test of a value`);
     const row: Operator<unknown, unknown> = VALUE_OPERATORS[key as keyof ValueTest];
     const need = row.needsWhole(operand);
-    if (need === "always" && holdsGap(value)) return GAP;
+    if (isLost(value) ? !namesLoss(operand) : need === "always" && holdsGap(value)) return GAP;
     const truth = row.test(value, operand);
     if (typeof truth === "string") return truth;
     if (!truth && need === "to fail" && holdsGap(value)) return GAP;
@@ -220,7 +247,7 @@ export function testValue(test: ValueTest, value: unknown): Truth {
 }
 
 /** True, or in words the first node on which the test does not give `wanted`. */
-export function testEach(nodes: JSONPathNode[], test: ValueTest, wanted: boolean): true | string {
+export function testEach(nodes: Node[], test: ValueTest, wanted: boolean): true | string {
   for (const node of nodes) {
     const truth = testValue(test, node.value);
     if (truth !== wanted) return describeNode(node) + (typeof truth === "string" ? ` (${truth})` : "");

@@ -1,25 +1,31 @@
-import { jsonpath } from "json-p3";
 import type { Raws } from "../formats/evidence.ts";
 import { referencesIn } from "./operands.ts";
-import { compilePath, select } from "./select.ts";
+import { select } from "./select.ts";
+import { onTheClock } from "./time-limit.ts";
+import type { Location } from "./walk.ts";
 
 /** A place in the evidence: the raw file's name, and the keys and indexes from its root. */
 export interface Place {
   raw: string;
-  location: readonly (string | number)[];
+  location: Location;
 }
 
-/** What a check or citation reads, by its path and its `{ from }` operands, with the absent fields that it asks for. */
+/**
+ * What a check or citation tests, by its path and its `{ from }` operands, with the absent fields that it asks for. What a
+ * filter only looks at is left out. A check that cannot run reads nothing.
+ */
 export function placesRead(check: { path: string; raw?: string | undefined }, raws: Raws): Place[] {
   const operands = referencesIn(check).map(({ from, raw }) => ({ path: from, raw: raw ?? check.raw }));
-  return [check, ...operands].flatMap(({ path, raw = "" }) => {
-    const { nodes, lacking } = select(path, raws.get(raw));
-    const { segments } = compilePath(path);
-    const absent = lacking.flatMap(({ location }) =>
-      (segments[location.length]?.selectors ?? []).flatMap((selector) =>
-        selector instanceof jsonpath.selectors.NameSelector ? [[...location, selector.name]] : [],
-      ),
-    );
-    return [...nodes.map(({ location }) => location), ...absent].map((location) => ({ raw, location }));
-  });
+  const paths = [check, ...operands].map(({ path, raw = "" }) => ({ path, raw }));
+  const gather = () =>
+    paths.flatMap(({ path, raw }) => {
+      const { nodes, absentKeys } = select(path, raws.get(raw));
+      return [...nodes.map(({ location }) => location), ...absentKeys()].map((location) => ({ raw, location }));
+    });
+  return onTheClock(
+    raws,
+    paths,
+    (limit) => limit(gather),
+    () => [],
+  );
 }

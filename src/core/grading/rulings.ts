@@ -4,12 +4,16 @@ import type { Raws } from "../formats/evidence.ts";
 import { appliesIn, type Setting } from "../formats/settings.ts";
 import { explainIssue } from "../formats/yaml.ts";
 import { type Check, checkSchema, provesPresence } from "./check.ts";
+import { containsText } from "./compare-text.ts";
 import type { Criteria } from "./criteria.ts";
 import { describeNode, describePlace, showValue } from "./describe.ts";
-import { evaluateCheck, explainResult } from "./evaluate-check.ts";
+import { evaluateCheck, explainResult, whyNotRun } from "./evaluate-check.ts";
+import { pathSchema } from "./json-path.ts";
+import { isRounded } from "./loss.ts";
 import { describeTests } from "./operators.ts";
-import { pathSchema, select } from "./select.ts";
 import { withTokens } from "./tokens.ts";
+import { select } from "./select.ts";
+import { onTheClock } from "./time-limit.ts";
 
 const quote = z.string().refine((text) => text.trim() !== "", "a quote cannot be empty");
 const rawQuote = z.strictObject({ path: pathSchema, raw: z.string().optional(), quote });
@@ -46,7 +50,8 @@ function schemaFor(citation: unknown): z.ZodType<Citation> {
 
 function whyFalse(citation: Citation, { raws, reportText }: RulingInput): string | undefined {
   if ("report" in citation) {
-    return reportText.includes(citation.quote) ? undefined : `the report does not contain ${showValue(citation.quote)}`;
+    const isThere = containsText(reportText, citation.quote) === true;
+    return isThere ? undefined : `the report does not contain ${showValue(citation.quote)}`;
   }
   // A quote is held to the rules of `every`: something is selected, and nothing selected lacks the rest of the path.
   const scalars = { schema: { type: ["string", "number", "boolean", "null"] } };
@@ -55,9 +60,13 @@ function whyFalse(citation: Citation, { raws, reportText }: RulingInput): string
   if (!("quote" in citation)) return result.status === "OK" ? undefined : explainResult(result);
   if (result.status !== "OK")
     return `a quote needs scalar values at ${describePlace(citation)}; found ${result.actual}`;
-  const { nodes } = select(citation.path, raws.get(citation.raw ?? ""));
-  const without = nodes.find(({ value }) => !String(value).includes(citation.quote));
-  return without && `${showValue(citation.quote)} does not occur in ${describeNode(without)}`;
+  const { path, raw = "", quote } = citation;
+  const findWithout = () => {
+    const lacksQuote = (value: unknown) => isRounded(value) || containsText(String(value), quote) !== true;
+    const without = select(path, raws.get(raw)).nodes.find(({ value }) => lacksQuote(value));
+    return without && `${showValue(quote)} does not occur in ${describeNode(without)}`;
+  };
+  return onTheClock(raws, citation, (limit) => limit(findWithout), whyNotRun);
 }
 
 const isLoneAbsence = (citation: Citation, all: Citation[]) =>

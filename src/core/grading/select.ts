@@ -1,104 +1,71 @@
-import { JSONPathEnvironment, JSONPathNode, type JSONPathQuery, type JSONValue, jsonpath } from "json-p3";
-import * as z from "zod";
 import { isRecord } from "../../util/json.ts";
-import { MAX_JSON_DEPTH } from "../formats/json.ts";
-import { hasGap } from "../formats/markers.ts";
+import { compilePath } from "./json-path.ts";
+import { findSlips, lastKeyOf, type Slip } from "./slips.ts";
+import { withLossMarked } from "./unmarked-loss.ts";
+import { type Doubt, type Location, type Node, Walk } from "./walk.ts";
 
-const environment = new JSONPathEnvironment({ maxRecursionDepth: MAX_JSON_DEPTH + 2 });
-
-// By default match() and search() find nothing with a pattern such as `\w`, so a check for absence would pass.
-const patternOptions = { iRegexpCheck: false, throwErrors: true };
-for (const [name, Original] of Object.entries({ match: jsonpath.functions.Match, search: jsonpath.functions.Search })) {
-  const original = new Original(patternOptions);
-  environment.functionRegister.set(name, {
-    argTypes: original.argTypes,
-    returnType: original.returnType,
-    call: (text, pattern) => typeof text === "string" && original.call(text, pattern as string),
-  });
-}
-
-const compiled = new Map<string, JSONPathQuery>();
-
-export function compilePath(path: string): JSONPathQuery {
-  const query = compiled.get(path) ?? environment.compile(path);
-  compiled.set(path, query);
-  return query;
-}
-
-function isPath(path: string): boolean {
-  try {
-    return Boolean(compilePath(path));
-  } catch {
-    return false;
-  }
-}
-
-export const pathSchema = z.string().refine(isPath, "not an RFC 9535 JSONPath; start it with `$`");
-
+/** What a path selects, and all that the evidence shows against the path. Grading, `lint` and `query` share it. */
 export interface Selection {
-  nodes: JSONPathNode[];
-  /** Nodes that the last wildcard or filter chose but that lack the rest of the path. */
-  lacking: JSONPathNode[];
-  /** The query went through something cut or redacted, so it may have missed nodes. */
-  incomplete: boolean;
-  /** Where the path stopped too early: at a scalar, or more than one name before its end or first wildcard. */
-  astray?: JSONPathNode | undefined;
-  /** When nothing is selected: the last nodes that were reached, and the segment that found nothing in them. */
-  deadEnd?: { reached: JSONPathNode[]; segment: Segment };
-}
-
-type Segment = jsonpath.JSONPathSegment;
-
-const { NameSelector, IndexSelector, FilterSelector } = jsonpath.selectors;
-
-const descends = (segment: Segment) => segment.token.kind === jsonpath.TokenKind.DDOT;
-const branches = (segment: Segment) =>
-  descends(segment) || segment.selectors.some((one) => !(one instanceof NameSelector || one instanceof IndexSelector));
-const isContainer = (value: unknown): value is object => typeof value === "object" && value !== null;
-
-function isCutList(value: unknown): boolean {
-  const last = Array.isArray(value) ? value.at(-1) : undefined;
-  return typeof last === "string" && last.startsWith("[ft:cut ");
-}
-
-const holdsCutList = (value: unknown): boolean =>
-  isCutList(value) || (isContainer(value) && Object.values(value).some(holdsCutList));
-
-/** Whether the filter reads a cut or redacted string in this value, and so may have left it out wrongly. */
-function hasGapRead(value: unknown, filter: string, isRead: boolean): boolean {
-  if (!isContainer(value)) return isRead && typeof value === "string" && hasGap(value);
-  const reads = (key: string) => (isRecord(value) ? filter.includes(key) || filter.includes("*") : isRead);
-  return Object.entries(value).some(([key, inner]) => hasGapRead(inner, filter, reads(key)));
-}
-
-function mayHaveMissed(segment: Segment, { value }: JSONPathNode, children: JSONPathNode[]): boolean {
-  if (!isContainer(value)) return typeof value === "string" && hasGap(value);
-  if ((descends(segment) ? holdsCutList(value) : isCutList(value)) && (branches(segment) || !children.length))
-    return true;
-  if (!segment.selectors.some((one) => one instanceof FilterSelector)) return false;
-  const chosen = new Set<unknown>(children.map((child) => child.value));
-  const filter = segment.toString();
-  return Object.values(value).some((member) => !chosen.has(member) && hasGapRead(member, filter, true));
+  /** What the path selects for sure, whatever was lost. */
+  nodes: Node[];
+  /** Why it might select more in the whole evidence. */
+  doubt: Doubt | undefined;
+  /** The nodes, at any level, that lack the rest of the path. */
+  lacking: Node[];
+  /** The keys that the path asks for and that are surely absent. */
+  absentKeys(): Location[];
+  /** The first lacking node that lacks more than the last key, or that could not have that key. */
+  deadEnd: Node | undefined;
+  slips: Slip[];
+  /** When nothing is selected: the last nodes that were reached. */
+  reached: Node[];
+  /** The path ends in a key, and has no wildcard, so it leads to one place. */
+  namesOnePlace: boolean;
 }
 
 export function select(path: string, raw: unknown): Selection {
-  const { segments } = compilePath(path);
-  const lastBranch = segments.findLastIndex(branches);
-  const lastPlainName = (lastBranch < 0 ? segments.length : segments.findIndex(branches)) - 1;
-  const root = new JSONPathNode(raw as JSONValue, [], raw as JSONValue);
-  const selection: Selection = { nodes: [root], lacking: [], incomplete: false };
-  for (const [index, segment] of segments.entries()) {
-    const parents = selection.nodes;
-    selection.nodes = [];
-    for (const node of parents) {
-      const children = segment.resolve([node]);
-      selection.incomplete ||= mayHaveMissed(segment, node, children);
-      if (index > lastBranch && children.length < segment.selectors.length) selection.lacking.push(node);
-      const lost = index < lastPlainName || (index <= lastPlainName + 1 && !isContainer(node.value));
-      if (lost && !children.length) selection.astray ??= node;
-      for (const child of children) selection.nodes.push(child);
+  const query = compilePath(path);
+  const walk = new Walk(withLossMarked(raw));
+  let reached: Node[] = [];
+  const nodes = walk.run(query, undefined, (last) => {
+    reached = last;
+  });
+
+  let lacking: Node[] = [];
+  let deadEnd: Node | undefined;
+  let namesOnePlace = query.segments.at(-1)?.selectors[0]?.kind !== "filter";
+  for (const [level, { descends, selectors }] of query.segments.entries()) {
+    for (const selector of selectors) {
+      const { kind } = selector;
+      namesOnePlace &&= !descends && selectors.length === 1 && kind !== "wildcard" && kind !== "slice";
+      const missed = walk.traces.get(selector)?.missed;
+      if (!missed?.length) continue;
+      const couldHave = ({ value }: Node) =>
+        descends
+          ? isRecord(value) || Array.isArray(value)
+          : kind === "name"
+            ? isRecord(value)
+            : kind === "index" && Array.isArray(value);
+      deadEnd ??= level === lastKeyOf(query) ? missed.find((node) => !couldHave(node)) : missed[0];
+      lacking = selectors.length > 1 ? [...new Set(lacking.concat(missed))] : lacking.concat(missed);
     }
-    if (!selection.nodes.length) selection.deadEnd ??= { reached: parents, segment };
   }
-  return selection;
+  const absentKeys = () =>
+    query.segments.flatMap(({ descends, selectors }) =>
+      selectors.flatMap((selector) =>
+        selector.kind === "name" && !descends
+          ? (walk.traces.get(selector)?.missed ?? []).map(({ location }) => [...location, selector.name])
+          : [],
+      ),
+    );
+  return {
+    nodes,
+    doubt: walk.doubt,
+    lacking,
+    absentKeys,
+    deadEnd,
+    slips: findSlips(query, walk),
+    reached,
+    namesOnePlace,
+  };
 }

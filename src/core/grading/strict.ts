@@ -14,6 +14,7 @@ import { referencesIn } from "./operands.ts";
 import { OPERATORS } from "./operators.ts";
 import { placesRead } from "./reads.ts";
 import { withTokens } from "./tokens.ts";
+import { onSameClock, withPauses } from "./time-limit.ts";
 import { findTrouble, type Trouble } from "./trouble.ts";
 
 /** The checks and citations that apply in this tier and backend. A quote is a test of every value at its path. */
@@ -38,9 +39,13 @@ function replaced(value: unknown, [key, ...rest]: Trouble["fields"][number], by:
 
 /** The evidence as it would be without this trouble. */
 const healed = (raws: Raws, { raw, fields, sound }: Trouble): Raws =>
-  new Map(raws).set(
-    raw,
-    fields.reduce((content, field) => replaced(content, field, sound), raws.get(raw)),
+  onSameClock(
+    raws,
+    new Map(raws).set(
+      raw,
+      fields.reduce((content, field) => replaced(content, field, sound), raws.get(raw)),
+    ),
+    JSON.stringify([raw, fields]),
   );
 
 /**
@@ -58,7 +63,7 @@ function reads(check: Check, trouble: Trouble, raws: Raws): boolean {
   );
   const testsEach = Object.keys(check).some((key) => key in OPERATORS && key !== "some" && key !== "count");
   if (isSelected && (testsEach || status === "FAIL")) return true;
-  return evaluateCheck(check, healed(raws, trouble)).status !== status;
+  return evaluateCheck(check, healed(raws, trouble)).status === (status === "OK" ? "FAIL" : "OK");
 }
 
 function describeUnread({ raw, step, what, fields: [field] }: Trouble): string {
@@ -78,13 +83,19 @@ const MEND = "If that is as it should be, check that field, or give the step `ou
  * Grades the IDs, then weighs the trouble that none of them looked at: it fails the run under `strict`, and is a warning
  * otherwise. ft.yaml is read only when there is such trouble, which most verdicts are spared.
  */
-export async function gradeRun(given: GradeInput, spec: Spec, readConfig: () => Promise<Config>): Promise<Graded> {
-  const assertions = grade(given);
+export async function gradeRun(
+  given: GradeInput,
+  spec: Spec,
+  readConfig: () => Promise<Config>,
+  signal?: AbortSignal,
+): Promise<Graded> {
+  const assertions = await withPauses(given.raws, signal, () => grade(given));
   const has = (wanted: Assertion["status"]) => assertions.some(({ status }) => status === wanted);
   // What a blocked ID would have read is unknown, and it stops an OK anyway.
   const found = has("BLOCKED") ? [] : findTrouble(given.raws);
   const readers = found.length ? readersIn(given).map((check) => withTokens(check, given.raws)) : [];
-  const unseen = found.filter((trouble) => !readers.some((check) => reads(check, trouble, given.raws)));
+  const isUnseen = (trouble: Trouble) => !readers.some((check) => reads(check, trouble, given.raws));
+  const unseen = await withPauses(given.raws, signal, () => found.filter(isUnseen));
   const allowed = unseen.length ? stepsAllowingErrors(spec) : undefined;
   const unread = unseen.filter(({ step }) => !allowed?.has(step));
   if (!unread.length) return { assertions, warnings: [] };

@@ -9,17 +9,25 @@ import { type CheckResult, evaluateCheck } from "../../core/grading/evaluate-che
 import { referencesIn } from "../../core/grading/operands.ts";
 import { select } from "../../core/grading/select.ts";
 import { withTokens } from "../../core/grading/tokens.ts";
+import { onTheClock } from "../../core/grading/time-limit.ts";
 import { isDecided, type Mark } from "../../core/rules/mark.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 
 /** What the operands that come from the evidence stood for in this run, such as its tokens. */
 function spellOperands(check: Check, raws: Raws): string[] {
-  // A filter or a descent would need the deadline that a check runs under.
-  const plain = referencesIn(check).filter(({ from }) => !/\?|\.\./.test(from));
-  return plain.flatMap(({ from, raw = check.raw ?? "" }) => {
-    const [node, second] = select(from, raws.get(raw)).nodes;
-    return node?.value === undefined || second ? [] : [`where ${from} is ${showValue(node.value)}`];
-  });
+  const spell = () =>
+    referencesIn(check).flatMap(({ from, raw = check.raw ?? "" }) => {
+      const [node, second] = select(from, raws.get(raw)).nodes;
+      return node?.value === undefined || second ? [] : [`where ${from} is ${showValue(node.value)}`];
+    });
+  return referencesIn(check).length
+    ? onTheClock(
+        raws,
+        ["operands", check],
+        (limit) => limit(spell),
+        () => [],
+      )
+    : [];
 }
 
 /** A check's result, worded to stand in two columns. */

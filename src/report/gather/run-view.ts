@@ -4,6 +4,7 @@ import { type Envelope, isEnvelope, type Raws } from "../../core/formats/evidenc
 import { summarise } from "../../core/formats/format-verdict.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
 import { outcomeOf, publicRecord, type Verdict, warningsIn } from "../../core/formats/verdict.ts";
+import { withPauses } from "../../core/grading/time-limit.ts";
 import { isDecided, type Mark } from "../../core/rules/mark.ts";
 import type { PassRate } from "../../core/rules/pass-rate.ts";
 import { parseSteps } from "../../runner/steps/parse-steps.ts";
@@ -102,7 +103,9 @@ export async function viewRun({ suite, context }: Source, cell: Cell, { unseal =
   const criteria = suite && !sealed ? await attempt(() => openJudgedCriteria(suite, slug, mark)) : undefined;
   const setting = verdict?.record ?? envelope?.ft ?? { tier: "scripted" };
   const assertions = verdict?.assertions ?? assessment.assertions ?? [];
-  const explained = assertions.map((assertion) => explainAssertion(assertion, { spec, criteria, raws, setting }));
+  const explained = await withPauses(raws, context.signal, () =>
+    assertions.map((assertion) => explainAssertion(assertion, { spec, criteria, raws, setting })),
+  );
   const summary = clear && (isDecided(mark) || mark === "BLOCKED") && summarise(assertions, outcomeOf(assertions));
   const durationMs = envelope?.ft.durationMs;
   return withStandingChecked({

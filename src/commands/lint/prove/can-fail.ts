@@ -2,7 +2,7 @@ import RandExp from "randexp";
 import { isEnvelope, type Raws } from "../../../core/formats/evidence.ts";
 import { compilePattern } from "../../../core/formats/values.ts";
 import type { Check } from "../../../core/grading/check.ts";
-import { isBlank } from "../../../core/grading/compare.ts";
+import { isBlank, isNumeric, type Numeric, typeOf } from "../../../core/grading/compare.ts";
 import { evaluateCheck, resolveOperands } from "../../../core/grading/evaluate-check.ts";
 import type { Seed } from "../../../core/grading/operands.ts";
 import { OPERATORS, rowsIn, seedsOf, type Tests, testValue } from "../../../core/grading/operators.ts";
@@ -54,7 +54,7 @@ const MOST_REPEATS = 100_000;
 const ALL_PRINTABLE = String.fromCharCode(...Array.from({ length: 95 }, (_, index) => 32 + index));
 const ONE_OF_EACH_TYPE = [null, false, 0.5, "other", [], {}];
 
-type Seeds = { wholes: unknown[]; parts: unknown[]; bounds: number[] };
+type Seeds = { wholes: unknown[]; parts: unknown[]; bounds: Numeric[] };
 
 /** A test's seeds by kind. A pattern's samples go among the parts. */
 function groupSeeds(all: Seed[]): Seeds {
@@ -68,10 +68,11 @@ function groupSeeds(all: Seed[]): Seeds {
   return seeds;
 }
 
-const numbersNear = (numbers: number[]) => numbers.flatMap((number) => [number, number - 1, number + 1]);
+const numbersNear = (numbers: Numeric[]) =>
+  numbers.flatMap((one): Numeric[] => (typeof one === "bigint" ? [one, one - 1n, one + 1n] : [one, one - 1, one + 1]));
 
 const lengthsPast = ({ bounds }: Seeds) =>
-  bounds.filter((bound) => bound >= 0 && bound < MOST_REPEATS).map((bound) => Math.floor(bound) + 1);
+  bounds.filter((bound) => bound >= 0 && bound < MOST_REPEATS).map((bound) => Math.floor(Number(bound)) + 1);
 
 function* alterText(text: string, seeds: Seeds): Generator<string> {
   yield* ["\u2400", "", " ", `${text}\u2400`, `${text}\n${ALL_PRINTABLE}`, text + text];
@@ -101,11 +102,12 @@ function* alterMembers(value: object, seeds: Seeds): Generator<unknown> {
  */
 function* alterations(value: unknown, seeds: Seeds): Generator<unknown> {
   if (typeof value === "string") yield* alterText(value, seeds);
-  else if (typeof value === "number") yield* [...numbersNear([value, 0, ...seeds.bounds]), value + 0.5, 1e15, -1e15];
+  else if (isNumeric(value))
+    yield* [...numbersNear([value, 0, ...seeds.bounds]), (Number(value) % 1e15) + 0.5, 1e15, -1e15];
   else if (typeof value === "boolean") yield !value;
   else if (Array.isArray(value) || isRecord(value)) yield* alterMembers(value, seeds);
   else yield* ONE_OF_EACH_TYPE;
-  yield* seeds.wholes.filter((whole) => whole === null || value === null || typeof whole === typeof value);
+  yield* seeds.wholes.filter((whole) => whole === null || value === null || typeOf(whole) === typeOf(value));
 }
 
 /** In ft's own evidence these are never negative, so `gte: 0` asks nothing of them. */
@@ -134,12 +136,14 @@ function failsOnSomeValue(test: Check, raws: Raws, seeds: Seeds): boolean {
   const operands = operandReads(test);
   const unsigned = isEnvelope(rawOf(test, raws)) && NEVER_NEGATIVE.test(String(nodes[0]?.location.at(-1)));
   const failsOn = (other: unknown) => {
-    if (unsigned && typeof other === "number" && other < 0) return false;
+    if (unsigned && isNumeric(other) && other < 0) return false;
     const altered = mutated(test, raws, placesOf(nodes), () => other);
     // It does not count if the change emptied an operand, or if the path's filter no longer selects the value.
     if (operands.some((read) => isBlank(selected(read, altered)[0]?.value ?? null))) return false;
     if ((test.every || test.none) && !selected(test, altered).length) return false;
-    return evaluateCheck(test, altered).status === "FAIL";
+    // Nor if the path now has a slip, as when the one key that its filter reads is gone.
+    const { status, mistake } = evaluateCheck(test, altered);
+    return status === "FAIL" && !mistake;
   };
   for (const { value } of nodes.slice(0, 3)) {
     for (const other of alterations(value, seeds)) if (failsOn(other)) return true;
@@ -163,6 +167,8 @@ function selectsItsOwnAnswer(test: Check, raws: Raws): boolean {
 export function findTestThatCannotFail(check: Check, raws: Raws): Weakness | undefined {
   for (const { key, operand } of rowsIn(OPERATORS, check)) {
     const test = { path: check.path, raw: check.raw, [key]: operand } as Check;
+    // Any other value fails it, and there may be none here to alter.
+    if (key === "absentOr" && !selectsItsOwnAnswer(test, raws)) continue;
     const seeds = groupSeeds(seedsOf(resolveOperands(test, raws, check.raw ?? "") as Tests));
     if (key === "count" ? failsOnSomeCount(test, seeds) : failsOnSomeValue(test, raws, seeds)) continue;
     if (isHardToFail(test)) return { kind: "undecided", problem: `no value was found that fails its \`${key}\`` };

@@ -28,8 +28,8 @@ function givesAway(desc: string, { checks, prose }: Criterion, instructions: str
   const paths = checks.map(({ path }) => path).join(" ");
   const isTold = (value: unknown): boolean => {
     if (Array.isArray(value)) return value.length > 0 && value.every(isTold);
-    if (typeof value === "number") {
-      const word = NUMBER_WORDS[value];
+    if (typeof value === "number" || typeof value === "bigint") {
+      const word = NUMBER_WORDS[Number(value)];
       return mentions(desc, String(value)) || (word !== undefined && mentions(desc.toLowerCase(), `exactly ${word}`));
     }
     const text = typeof value === "string" ? value.trim() : "";

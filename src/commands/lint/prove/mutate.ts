@@ -1,12 +1,10 @@
-import type { JSONPathNode } from "json-p3";
 import type { Raws } from "../../../core/formats/evidence.ts";
 import type { Check } from "../../../core/grading/check.ts";
 import { evaluateCheck } from "../../../core/grading/evaluate-check.ts";
 import { referencesIn } from "../../../core/grading/operands.ts";
 import { select } from "../../../core/grading/select.ts";
+import type { Location, Node } from "../../../core/grading/walk.ts";
 import { isRecord } from "../../../util/json.ts";
-
-export type Location = readonly (string | number)[];
 
 export const rawOf = (check: Pick<Check, "raw">, raws: Raws) => raws.get(check.raw ?? "");
 export const selected = (check: Pick<Check, "raw" | "path">, raws: Raws) =>
@@ -31,7 +29,7 @@ export function mutated(check: Check, raws: Raws, places: Location[], change: (o
   return new Map(raws).set(check.raw ?? "", raw ?? null);
 }
 
-export const placesOf = (nodes: JSONPathNode[]): Location[] => nodes.map(({ location }) => location);
+export const placesOf = (nodes: Node[]): Location[] => nodes.map(({ location }) => location);
 
 /** What the check's `{from}` operands read. */
 export const operandReads = (check: Check) =>

@@ -2,10 +2,12 @@ import type { Raws } from "../../../core/formats/evidence.ts";
 import { appliesIn, type Scope, type Setting } from "../../../core/formats/settings.ts";
 import type { Criteria, CriterionCheck } from "../../../core/grading/criteria.ts";
 import { withTokens } from "../../../core/grading/tokens.ts";
+import { evaluateCheck } from "../../../core/grading/evaluate-check.ts";
+import { SCENARIO_DEADLINE_MS } from "../../../core/grading/time-limit.ts";
+import { DeadlinePassed, withDeadline } from "../../../util/deadline.ts";
 import type { Finding } from "../lint-scenario.ts";
-import { findBlindAbsence, findUnguardedAbsence } from "./absence.ts";
+import { findBlindAbsence, findUnguardedAbsence, findUntriedItems } from "./absence.ts";
 import { findTestThatCannotFail, type Weakness } from "./can-fail.ts";
-import { passes } from "./mutate.ts";
 import { findSuppliedAnswer, linesSpokenIn, type Supplied } from "./supplied.ts";
 
 export interface Evidence {
@@ -28,20 +30,46 @@ interface Proof {
 
 const covers = (setting: Setting, ...scopes: Scope[]) => scopes.every((scope) => appliesIn(setting, scope));
 
-/** Every check that holds on this evidence, with its weakness if it has one. */
+/** A proof runs its check hundreds of times, so it gets as long as a whole scenario's checks. */
+function inTime(findWeakness: () => Weakness | undefined): Weakness | undefined {
+  try {
+    return withDeadline(findWeakness, SCENARIO_DEADLINE_MS);
+  } catch (error) {
+    if (error instanceof DeadlinePassed) return { kind: "undecided", problem: "could not be tried in time" };
+    throw error;
+  }
+}
+
+/** Every check that holds on this evidence, with its weakness if it has one, and every one that fails by a slip. */
 function tryChecks({ byId }: Criteria, { raws, setting }: Evidence, supplied: Supplied) {
-  const holding = [...byId.values()].flatMap((criterion) =>
-    criterion.checks.filter((check) => covers(setting, criterion, check) && passes(check, raws)),
-  );
+  const results = [...byId.values()]
+    .flatMap((criterion) => criterion.checks.filter((check) => covers(setting, criterion, check)))
+    .map((check) => ({ check, result: evaluateCheck(check, raws) }));
+  const holding = results.filter(({ result }) => result.status === "OK").map(({ check }) => check);
   const scripted = setting.tier === "scripted" || setting.tier === "stub";
   const fed = { ...supplied, scriptTexts: linesSpokenIn(raws, scripted ? supplied.scriptTexts : []) };
-  const weaknessOf = (check: CriterionCheck) =>
+  const findWeakness = (check: CriterionCheck, evidence: Raws) =>
     check.count === 0
-      ? findBlindAbsence(check, holding, raws)
-      : (findSuppliedAnswer(check, raws, fed) ??
-        findTestThatCannotFail(check, raws) ??
-        findUnguardedAbsence(check, holding, raws));
-  return new Map<CriterionCheck, Weakness | undefined>(holding.map((check) => [check, weaknessOf(check)]));
+      ? findBlindAbsence(check, holding, evidence)
+      : (findSuppliedAnswer(check, evidence, fed) ??
+        findTestThatCannotFail(check, evidence) ??
+        findUnguardedAbsence(check, holding, evidence) ??
+        findUntriedItems(check, holding, evidence));
+  const trials = new Map<CriterionCheck, Weakness | undefined>();
+  for (const { check, result } of results) {
+    if (result.mistake) {
+      trials.set(check, {
+        kind: "cannot-fail",
+        problem: `does not test what it says: ${result.mistake}. Mend the path.`,
+      });
+    } else if (result.status === "OK") {
+      trials.set(
+        check,
+        inTime(() => findWeakness(check, new Map(raws))),
+      );
+    }
+  }
+  return trials;
 }
 
 /** A proof follows paths and operands itself, so it works on checks that hold this run's tokens. */

@@ -1,8 +1,9 @@
 import { isEnvelope, type Raws } from "../../../core/formats/evidence.ts";
 import type { Check } from "../../../core/grading/check.ts";
 import { isRecord, stringifyJson } from "../../../util/json.ts";
+import type { Location } from "../../../core/grading/walk.ts";
 import type { Weakness } from "./can-fail.ts";
-import { type Location, leavesOf, mutated, operandReads, passes, placesOf, rawOf, selected } from "./mutate.ts";
+import { leavesOf, mutated, operandReads, passes, placesOf, rawOf, selected } from "./mutate.ts";
 
 /** What the test itself fed to the system. */
 export interface Supplied {

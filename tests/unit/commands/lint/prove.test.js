@@ -20,7 +20,7 @@ const evidence = {
       ],
     },
     api: {
-      json: { balance: 5, next: null, items: [{ name: "a", code: 200, ok: true, isError: false }] },
+      json: { balance: 5, none: [], next: null, items: [{ name: "a", code: 200, ok: true, isError: false }] },
     },
     disk: { stdout: "The sum is 42.\n" },
   },
@@ -65,6 +65,10 @@ describe("a check that proves something raises no alarm", () => {
     { path: `${ASK}.requests.main[0].tools[*]`, count: { lte: 9 } },
     { path: `${ASK}.requests.selector[*]`, count: 0 },
     { path: "$.steps.disk.error", count: 0 },
+    { path: `${ASK}.results.sum.isError`, absentOr: false },
+    { path: `${API}.items[*].isError`, absentOr: false },
+    { path: `${API}.none[*]`, count: { lte: 3 } },
+    { path: `${API}.balance`, lte: 2 ** 40 },
     { path: `${ASK}.results[?@.isError == true]`, count: 0 },
     { path: `${ASK}.results[?@.tool == 'write']`, count: 0 },
     { path: `${API}.balance`, gte: 0 },
@@ -95,6 +99,13 @@ describe("a weak check is found", () => {
     ["cannot-fail", { path: `${API}.items[?@.code == 200].code`, none: { gte: 500 } }],
     ["cannot-fail", { path: `${API}.items[0]`, schema: { type: "object", properties: { cod: { const: 200 } } } }],
     ["cannot-fail", { path: "$.steps.aks..error", count: 0 }],
+    ["cannot-fail", { path: "$.steps.aks.error", count: 0 }],
+    ["cannot-fail", { path: `${API}.items[0].isEror`, count: 0 }],
+    ["cannot-fail", { path: `${API}.items[0].isEror`, absentOr: false }],
+    ["cannot-fail", { path: `${API}.items[?@.state == 'failed']`, count: 0 }],
+    ["cannot-fail", { path: `${ASK}.requests.main[0].tools`, count: { lte: 1 } }],
+    ["cannot-fail", { path: `${ASK}.output`, not: { contains: { from: "$.tokens.plantde" } } }],
+    ["empty-evidence", { path: `${API}.none`, schema: { type: "array", items: { required: ["id"] } } }],
     ["cannot-fail", { path: `${API}.items[*].name.error`, count: 0 }],
     ["cannot-fail", { path: `${ASK}.resutls[*]`, count: 0 }],
     ["cannot-fail", { path: `${API}.items.isError`, count: 0 }],
@@ -115,7 +126,7 @@ describe("a weak check is found", () => {
   });
 });
 
-test.each(["$.steps.aks.error", `${ASK}.output[*]`])("an absence at %s fails at grading, so is not tried", (path) => {
+test.each([`${API}.gone.error`, `${ASK}.output[*]`])("an absence at %s fails at grading, so is not tried", (path) => {
   expect(prove([...presence, { path, count: 0 }])).toEqual({
     proved: 2,
     findings: [],

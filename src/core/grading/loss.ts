@@ -1,0 +1,71 @@
+// How evidence shows that a part of it is gone. Every test of a value, and every step of a path, asks here.
+import { isRecord } from "../../util/json.ts";
+import { hasGap } from "../formats/markers.ts";
+
+export const GAP = "part of it was cut or redacted";
+export const ROUNDED = "it may have been rounded";
+export const UNDECODED = "U+FFFD stands in it for bytes that were not UTF-8";
+
+/** A marker may itself have been redacted in part, or have lost its end. */
+const MARKER = /\[ft:(?:cut|redacted) (?:\[[^[\]]*\]|[^\]])*\]?/;
+
+/** The stretches of a text between its gaps, which are all that the system is known to have written. */
+export function piecesOf(text: string): string[] {
+  const pieces = text.split(MARKER);
+  // A terminal whose start has scrolled away begins with a line break of ft's own.
+  return text.startsWith("\n[ft:cut ") ? pieces.with(0, "") : pieces;
+}
+
+/** A check that spells out a marker asks about the loss itself, such as "the key was printed, and so redacted". */
+export const namesMarker = (text: string) => /ft:(cut|redacted)/.test(text);
+
+/** Not even the type is known: a marker stands for the whole value, or for some digits of what may be a number. */
+export function isLost(value: unknown): boolean {
+  if (typeof value !== "string" || !hasGap(value)) return false;
+  const rest = value.split(MARKER).join("");
+  return rest === "" || (!value.includes("[ft:cut ") && /^[-+.\de]+$/.test(rest));
+}
+
+/** An exact integer of this size is a bigint, so a double stands for any of its neighbours. */
+export const isRounded = (value: unknown) =>
+  typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21;
+
+/** The last item of such a list is no member: it stands for any number of them. */
+export function isCutList(list: readonly unknown[]): boolean {
+  const last = list[list.length - 1];
+  return typeof last === "string" && last.startsWith("[ft:cut ") && isLost(last);
+}
+
+export const knownItems = (list: readonly unknown[]) => (isCutList(list) ? list.slice(0, -1) : list);
+
+/** The key of a note on an object, for a loss that has no marker. No path or test can see a symbol. */
+export const NOTE = Symbol("loss");
+
+export interface LossNote {
+  why: string;
+  /** The one key that may be missing. Without it, any may be. */
+  key?: string;
+  /** Whether a wildcard misses something too, and not only a path that asks for the key by name. */
+  hidesMembers: boolean;
+  /** The object stands for a file's content, which was not kept. */
+  forText?: true;
+}
+
+export const noteOn = (object: object) => (object as { [NOTE]?: LossNote })[NOTE];
+
+export const isCutKey = (key: string) => key.includes("[ft:cut ");
+
+/** Why the object may really have the key `name`, or without a name, keys other than those that can be read. */
+export function whyKeysHidden(object: object, name?: string): string | undefined {
+  const note = noteOn(object);
+  if (note && !note.forText && (name === undefined ? note.hidesMembers : (note.key ?? name) === name)) return note.why;
+  for (const key in object) if (hasGap(key)) return "some of its keys were cut or redacted";
+  return undefined;
+}
+
+/** Whether anything at all was cut or redacted in the value. */
+export function holdsGap(value: unknown): boolean {
+  if (typeof value === "string") return hasGap(value);
+  if (Array.isArray(value)) return value.some(holdsGap);
+  return isRecord(value) && (whyKeysHidden(value) !== undefined || Object.values(value).some(holdsGap));
+}
