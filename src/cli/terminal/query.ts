@@ -63,7 +63,8 @@ export function explainSelection({ nodes, lacking, doubt, slips }: Selection): s
   const deadEnd = lacking[0] && describeDeadEnd(lacking[0]);
   const lacks = `The rest of the path is missing in ${plural(lacking.length, "place")}, which fails \`every\` and \`none\``;
   const others = "and also `set`, `sequence` and an exact `count`";
-  const slip = slips.find(({ mistake }) => mistake);
+  // Where the path ends, the list of keys already shows the slip.
+  const slip = nodes.length || !deadEnd ? slips.find(({ mistake }) => mistake) : undefined;
   return [
     nodes.length ? `${plural(nodes.length, "value")}.` : "Nothing is selected.",
     deadEnd && (nodes.length ? `${lacks}, ${others}. The first is ${deadEnd}.` : `The path ends at ${deadEnd}.`),

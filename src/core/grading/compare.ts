@@ -1,6 +1,6 @@
 // Comparisons of JSON values: exact at any size, and silent where the evidence is not whole.
 import { deepCompareStrict } from "@cfworker/json-schema";
-import { isRecord, stringifyJson } from "../../util/json.ts";
+import { isRecord } from "../../util/json.ts";
 import { containsText, isUndecoded, sameText } from "./compare-text.ts";
 import { GAP, isCutList, isLost, isRounded, namesMarker, ROUNDED, whyKeysHidden } from "./loss.ts";
 import { all, any, type Truth } from "./truth.ts";
@@ -71,8 +71,8 @@ export function same(a: unknown, b: unknown): Truth {
 
 /** Whether the author wrote a marker or U+FFFD, and so asks for that very sign. */
 export function namesLoss(written: unknown): boolean {
-  const text = stringifyJson(written) ?? "";
-  return namesMarker(text) || isUndecoded(text);
+  if (typeof written === "string") return namesMarker(written) || isUndecoded(written);
+  return typeof written === "object" && written !== null && Object.entries(written).flat().some(namesLoss);
 }
 
 /** Like `same`, for a value of the evidence and one that the author wrote. */

@@ -111,10 +111,12 @@ function toQuery({ segments }: JSONPathQuery, relative: boolean): Query {
 const toFilterQuery = (expression: jsonpath.expressions.FilterQuery) =>
   toQuery(expression.path, expression instanceof expressions.RelativeQuery);
 
+const MOST_COMPILED = 5000;
 const compiled = new Map<string, Query>();
 
 /** Throws the parser's error on a text that is not an RFC 9535 JSONPath. */
 export function compilePath(path: string): Query {
+  if (compiled.size > MOST_COMPILED) compiled.clear();
   const query = compiled.get(path) ?? toQuery(environment.compile(path), false);
   compiled.set(path, query);
   return query;
