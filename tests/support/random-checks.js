@@ -160,7 +160,7 @@ export function createGenerator(random, { accents }) {
   function path(raw) {
     const step = chance(0.1) ? "[*]" : pick(["['a']", "['b']"]);
     const field = chance(0.85) ? "['json']" : pick(["['stdout']", "['stderr']", "['exitCode']", `..['${anyKey()}']`]);
-    const segments = ["['steps']", step, field];
+    const segments = chance(0.04) ? ["['steps']", `..['${anyKey()}']`] : ["['steps']", step, field];
     for (let more = below(4) + 1; more > 0; more--) {
       const values = valuesAt(segments, raw);
       if (!values.some((value) => value instanceof Object) && chance(0.95)) break;

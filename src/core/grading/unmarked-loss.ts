@@ -2,7 +2,7 @@
 // the grader needs to know nothing of steps.
 import { isRecord } from "../../util/json.ts";
 import { type Envelope, isEnvelope } from "../formats/evidence.ts";
-import { cutMarker, hasGap } from "../formats/markers.ts";
+import { cutMarker } from "../formats/markers.ts";
 import { type LossNote, NOTE } from "./loss.ts";
 
 export const NO_SUCH_STEP = "a step that is misspelt, skipped or not reached leaves no evidence";
@@ -41,10 +41,12 @@ function markUnparsed(step: Fields): Fields {
   const { stdout } = step;
   // An agent's output is never parsed, and plain text holds no members for a wildcard to miss.
   const byAgent = "requests" in step || "toolCalls" in step;
-  const hidesMembers =
-    !byAgent && typeof stdout === "string" && (stdout.includes("[ft:cut ") || JSON_OPENING.test(stdout));
-  const why = typeof stdout === "string" && hasGap(stdout) ? "its output is not whole JSON" : "its output is not JSON";
-  return noted(step, { why: `${why}, so it has no \`json\``, key: "json", hidesMembers });
+  const mayHoldJson = typeof stdout === "string" && (stdout.includes("[ft:cut ") || JSON_OPENING.test(stdout));
+  return noted(step, {
+    why: "the step has no `json`, as its output is not whole JSON",
+    key: "json",
+    hidesMembers: mayHoldJson && !byAgent,
+  });
 }
 
 /** A `files` step keeps only the size of a file that is not text. */

@@ -77,7 +77,7 @@ export class Walk {
     let nodes = [query.relative ? current : this.root];
     for (const segment of query.segments) {
       const next: Node[] = [];
-      for (const node of nodes) this.step(segment, node, next);
+      for (const node of nodes) this.step(segment, node, next, query.relative);
       if (nodes.length && !next.length) onEmpty?.(nodes);
       nodes = next;
     }
@@ -100,7 +100,7 @@ export class Walk {
     return trace;
   }
 
-  private step({ descends, selectors }: Segment, node: Node, into: Node[]): void {
+  private step({ descends, selectors }: Segment, node: Node, into: Node[], searches: boolean): void {
     if (this.doubts(node, isLost(node.value) ? GAP : undefined)) return;
     const before = into.length;
     if (descends) this.descend(selectors, node, into);
@@ -109,7 +109,7 @@ export class Walk {
       const asksForOne = selector.kind === "name" || selector.kind === "index";
       const isMiss = descends
         ? into.length === before && (asksForOne || !isContainer(node.value))
-        : this.apply(selector, node, into, trace) === "absent";
+        : this.apply(selector, node, into, trace, searches) === "absent";
       if (isMiss) trace.missed.push(node);
     }
   }
@@ -117,7 +117,7 @@ export class Walk {
   private descend(selectors: Selector[], top: Node, into: Node[]): void {
     const traces = selectors.map((selector) => this.traceOf(selector, top));
     const visit = (node: Node) => {
-      selectors.forEach((selector, index) => void this.apply(selector, node, into, traces[index] as Trace));
+      selectors.forEach((selector, index) => void this.apply(selector, node, into, traces[index] as Trace, true));
       this.eachMember(node, (value, key) => {
         if (isContainer(value)) visit(new Node(value, node, key));
         else if (isLost(value)) this.doubts(new Node(value, node, key), GAP);
@@ -140,12 +140,16 @@ export class Walk {
     }
   }
 
-  private apply(selector: Selector, node: Node, into: Node[], trace: Trace): "absent" | undefined {
+  /** `searches`: the node is one of many that are tried, as under `..` or in a filter, so the name is not meant for it. */
+  private apply(selector: Selector, node: Node, into: Node[], trace: Trace, searches: boolean): "absent" | undefined {
     const { value } = node;
     if (selector.kind === "name") {
       if (!isRecord(value)) return "absent";
       const { name } = selector;
-      if (!Object.hasOwn(value, name)) return this.doubts(node, whyKeysHidden(value, name)) ? undefined : "absent";
+      if (!Object.hasOwn(value, name)) {
+        const asked = searches && noteOn(value)?.key === undefined ? undefined : name;
+        return this.doubts(node, whyKeysHidden(value, asked)) ? undefined : "absent";
+      }
       into.push(new Node(value[name], node, name));
     } else if (selector.kind === "index") {
       if (!Array.isArray(value)) return "absent";

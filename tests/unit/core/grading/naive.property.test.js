@@ -18,6 +18,7 @@ vi.mock("../../../../src/util/deadline.ts", async (original) => ({
   withDeadline: (work) => work(),
 }));
 
+const HEADER = { ft: { format: 1, exactNumbers: true }, run: { status: "completed", problems: [] } };
 const CASES = caseCount(6000);
 
 /** The naive grader knows no slips, so the grader may be stricter, but only where the check can hold such a slip. */
@@ -37,7 +38,7 @@ it("agrees with a naive grader on whole evidence", { timeout: 0 }, () => {
     const { check, segments } = generate.check(raw);
     const exact = withBigIntegers(check);
     if (index % 20 === 0) checkSchema.parse(exact);
-    const { status, actual, mistake } = evaluateCheck(exact, new Map([["", withBigIntegers(raw)]]));
+    const { status, actual, mistake } = evaluateCheck(exact, new Map([["", { ...HEADER, ...withBigIntegers(raw) }]]));
     const naive = naivelyHolds(check, segments, raw) ? "OK" : "FAIL";
     if (status === naive) tally[status]++;
     else if (status === "FAIL" && mayBeSlip(mistake, check)) tally.slips++;
