@@ -10,10 +10,10 @@ import { compilePath, isLinear } from "./json-path.ts";
 import { GAP, isCutList, isLost } from "./loss.ts";
 import { isReference, type Reference, referencesIn } from "./operands.ts";
 import { describeTests, mayRunLong, rowsIn, SELECTION_OPERATORS, type Tests, testEach } from "./operators.ts";
+import type { Slip } from "./path-slips.ts";
 import { type Selection, select } from "./select.ts";
-import { fillTokens } from "./tokens.ts";
-import type { Slip } from "./slips.ts";
 import { type Limit, onTheClock } from "./time-limit.ts";
+import { fillTokens } from "./tokens.ts";
 import type { Truth } from "./truth.ts";
 import type { Node } from "./walk.ts";
 

@@ -97,7 +97,7 @@ function compare(comparison: Comparison, run: RunQuery): Truth {
   }
 }
 
-/** Both sides of `&&` and `||` are always run, so that slips.ts learns which keys the members have. */
+/** Both sides of `&&` and `||` are always run, so that path-slips.ts learns which keys the members have. */
 export function holds(condition: Condition, run: RunQuery): Truth {
   switch (condition.kind) {
     case "&&":

@@ -1,4 +1,4 @@
-// json-p3 parses a path. Its tree is turned into this plain one, which select.ts and filter.ts evaluate.
+// json-p3 parses a path. Its tree is turned into this plain one, which walk.ts and filter.ts evaluate.
 import { JSONPathEnvironment, type JSONPathQuery, JSONPathSyntaxError, jsonpath, type Token, TokenKind } from "json-p3";
 import * as z from "zod";
 import { messageOf } from "../../util/errors.ts";

@@ -11,9 +11,9 @@ import { evaluateCheck, explainResult, whyNotRun } from "./evaluate-check.ts";
 import { pathSchema } from "./json-path.ts";
 import { isRounded } from "./loss.ts";
 import { describeTests } from "./operators.ts";
-import { withTokens } from "./tokens.ts";
 import { select } from "./select.ts";
 import { onTheClock } from "./time-limit.ts";
+import { withTokens } from "./tokens.ts";
 
 const quote = z.string().refine((text) => text.trim() !== "", "a quote cannot be empty");
 const rawQuote = z.strictObject({ path: pathSchema, raw: z.string().optional(), quote });

@@ -1,6 +1,6 @@
 import { isRecord } from "../../util/json.ts";
 import { compilePath } from "./json-path.ts";
-import { findSlips, lastKeyOf, type Slip } from "./slips.ts";
+import { findSlips, lastKeyOf, type Slip } from "./path-slips.ts";
 import { withLossMarked } from "./unmarked-loss.ts";
 import { type Doubt, type Location, type Node, Walk } from "./walk.ts";
 

@@ -13,8 +13,8 @@ import { type GradeInput, grade } from "./grade.ts";
 import { referencesIn } from "./operands.ts";
 import { OPERATORS } from "./operators.ts";
 import { placesRead } from "./reads.ts";
-import { withTokens } from "./tokens.ts";
 import { onSameClock, withPauses } from "./time-limit.ts";
+import { withTokens } from "./tokens.ts";
 import { findTrouble, type Trouble } from "./trouble.ts";
 
 /** The checks and citations that apply in this tier and backend. A quote is a test of every value at its path. */

@@ -8,8 +8,8 @@ import { showValue } from "../../core/grading/describe.ts";
 import { type CheckResult, evaluateCheck } from "../../core/grading/evaluate-check.ts";
 import { referencesIn } from "../../core/grading/operands.ts";
 import { select } from "../../core/grading/select.ts";
-import { withTokens } from "../../core/grading/tokens.ts";
 import { onTheClock } from "../../core/grading/time-limit.ts";
+import { withTokens } from "../../core/grading/tokens.ts";
 import { isDecided, type Mark } from "../../core/rules/mark.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 

@@ -1,9 +1,9 @@
 import type { Raws } from "../../../core/formats/evidence.ts";
 import { appliesIn, type Scope, type Setting } from "../../../core/formats/settings.ts";
 import type { Criteria, CriterionCheck } from "../../../core/grading/criteria.ts";
-import { withTokens } from "../../../core/grading/tokens.ts";
 import { evaluateCheck } from "../../../core/grading/evaluate-check.ts";
 import { SCENARIO_DEADLINE_MS } from "../../../core/grading/time-limit.ts";
+import { withTokens } from "../../../core/grading/tokens.ts";
 import { DeadlinePassed, withDeadline } from "../../../util/deadline.ts";
 import type { Finding } from "../lint-scenario.ts";
 import { findBlindAbsence, findUnguardedAbsence, findUntriedItems } from "./absence.ts";

@@ -1,7 +1,7 @@
 import { isEnvelope, type Raws } from "../../../core/formats/evidence.ts";
 import type { Check } from "../../../core/grading/check.ts";
-import { isRecord, stringifyJson } from "../../../util/json.ts";
 import type { Location } from "../../../core/grading/walk.ts";
+import { isRecord, stringifyJson } from "../../../util/json.ts";
 import type { Weakness } from "./can-fail.ts";
 import { leavesOf, mutated, operandReads, passes, placesOf, rawOf, selected } from "./mutate.ts";
 
