@@ -16,9 +16,9 @@ export const today = () => new Date().toISOString().slice(0, 10);
 /** Keeps the cell's emphasis, and its width where the table is padded. */
 function withCell(line: string, cell: Cell, value: string): string {
   const old = line.slice(cell.start, cell.end);
-  const [, lead = "", marks = "", trail = ""] = /^(\s?)\s*([*_`]*).*?(\s*)$/s.exec(old) ?? [];
-  const written = `${lead}${marks}${value}${[...marks].reverse().join("")}${trail.slice(0, 1)}`;
-  return line.slice(0, cell.start) + (trail ? written.padEnd(old.length) : written) + line.slice(cell.end);
+  const [, lead = "", marks = "", after = ""] = /^(\s?)\s*([*_`]*).*?(\s*)$/s.exec(old) ?? [];
+  const written = `${lead}${marks}${value}${[...marks].reverse().join("")}${after.slice(0, 1)}`;
+  return line.slice(0, cell.start) + (after ? written.padEnd(old.length) : written) + line.slice(cell.end);
 }
 
 /** The line with its value replaced, or undefined if it does not set `key`. Quotes and a comment stay. */
