@@ -175,7 +175,8 @@ export function advance(old: RowHistory, move: RowCommit): RowHistory {
   } else if (status) {
     trackFreeze(old, next, move);
     checkTransition(old, next, move);
-    // Where history begins, reports beside a pending row are not moves. Past a shallow end they may be this run's.
+    // In the suite's first commit, reports beside a pending row are left-overs, not a delivery. In the oldest commit
+    // of a shallow clone, they may be this run's evidence.
     if (move.before) checkVerdict(old, next, move);
     else if (move.atBoundary) next.run.delivered = new Set(evidenceIn(files, layout));
   }

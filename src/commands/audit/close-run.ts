@@ -44,7 +44,10 @@ export const rewrittenEvidence = ({ files, run: { given } }: RowAtEndOfRun, layo
     .map(([path, version]) => ({ path, ...version, judged: given?.judged.get(path)?.id }))
     .filter(({ path, id, judged }) => given && isEvidence(path, layout) && id !== judged);
 
-/** What only the end of a run shows. Removed reports count only in the last run: before a rerun that is housekeeping. */
+/**
+ * The findings that need the whole run, such as a missing verdict. Removed reports count only in the row's last run,
+ * since every rerun begins by removing them.
+ */
 export function closeRun(row: RowAtEndOfRun, stored: AuditFiles, isLast: boolean): Remarks {
   const { slug, status, files, run } = row;
   const { layout } = stored;

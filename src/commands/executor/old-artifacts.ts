@@ -13,7 +13,10 @@ import { readIfPresent, writeAtomically } from "../../util/files.ts";
 import { listed } from "../../util/text.ts";
 import type { Submission } from "./deliver.ts";
 
-/** Artifacts made by hand may name no handoff. What the executor's checkout holds then says which one they answer. */
+/**
+ * Returns a test of whether a row's artifacts were made for an earlier handoff. Artifacts made by hand may name none,
+ * so the test goes by which commits the executor has pulled.
+ */
 export async function findOutdated(
   { side }: Snapshot,
   history: History,
@@ -28,7 +31,8 @@ export async function findOutdated(
   const pulled = bytes && parseHandoff(bytes, side.suite.layout.handoff);
   return (slug, hasOldFiles) => {
     const run = history.bySlug.get(slug);
-    // Without the handoff's own commit it may still be a fresh run of the right code, but only of that.
+    // The executor has not pulled the commit that opened this run. Its artifacts still count if it has the code that
+    // was handed over, and the row has neither old files nor an earlier handoff in its checkout.
     return (
       lacking.has(run?.opened) &&
       (hasOldFiles || !run?.handoff || lacking.has(run.handoff.commit) || Boolean(pulled?.rows.includes(slug)))
@@ -59,7 +63,10 @@ const stampOf = ({ suite }: Side, path: string) => `${statSync(join(suite.root, 
 
 const readList = (side: Side) => readIfPresent(listOf(side))?.toString().split("\n") ?? [];
 
-/** A pull would otherwise make the artifacts of a superseded handoff look like the new one's. */
+/**
+ * Notes artifacts that were refused for answering an old handoff. After a pull the checkout holds the new handoff, and
+ * without this note they would pass for its answer.
+ */
 export function rememberSuperseded(side: Side, paths: string[]): void {
   writeAtomically(
     listOf(side),

@@ -38,7 +38,7 @@ export class Spool {
     );
   }
 
-  /** Without a signature, whatever was run. */
+  /** Without a `signature`, it finds the artifacts whatever settings they were made with. */
   find(runKey: string, slug: string, signature?: string): Submission | undefined {
     const folder = this.folderOf(runKey, slug);
     const manifest: Manifest | null = JSON.parse(readIfPresent(join(folder, "manifest.json"))?.toString() || "null");

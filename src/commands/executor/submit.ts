@@ -32,7 +32,10 @@ function scan({ suite }: Side, files: Submission["files"], config: Config): void
   );
 }
 
-/** An old spec has the executor edit STATE.md itself. If that is all its edit holds, the pushed one replaces it. */
+/**
+ * Some specs tell the executor to edit STATE.md itself. If it changed only the holder and these rows' status, ft's own
+ * commit makes the same edit, and may overwrite the local file.
+ */
 function makesSameEdit({ side, state }: Snapshot, slugs: string[]): boolean {
   const statuses = new Map(slugs.map((slug) => [slug, "FAIL" as const]));
   const levelled = (one: State) =>

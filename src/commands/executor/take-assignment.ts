@@ -50,7 +50,10 @@ function refuseOtherSettings(request: AssignmentRequest, handoff: Handoff | unde
   }
 }
 
-/** With no record the tip is run. An edit that it holds could be undone before the verdict, and then go unseen. */
+/**
+ * When the turn was given by hand, no commit is recorded, so the branch's tip is run. If a scenario was edited there
+ * and restored before the verdict, the freeze would miss it. So it is refused now.
+ */
 async function refuseEdited(snapshot: Snapshot, history: History, slugs: string[]): Promise<void> {
   const edited = await findEditSinceTurn(snapshot, history, slugs);
   if (edited)

@@ -24,7 +24,10 @@ import { renderPrompt } from "./prompt.ts";
 
 const WHY = "so the executor would test something else";
 
-/** Refuses unpushed commits and an edited table now, and returns the same check for the scenarios about to go out. */
+/**
+ * Refuses if there are unpushed commits, or uncommitted edits to STATE.md. Returns a function that refuses uncommitted
+ * edits to the scenarios, to be called once they are chosen.
+ */
 export async function refuseUnsharedWork({ side, tip, layout }: Snapshot): Promise<(slugs: string[]) => void> {
   const { checkout } = side;
   const unpushed = await countCommits(checkout, tip, "HEAD");

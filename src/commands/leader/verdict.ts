@@ -29,7 +29,7 @@ export interface VerdictRequest {
 
 const OUTCOME_EXIT = { OK: EXIT.ok, FAIL: EXIT.failed, BLOCKED: EXIT.undecided, UNRULED: EXIT.undecided };
 
-/** A stored OK counts only while its verdict exists and is about today's spec and criteria. */
+/** A stored OK counts only while its verdict bears it out, and nothing that the verdict rests on has changed. */
 function storedResult(
   { side }: Snapshot,
   { slug, status, stale, unsupported, notes, assertions, warnings }: Standing,

@@ -56,7 +56,7 @@ export async function planSeal(sealState: SealState, slug: string, leaders: Lead
 
   const verdict = readStoredVerdict(sealState, slug);
   const sealedVerdict = readSuiteFile(suite, layout.sealedVerdict(slug));
-  // A verdict that ft gave without opening sealed criteria tells nothing of them.
+  // A verdict that was blocked before the sealed criteria were opened quotes none of them, so it can stay in clear.
   const tellsNothing = sealed && !clear && verdict?.record?.outcome === "BLOCKED";
   if (verdict && !verdict.record?.sealed && !tellsNothing) {
     const judgedText = sealed ? unchanged && next : next;

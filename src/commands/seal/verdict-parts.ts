@@ -32,7 +32,10 @@ export function keepFresh(sealState: SealState, slug: string, holders: Buffer[],
   return same.length > 1 ? same : [];
 }
 
-/** A verdict written by hand is dated by its commit. Rewriting it would lose that, so it gets a record instead. */
+/**
+ * A verdict written by hand lists no blob ids, so ft takes them from the commit that wrote it. Sealing rewrites the
+ * file and so hides that commit. This record keeps what was judged instead.
+ */
 export function recordFor(
   sealState: SealState,
   slug: string,

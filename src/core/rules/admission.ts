@@ -92,7 +92,10 @@ export function admitEvidence(delivered: Delivered): Admitted | string {
   }
 }
 
-/** The tier and backend to grade for. The first source that names one decides: another would skip IDs that fail. */
+/**
+ * The tier and backend to grade for, each from the first source that names one. A check can be limited to one tier, so
+ * grading for the wrong tier would skip an ID that fails.
+ */
 export const settingFrom = (...sources: (Partial<Setting> | undefined)[]): Setting => ({
   backend: sources.find((source) => source?.backend)?.backend,
   tier: sources.find((source) => source?.tier)?.tier ?? "scripted",

@@ -71,12 +71,14 @@ export class Changes {
     return this.writesOf(path)[this.since(path, commit, false).length];
   }
 
-  /** The stretch must reach back to the commit that added the file. */
+  /** The file's blob id at that commit. It is found only if this history goes back far enough to include its write. */
   idAt(commit: string, path: string): string | undefined {
     return this.writeAt(commit, path)?.after;
   }
 
-  /** Every path that ever was at or under this one, which is in `scenarios/` or `fixtures/`, or is ft.yaml. */
+  /**
+   * Every path that this history has at or under `folder`, which is ft.yaml or lies in `scenarios/` or `fixtures/`.
+   */
   private pathsUnder(folder: string): string[] {
     const paths = this.paths.get(frozenFor(`${folder}/`, this.layout) || true) ?? [];
     return paths.filter((path) => `${path}/`.startsWith(`${folder}/`));

@@ -34,7 +34,7 @@ export function editedMidRun(slug: string, { layout, handoff, idOf, sealed, chan
   const frozen = frozenPaths(layout, [slug]).filter((path) => sealed || path !== layout.recipients);
   const changedIn = (path: string) => changed().filter((file) => `${file}/`.startsWith(`${path}/`));
   if (!handoff) return frozen.flatMap(changedIn);
-  // The record decides. History only narrows a folder down to its files, where it can.
+  // The ids in the handoff decide whether a folder changed. History is used only to name the files in it that did.
   return frozen
     .filter((path) => idOf(path) !== handoff.frozen[path])
     .flatMap((path) => (changedIn(path).length ? changedIn(path) : path));

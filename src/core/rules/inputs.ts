@@ -46,11 +46,12 @@ export function digestOf(filesUnder: FilesUnder, layout: Layout, folder: string)
   return lines.length ? createHash("sha256").update(lines.sort().join("")).digest("hex").slice(0, 20) : null;
 }
 
-/** The folders that a run of this spec could have read. Where its text leaves that open, the answer is the wider one. */
+/** The folders that a run of this spec could have read, going by the names in its text and in ft.yaml. */
 function fixturesOf(slug: string, spec: Spec, configText: string, layout: Layout, filesUnder: FilesUnder): string[] {
   const instructions = spec.steps?.text ?? spec.text;
   const text = `${instructions}\n${configText.replace(/^\s*#.*/gm, "")}`;
-  // A file that is used where it lies can reach its neighbours. One that is copied to the workspace cannot.
+  // A program that is run inside the suite, such as `${suite}/fixtures/a/run.sh`, can read `../b` too, so every
+  // fixture counts. A fixture that is copied to the workspace has no such neighbours.
   const usedInPlace = /fixtures|\$\{suite\}|fixture["']?:\s*["']?[.$*]/.test(text);
   const shared = usedInPlace
     ? []

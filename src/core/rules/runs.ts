@@ -43,7 +43,8 @@ export function findRuns(slugs: readonly string[], moments: Iterable<Moment>, wh
   const step = (moment: Moment, before: Moment | undefined) => {
     const { commit, state } = moment;
     if (moment.handoff && !newest.has(moment.handoff.id)) newest.set(moment.handoff.id, moment.handoff);
-    // Its newest version knows which rows were reclaimed. A record that was removed since no longer binds.
+    // A reclaim rewrites the handoff, so only its newest version lists the reclaimed rows. A commit that removes
+    // handoff.json records no handoff.
     const recorded = moment.handoff?.id !== before?.handoff?.id ? newest.get(moment.handoff?.id ?? "") : undefined;
     const givesTurn = recorded || (state?.holder === "executor" && before?.state?.holder !== "executor");
     if (givesTurn && !turnSeen) runs.current = recorded;
@@ -56,7 +57,8 @@ export function findRuns(slugs: readonly string[], moments: Iterable<Moment>, wh
       const pending = state?.rows.get(slug)?.status === "pending";
       const reopens = pending && before?.state?.rows.get(slug)?.status !== "pending";
       const answers = handedOver.has(slug) && !run.opened;
-      // A handoff of other rows does not end this row's: an executor by hand may still be working down its list.
+      // Say that 01 and 02 went out, an executor by hand returned the turn after 01, and the leader handed over 03. If
+      // 02 is then delivered, it answers the first handoff, so keep walking back.
       if (recorded && !answers && pending && !reopens && delivered.has(slug)) continue;
       if (answers) Object.assign(run, { handoff: recorded, reclaimed: reclaimed.has(slug) });
       if (answers || (givesTurn && (pending || run.opened)) || (reopens && state?.holder === "executor")) {

@@ -34,7 +34,7 @@ export interface Standing {
 export interface SuiteFiles {
   layout: Layout;
   seals: Seals;
-  /** The file's blob id, in the same hash as the id `like`. */
+  /** The file's blob id: SHA-1 or SHA-256, whichever the id `like` is. */
   idOf(path: string, like: string): string | undefined;
   read(path: string): Buffer | undefined;
   /** An earlier version of a file, if git still has it. */
