@@ -1,109 +1,140 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { text as readBody } from "node:stream/consumers";
-import * as z from "zod";
+import type { Duplex } from "node:stream";
 import type { Kinds } from "../core/formats/config.ts";
-import { BACKENDS, DEFAULT_BACKEND } from "../core/formats/settings.ts";
-import { compilePattern } from "../core/formats/values.ts";
-import { messageOf } from "../util/errors.ts";
+import { BACKENDS, type Backend, DEFAULT_BACKEND } from "../core/formats/settings.ts";
+import { codeOf, messageOf } from "../util/errors.ts";
 import { type Loopback, listenOnLoopback } from "../util/loopback.ts";
+import { asUnreadable, decodeBody, receiveBytes, UNKNOWN_ENCODING } from "./receive.ts";
 import { loadProtocols } from "./registry.ts";
-import { type Exchange, type ModelRequest, NO_USAGE, type Reply, type Responder } from "./traffic/exchange.ts";
+import { sendError, sendJson, sendPart, sendReply } from "./send.ts";
+import { type Exchange, errorReply, type ModelRequest, type Reply, type Responder } from "./traffic/exchange.ts";
+import { History } from "./traffic/history.ts";
+import { kindOf } from "./traffic/kinds.ts";
 import type { Timeline } from "./traffic/timeline.ts";
+import { type Blame, Unanswered } from "./traffic/unanswered.ts";
 
-export interface ServerOptions {
+export interface ServerOptions extends Blame {
   responder: Responder;
   timeline: Timeline;
   /** Read at each request, since it may differ from step to step. */
   kinds(): Kinds;
-  /** Hears of each request that could not be answered. */
-  report(problem: string): void;
+  /** Gives the shape of an error when nothing in the request says which API it is meant for. */
+  backend?: Backend;
+  /** Paths that ft does not serve, and that the system does without. */
+  harmless?: string[];
+  /** Keeps each request's `raw.body` once it is answered. */
+  keepBodies?: boolean;
 }
 
 export interface ModelServer extends Loopback {
   /** In order of arrival. */
   exchanges: Exchange[];
+  unanswered: Unanswered;
 }
 
-/** A client that loops without end is stopped before it fills the memory. */
-const MAX_REQUESTS = 2000;
-
-/** With no marker found, a request is `main`, unless `main` has markers of its own. */
-function kindOf(system: string, kinds: Kinds): string {
-  const found = Object.entries(kinds).find(([, markers]) => markers.some((one) => compilePattern(one).test(system)));
-  return found?.[0] ?? ("main" in kinds ? "unknown" : "main");
-}
-
-function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
-}
+const CHARACTERS_PER_TOKEN = 4;
+const LONGEST_PATH = 500;
 
 /** Serves every protocol on one port. A request's path says which one it speaks. */
-export async function startModelServer({ responder, timeline, kinds, report }: ServerOptions): Promise<ModelServer> {
+export async function startModelServer(options: ServerOptions): Promise<ModelServer> {
+  const { responder, timeline, kinds, report, backend: expected = DEFAULT_BACKEND } = options;
   const protocols = await loadProtocols();
-  const exchanges: Exchange[] = [];
+  const history = new History();
+  const harmless = [options, ...Object.values(protocols)].flatMap((one) => one.harmless ?? []);
+  const unanswered = new Unanswered(options, harmless);
   const started = performance.now();
 
-  async function sendReply(response: ServerResponse, request: ModelRequest, reply: Reply, serial: number) {
+  async function decide(exchange: Exchange, serial: number, response: ServerResponse, hungUp: AbortSignal) {
+    const { request } = exchange;
     const protocol = protocols[request.backend];
-    const { verbatim, error } = reply;
-    if (verbatim)
-      return void response.writeHead(verbatim.status, { "content-type": verbatim.contentType }).end(verbatim.body);
-    if (error) return sendJson(response, error.status, protocol.writeError(error.status, error.message));
-    const { content, ending } = request.stream
-      ? protocol.writeStream(reply, request, serial)
-      : { content: [], ending: [JSON.stringify(protocol.writeReply(reply, request, serial))] };
-    response.writeHead(200, { "content-type": request.stream ? "text/event-stream" : "application/json" });
-    response.write(content.join(""));
-    await reply.ending;
-    if (reply.cut) response.socket?.end();
-    else response.end(ending.join(""));
+    if (request.fault && responder.strict) {
+      const message = `a provider would refuse this ${request.kind} request: ${request.fault.message}`;
+      report(message);
+      return errorReply({ ...request.fault, message: `ft: ${message}` });
+    }
+    const reply: Reply = await responder.respond(exchange, hungUp, (head, text) => sendPart(response, head, text));
+    if (reply.verbatim && !reply.body) return reply;
+    const body = reply.body ?? protocol.writeReply(reply, request, serial);
+    const names = [...reply.calls.map(({ id }) => id), ...(protocol.namesOf?.(body, request) ?? [])];
+    if (!reply.error) history.remember(exchange, names);
+    return { ...reply, body };
   }
 
   async function answer(request: ModelRequest, response: ServerResponse): Promise<void> {
-    const exchange: Exchange = { request, atMs: Math.round(performance.now() - started), open: true };
-    const serial = exchanges.push(exchange);
+    const atMs = Math.round(performance.now() - started);
+    const exchange: Exchange = { request, step: timeline.step, atMs, open: true };
+    const serial = history.add(exchange);
     const hungUp = new AbortController();
-    response.on("close", () => hungUp.abort());
+    response.on("close", () => {
+      exchange.hungUp = exchange.open;
+      hungUp.abort();
+    });
     timeline.add(`asked ${request.kind}`);
     try {
-      exchange.reply = await responder.respond(exchange, hungUp.signal);
-    } catch (error) {
-      if (!hungUp.signal.aborted) report(messageOf(error));
-      exchange.reply = { calls: [], usage: NO_USAGE, error: { status: 400, message: `ft: ${messageOf(error)}` } };
+      const reply = await decide(exchange, serial, response, hungUp.signal).catch((error) => {
+        if (!hungUp.signal.aborted) report(messageOf(error));
+        return errorReply({ status: 400, message: `ft: ${messageOf(error)}` });
+      });
+      exchange.reply = reply;
+      await sendReply(response, protocols[request.backend], { request, reply }, hungUp.signal);
+    } finally {
+      if (!options.keepBodies) request.raw.body = "";
+      exchange.open = false;
+      timeline.add(`answered ${request.kind}`);
     }
-    await sendReply(response, request, exchange.reply, serial);
-    exchange.open = false;
-    timeline.add(`answered ${request.kind}`);
+  }
+
+  /** For a path that ft does not serve, the header that carries the key tells the API. */
+  function guessBackend({ headers }: IncomingMessage): Backend {
+    const uses = (name: Backend) => (protocols[name].upstream.keys[0]?.header ?? "") in headers;
+    return [expected, ...BACKENDS].find(uses) ?? expected;
   }
 
   async function route(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const path = incoming.url ?? "";
-    const endpoint = incoming.method === "POST" ? (path.split("?")[0] as string) : "";
-    const backend = BACKENDS.find((name) => protocols[name].matches(endpoint));
-    const protocol = protocols[backend ?? DEFAULT_BACKEND];
-    const refuse = (status: number, why: string) => sendJson(response, status, protocol.writeError(status, why));
-    const body = await readBody(incoming);
-    if (!backend) {
-      const [ready] = BACKENDS.flatMap((name) => protocols[name].answerWithoutModel(endpoint, body) ?? []);
-      return ready ? sendJson(response, 200, ready) : refuse(404, `ft serves no ${path}`);
-    }
-    if (exchanges.length >= MAX_REQUESTS) return refuse(400, `ft answers at most ${MAX_REQUESTS} requests`);
+    const { method = "", url = "", headers } = incoming;
+    const path = url.split("?")[0] as string;
+    const serving = (has: (name: Backend) => unknown) => (method === "POST" ? BACKENDS.find(has) : undefined);
+    const served = serving((name) => protocols[name].matches(path) || protocols[name].answerWithoutModel(path, 0));
+    const backend = served ?? guessBackend(incoming);
+    const protocol = protocols[backend];
+    const turnAway = (how: "unserved" | "refused", status: number, why: string) => {
+      unanswered[how]({ step: timeline.step, method, path: path.slice(0, LONGEST_PATH), status, why });
+      sendError(response, protocol, { status, message: `ft: ${method} ${path}: ${why}` });
+    };
+    const bytes = await receiveBytes(incoming, served ? protocol.maxBytes : 0);
+    if (!served) return turnAway("unserved", 404, "it serves no such path");
+    if (history.full) return turnAway("refused", 400, history.full);
     let request: ModelRequest;
     try {
-      const read = protocol.readRequest(JSON.parse(body), endpoint);
-      const raw = { path, headers: incoming.headers, body };
-      request = { ...read, backend, kind: kindOf(read.system, kinds()), raw };
+      const { text, json } = decodeBody(bytes, incoming, protocol.maxBytes);
+      const ready = protocol.answerWithoutModel(path, Math.ceil(text.length / CHARACTERS_PER_TOKEN));
+      if (ready) return sendJson(response, 200, ready);
+      const read = protocol.readRequest(json, path, history.recall);
+      request = { ...read, backend, kind: kindOf(read, kinds()), raw: { path: url, headers, body: text } };
     } catch (error) {
-      const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-      report(`a model request was malformed: ${why}`);
-      return refuse(400, why);
+      const { status, message } = asUnreadable(error, protocol.maxBytes);
+      return turnAway(status === UNKNOWN_ENCODING ? "unserved" : "refused", status, message);
     }
     await answer(request, response);
   }
 
+  /** Node's parser met bytes that are not HTTP/1, or the connection broke. */
+  function refuseBytes(error: Error, socket: Duplex): void {
+    const code = codeOf(error) ?? "";
+    if (!code.startsWith("HPE_") || code === "HPE_INVALID_EOF_STATE" || !socket.writable) return void socket.destroy();
+    const status = code === "HPE_HEADER_OVERFLOW" ? 431 : 400;
+    const why = `the request is malformed as HTTP/1: ${error.message}`;
+    unanswered.refused({ step: timeline.step, method: "?", path: "?", status, why });
+    const body = JSON.stringify(protocols[expected].writeError({ status, message: `ft: ${why}` }));
+    socket.end(`HTTP/1.1 ${status} Bad Request\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n${body}`);
+  }
+
   const loopback = await listenOnLoopback((incoming, response) => {
-    // Only a client that hung up in mid-request gets here.
-    route(incoming, response).catch(() => response.destroy());
-  });
-  return { ...loopback, exchanges };
+    route(incoming, response).catch((error) => {
+      // A client that hung up in mid-request has asked for nothing.
+      if (incoming.complete) options.block(`ft's model server failed on a request: ${messageOf(error)}`);
+      response.destroy();
+    });
+  }, refuseBytes);
+  return { ...loopback, exchanges: history.exchanges, unanswered };
 }

@@ -50,10 +50,10 @@ async function checkVariables(job: Job, host: Environment): Promise<StepFailure 
 
 /** How a provider's real key would reach the system under test, if it would. */
 async function keyExposure(
-  { config, project, checkout, suiteName }: Job,
+  { config, project, checkout, suiteName, settings }: Job,
   host: Environment,
 ): Promise<string | undefined> {
-  const keys = await keyVariables();
+  const keys = await keyVariables(settings.backend);
   const listed = keys.find((name) => config.env.includes(name));
   if (listed) return `ft.yaml's env: would show ${listed} to the system under test. Remove it: ft adds the key itself.`;
   const exported = project === checkout ? {} : readDotenv(project, suiteName);

@@ -1,6 +1,7 @@
 import { messageOf } from "../util/errors.ts";
 import { asFailure, CLEAN_UP_MS, StepFailure, withinDeadline } from "./process/failure.ts";
 import type { JobListener } from "./scenario/job.ts";
+import { runWithModel } from "./scenario/model.ts";
 import type { Observations, Scenario } from "./scenario/scenario.ts";
 import type { Step } from "./steps/parse-steps.ts";
 
@@ -9,7 +10,9 @@ async function attempt({ id, kind, options, always, outcome: allowed }: Step, sc
   let deadline: AbortSignal | undefined;
   const start = (signal: AbortSignal) => {
     deadline = signal;
-    return kind.run(kind.expandsItself ? options : scenario.expand(options), { id, scenario, signal, allowed });
+    const context = { id, scenario, signal, allowed };
+    const run = (given: unknown) => kind.run(kind.expandsItself ? given : scenario.expand(given), context);
+    return runWithModel(options, context, run);
   };
   const result = await withinDeadline(ms, start, always ? undefined : scenario.job.context.interrupted).catch(
     (error) =>

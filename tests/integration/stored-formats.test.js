@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
 import { parseHandoff } from "../../src/core/formats/handoff.ts";
+import { parseRecording, renderRecording } from "../../src/model/responders/recording.ts";
 import { scriptedAgent } from "../support/agent-process.js";
 import { placeAt, SUITE, scratchFolder } from "../support/repos.js";
 
@@ -52,14 +53,22 @@ it("a verdict on criteria that were sealed again for a second leader still stand
   expect((await place.ft("status")).stdout).toMatch(/^01-note +stale/m);
 });
 
-it("a recording still replays", async () => {
-  const place = projectWithSuite("format-1-recorded");
+it.each(["format-1-recorded", "format-2-recorded"])("the recording in %s still replays", async (name) => {
+  const place = projectWithSuite(name);
   expect(await place.ft("run", "--tier", "replay", "--out", "kept")).toMatchObject({ exitCode: 0 });
   const { tokens, steps } = JSON.parse(place.read("kept/01-note.raw.json"));
   expect(steps.ask.replies).toMatchObject([
     { thinking: "I need the file.", calls: [{ tool: "read_file", input: { path: "note.txt" } }] },
     { text: `It says: The word is ${tokens.word}.` },
   ]);
+});
+
+it("a run from format 1 still replays after its file was written again in format 2", async () => {
+  const place = projectWithSuite("format-1-recorded");
+  const file = `${SUITE}/scenarios/01-note/replay.yaml`;
+  place.write({ [file]: renderRecording(parseRecording(Buffer.from(place.read(file)), file)) });
+  expect(place.read(file)).toMatch(/^format: 2$.*fromFormat: 1/ms);
+  expect(await place.ft("run", "--tier", "replay")).toMatchObject({ exitCode: 0 });
 });
 
 it("a kept run still opens, with each of its trials", async () => {

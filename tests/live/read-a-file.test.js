@@ -10,6 +10,8 @@ const host = hostEnvironment(testContext(), PACKAGE_ROOT);
 test.for([
   ["anthropic", "ANTHROPIC_API_KEY", host.FT_LIVE_ANTHROPIC_MODEL ?? "claude-haiku-4-5"],
   ["openai", "OPENAI_API_KEY", host.FT_LIVE_OPENAI_MODEL ?? "gpt-4o-mini"],
+  ["openai-responses", "OPENAI_API_KEY", host.FT_LIVE_OPENAI_MODEL ?? "gpt-4o-mini"],
+  ["gemini", "GEMINI_API_KEY", host.FT_LIVE_GEMINI_MODEL ?? "gemini-flash-latest"],
 ])("%s: the model reads a file through a tool, and the run replays", async ([backend, key, model], { skip }) => {
   skip(!host[key], `skipped: set ${key} in the environment or in .env to run it`);
   const options = { backend, env: { AGENT_STREAM: "1" }, checkout: PACKAGE_ROOT };

@@ -1,4 +1,4 @@
-// The smallest agent: it answers the prompt in its arguments, with one tool, through either official SDK.
+// The smallest agent: it answers the prompt in its arguments, with one tool, through a provider's official SDK.
 import { readFileSync } from "node:fs";
 
 const { AGENT_MODEL: model = "some-model", AGENT_RULE: rule = "Be brief.", AGENT_STREAM: stream } = process.env;
@@ -33,7 +33,35 @@ async function openaiTurn() {
   return openaiTurn();
 }
 
-const key = process.env.OPENAI_API_KEY ?? process.env.ANTHROPIC_API_KEY;
+/** The provider keeps the conversation, so each request holds only what is new. */
+async function responsesTurn(input = messages, previous_response_id = undefined) {
+  const { responses } = new (await import("openai")).default({ maxRetries: 1 });
+  const tools = [{ type: "function", ...tool, parameters: schema, strict: false }];
+  const body = { model, tools, instructions: system, input, previous_response_id };
+  const { id, output, output_text } = await (stream ? responses.stream(body).finalResponse() : responses.create(body));
+  const results = output
+    .filter(({ type }) => type === "function_call")
+    .map((call) => ({ type: "function_call_output", call_id: call.call_id, output: read(JSON.parse(call.arguments)) }));
+  return results.length ? responsesTurn(results, id) : output_text;
+}
+
+async function geminiTurn() {
+  const tools = [{ functionDeclarations: [{ ...tool, parametersJsonSchema: schema }] }];
+  const { chats } = new (await import("@google/genai")).GoogleGenAI({});
+  const chat = chats.create({ model, config: { systemInstruction: system, tools } });
+  for (let message = process.argv[2]; ; ) {
+    const parts = [];
+    for await (const chunk of stream ? await chat.sendMessageStream({ message }) : [chat.sendMessage({ message })]) {
+      parts.push(...chunk.candidates[0].content.parts);
+    }
+    const calls = parts.flatMap(({ functionCall }) => functionCall ?? []);
+    if (calls.length === 0) return parts.map(({ text, thought }) => (thought ? "" : text)).join("");
+    message = calls.map(({ id, name, args }) => ({ functionResponse: { id, name, response: { output: read(args) } } }));
+  }
+}
+
+const { OPENAI_API_KEY, GEMINI_API_KEY, ANTHROPIC_API_KEY, AGENT_BACKEND } = process.env;
+const turns = { anthropic: anthropicTurn, openai: openaiTurn, "openai-responses": responsesTurn, gemini: geminiTurn };
 // Only the length: redaction would hide whether this is the real key.
-console.log(`key length ${key.length}`);
-console.log(`answer: ${await (process.env.OPENAI_API_KEY ? openaiTurn() : anthropicTurn())}`);
+console.log(`key length ${(OPENAI_API_KEY ?? GEMINI_API_KEY ?? ANTHROPIC_API_KEY).length}`);
+console.log(`answer: ${await turns[AGENT_BACKEND ?? (OPENAI_API_KEY ? "openai" : "anthropic")]()}`);

@@ -7,7 +7,8 @@ const STEPS = [
 ];
 
 /** Runs a scenario in which the one-tool agent is asked to read a token from a file. `env` is the agent's. */
-export async function runReading({ env, live, files, record, ...options }) {
+export async function runReading({ env: given, live, files, record, ...options }) {
+  const env = { AGENT_BACKEND: options.backend ?? "anthropic", ...given };
   const target = { command: ["node", "${ft}/tests/support/one-tool-agent.js"], env, startTimeout: "2m" };
   const job = createJob({ read: STEPS }, { config: { targets: { tiny: target }, live }, files, ...options });
   const [artifacts] = await runJob({ ...job, recordTo: record ? job.suite : undefined }, () => {});

@@ -15,7 +15,14 @@ export function readAndRepeat({ messages }) {
 /** A loopback server in a provider's place. */
 export async function startProvider(answer = readAndRepeat) {
   const responder = { respond: ({ request }) => answer(request) };
-  const server = await startModelServer({ responder, timeline: new Timeline(), kinds: () => ({}), report() {} });
+  const server = await startModelServer({
+    responder,
+    timeline: new Timeline(),
+    kinds: () => ({}),
+    keepBodies: true,
+    report() {},
+    block() {},
+  });
   onTestFinished(server.close);
   return server;
 }

@@ -9,7 +9,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 const print = (text) => process.stdout.write(text);
 
 async function chat(content) {
-  const body = JSON.stringify({ model: "toy", system: "You are ft-agent", messages: [{ role: "user", content }] });
+  const body = JSON.stringify({
+    model: "toy",
+    max_tokens: 100,
+    system: "You are ft-agent",
+    messages: [{ role: "user", content }],
+  });
   const response = await fetch(`${process.env.ANTHROPIC_BASE_URL}/v1/messages`, { method: "POST", body });
   const reply = await response.json();
   print(reply.content?.[0]?.text ?? "");

@@ -35,7 +35,7 @@ const collectFrom = (choices: readonly string[]) => (value: string, earlier?: st
 export const define = (command: Command) =>
   addRunning(command.argument("[scenario...]", "slugs, numbers, or all (the default)"))
     .option("--target <name>", "a target of ft.yaml; repeat it for a matrix", collect)
-    .option("--backend <backend>", `${BACKENDS.join(" or ")}; repeat it for a matrix`, collectFrom(BACKENDS))
+    .option("--backend <backend>", `one of ${BACKENDS.join(", ")}; repeat it for a matrix`, collectFrom(BACKENDS))
     .option("--agent <command>", "replaces the target's command; repeat it for a matrix", collect)
     .addOption(tierOption())
     .addOption(judgeOption())

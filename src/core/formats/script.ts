@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { kindsSchema } from "./config.ts";
+import { harmlessSchema, kindsSchema } from "./config.ts";
 import { readHandwritten } from "./handwritten.ts";
 import { BACKENDS } from "./settings.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
@@ -15,11 +15,51 @@ const conditionSchema = z.strictObject({
   offers: listOf(z.string()).default([]).describe("Tools that the request must offer."),
 });
 
-const callSchema = z.strictObject({
-  id: nameSchema.optional().describe("Names the call's result in the evidence: $.steps.<step>.results.<id>."),
-  tool: z.string().min(1).describe("The tool's name."),
-  input: z.record(z.string(), z.unknown()).default({}).describe("Its arguments."),
-});
+const callSchema = z
+  .strictObject({
+    id: nameSchema.optional().describe("Names the call's result in the evidence: $.steps.<step>.results.<id>."),
+    tool: z.string().min(1).describe("The tool's name; NAMESPACE.NAME for one in a namespace."),
+    input: z
+      .union([z.record(z.string(), z.unknown()), z.string()])
+      .optional()
+      .describe("Its arguments, or the text for a free-text tool."),
+    arguments: z.string().optional().describe("In place of `input`: the arguments as written, JSON or not."),
+  })
+  .refine((call) => call.input === undefined || call.arguments === undefined, "give `input` or `arguments`, not both");
+
+/** Why a reply ends. Each protocol has its own word for these, or a nearest one. */
+export const STOPS = [
+  "end_turn",
+  "tool_use",
+  "max_tokens",
+  "stop_sequence",
+  "refusal",
+  "content_filter",
+  "pause_turn",
+  "context_window",
+  "malformed_call",
+] as const;
+
+export type Stop = (typeof STOPS)[number];
+
+const headerNameSchema = z
+  .string()
+  .regex(/^[\w-]+$/, "not the name of a header")
+  .refine((name) => !/^(content-length|transfer-encoding)$/i.test(name), "ft sets this header itself");
+
+const errorSchema = z
+  .strictObject({
+    status: z.int().min(400).max(599).optional().describe("The HTTP status."),
+    reason: z.enum(["context_length"]).optional().describe("A known error, in each provider's own words and codes."),
+    message: z.string().optional().describe("The error's text."),
+    retryAfter: durationSchema.optional().describe("Sent as the retry-after header."),
+    headers: z
+      .record(headerNameSchema, z.string().regex(/^[ -~]*$/, "write one line of ASCII"))
+      .optional()
+      .describe("Further response headers, such as x-should-retry."),
+    midStream: z.boolean().default(false).describe("In a stream, comes as an event after the reply's content."),
+  })
+  .refine(({ status, reason }) => status ?? reason, "give a `status`, or a `reason`");
 
 const holdSchema = z.strictObject({
   until: z
@@ -40,13 +80,23 @@ const replySchema = z.strictObject({
       input: tokenCount.default(100),
       output: tokenCount.default(10),
       cacheRead: tokenCount.default(0),
+      cacheWrite: tokenCount.optional(),
     })
     .prefault({})
     .describe("The token counts that the reply reports."),
-  error: z
-    .strictObject({ status: z.int().min(400).max(599), message: z.string().default("scripted error") })
+  stop: z.enum(STOPS).optional().describe("Why the reply ends. By default tool_use if it has calls, else end_turn."),
+  stopAs: z
+    .partialRecord(z.enum(BACKENDS), z.string().min(1))
     .optional()
-    .describe("An HTTP error in place of a reply."),
+    .describe("By backend: the provider's own word to send in place of `stop`."),
+  error: errorSchema.optional().describe("An error in place of a reply, or of its ending."),
+  delay: durationSchema.optional().describe("How long the first byte takes."),
+  pace: durationSchema.optional().describe("The pause between the events of a stream."),
+  stall: z
+    .union([z.boolean(), durationSchema])
+    .optional()
+    .describe("Goes silent before the reply's ending: for this long, or with `true` until the client hangs up."),
+  unoffered: z.boolean().default(false).describe("Its calls are meant for a request that offers no tools."),
   cut: z.boolean().default(false).describe("Drops the connection before the reply's ending."),
   capture: z
     .record(nameSchema, patternSchema)
@@ -65,6 +115,7 @@ const queuesSchema = z.record(z.string(), z.array(replySchema));
 export const scriptSchema = z.strictObject({
   format: z.literal(1).default(1).describe("The version of this file format."),
   kinds: kindsSchema.default({}).describe("Kinds of request beside the target's, tried before them."),
+  harmless: harmlessSchema,
   steps: z.record(z.string(), queuesSchema).default({}).describe("By step, then by kind: replies for that step only."),
   replies: queuesSchema.default({}).describe("By kind: replies for any step, tried after the step's own."),
   stub: z.string().default("OK").describe("The one reply of the stub tier."),

@@ -1,6 +1,6 @@
 export const TIERS = ["stub", "scripted", "replay", "live"] as const;
-/** The wire protocols. Each is the module of that name in src/model/protocols/. */
-export const BACKENDS = ["anthropic", "openai"] as const;
+/** The wire protocols. Each is the folder of that name in src/model/protocols/. */
+export const BACKENDS = ["anthropic", "openai", "openai-responses", "gemini"] as const;
 export const DEFAULT_BACKEND: Backend = "anthropic";
 
 export type Tier = (typeof TIERS)[number];

@@ -8,6 +8,9 @@ export const textOrEmptySchema = z.union([textSchema, z.literal("")]);
 
 export const textMapSchema = z.record(z.string(), textOrEmptySchema);
 
+/** Text, or a value that is written as JSON. */
+export const fileContentSchema = z.union([textOrEmptySchema, z.array(z.unknown()), z.record(z.string(), z.unknown())]);
+
 /** A list is argv; a string goes to the shell. */
 export const commandSchema = z.union([z.string().min(1), z.array(textSchema).min(1)]);
 

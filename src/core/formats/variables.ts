@@ -1,7 +1,8 @@
 import { distance } from "fastest-levenshtein";
 
 /** Only ft's own names match, so `${HOME}` and a script's template strings pass through. `$${…}` is the escape. */
-export const VARIABLE = /\$(\$?)\{(project|suite|ft|workspace|home|port|tokens\.[\w-]+|env\.\w+|steps\.[^\s{}]+)\}/g;
+export const VARIABLE =
+  /\$(\$?)\{(project|suite|ft|workspace|home|port|model\.(?:url|key)|tokens\.[\w-]+|env\.\w+|steps\.[^\s{}]+)\}/g;
 
 const PLAIN_NAMES = ["project", "suite", "workspace", "home", "port", "ft"];
 const MODEL_KEYS = ["url", "key"];

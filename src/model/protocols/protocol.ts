@@ -1,80 +1,75 @@
-import * as z from "zod";
-import { tryParseJson } from "../../util/json.ts";
-import { type Conversation, type ModelRequest, NO_USAGE, type Reply } from "../traffic/exchange.ts";
+import type { Body, Exchange, ModelError, ModelRequest, ReadRequest, Reply } from "../traffic/exchange.ts";
 
-/** All that is particular to one provider's API. The module named after a backend exports it as `protocol`. */
+/** All that is particular to one provider's API. The folder named after a backend exports it as `protocol`. */
 export interface WireProtocol {
   /** Whether a POST to this path asks the model for a reply. Paths here have no query. */
   matches(path: string): boolean;
   /** The answer to a POST that needs no model, such as a count of tokens; nothing for any other path. */
-  answerWithoutModel(path: string, body: string): object | undefined;
-  /** Throws on a body that the provider would refuse. Some APIs name the model and ask for a stream in the path. */
-  readRequest(body: unknown, path: string): Conversation & Pick<ModelRequest, "model" | "stream">;
-  writeReply(reply: Reply, request: ModelRequest, serial: number): object;
-  /** Server-sent events. The ending is separate so that a script can delay it or leave it out. */
-  writeStream(reply: Reply, request: ModelRequest, serial: number): { content: string[]; ending: string[] };
-  writeError(status: number, message: string): object;
-  /** Adds a provider's whole response, or one event of its stream, to the draft. */
-  readReply(draft: Draft, data: unknown): void;
+  answerWithoutModel(path: string, tokens: number): object | undefined;
+  /** What the provider's own clients send and need no answer to, written as under a target's `harmless`. */
+  harmless?: string[];
+  /** The largest body that the provider takes. */
+  maxBytes: number;
+  /** Throws on a body that is no request of this API. Some APIs name the model and ask for a stream in the path. */
+  readRequest(body: unknown, path: string, recall: Recall): ReadRequest;
+
+  /** A reply in the provider's form. `serial` counts the server's requests. */
+  writeReply(reply: Reply, request: ModelRequest, serial: number): Body;
+  /** Throws on a body that is no reply of this API. */
+  readReply(body: Body, request: ModelRequest): Reply;
+  /** What a later request may know this reply by, beside the ids of its calls. */
+  namesOf?(body: Body, request: ModelRequest): string[];
+  /** For an API whose streams can say more than a whole response: drops that surplus. */
+  toWhole?(body: Body): Body;
+  toStream(body: Body, request: ModelRequest): Stream;
+  /** The inverse of `toStream`, for the data of the events so far. Throws on one that is not of this API. */
+  fromStream(events: Body[]): Assembled;
+  /** Whether a client may take this event for the end, and send its next request. */
+  isLastEvent(event: Body): boolean;
+
+  writeError(error: ModelError): object;
+  /** The events that end a stream with an error. `sent` came before them. */
+  writeStreamError(error: ModelError, body: Body, sent: Stream): string[];
+  /** How the provider says that a prompt does not fit the model. */
+  contextLengthError: ModelError;
+
   /** The variables that the provider's SDKs read, and what they expect after the host in the base URL. */
   client: { keyVariable: string; urlVariable: string; basePath: string };
-  /** How the live tier reaches the provider. */
-  upstream: {
-    baseUrl: string;
-    keyHeaders(key: string): Record<string, string>;
-    /** The client's headers that are passed on. Never list one that carries a key. */
-    passedHeaders: string[];
-    /** The path under the base URL, and the body. `model`, if given, replaces the one that the client asked for. */
-    prepare(request: ModelRequest, model: string | undefined): { path: string; body: string };
-  };
+  upstream: Upstream;
 }
 
-/** A provider's reply while it is being read. A call's arguments arrive as pieces of JSON. */
-export interface Draft {
-  text: string;
-  thinking: string;
-  calls: { index: number; id: string; tool: string; json: string; input?: unknown }[];
-  usage: Reply["usage"];
+/** The latest exchange whose reply had a call with this id, or this name among its `namesOf`. */
+export type Recall = (name: string) => Exchange | undefined;
+
+/** The ending is separate so that a script can delay it or leave it out. */
+export interface Stream {
+  content: string[];
+  ending: string[];
+  /** Server-sent events, unless this is given. */
+  contentType?: string;
+}
+
+export interface Assembled {
+  body: Body;
   ended: boolean;
+  /** What the stream held that `body` does not. */
+  lost: string[];
 }
 
-/** For an API whose body names the model and asks for a stream. */
-export const modelAndStream = z.object({ model: z.string(), stream: z.boolean().nullish().transform(Boolean) });
-
-export const withModel = ({ raw }: ModelRequest, model: string | undefined): string =>
-  model ? JSON.stringify({ ...JSON.parse(raw.body), model }) : raw.body;
-
-/** A string, or blocks of which only the text is kept. Other blocks stand as `[image]` and the like. */
-export const textSchema = z
-  .union([z.string(), z.array(z.looseObject({ type: z.string(), text: z.string().optional() }))])
-  .nullish()
-  .transform((content) =>
-    Array.isArray(content) ? content.map((block) => block.text ?? `[${block.type}]`).join("\n") : (content ?? ""),
-  );
-
-/** Up to three pieces, so that a client has to put a stream together as it does with a real model. */
-export function pieces(text: string): string[] {
-  const characters = [...text];
-  const size = Math.ceil(characters.length / 3);
-  return [0, 1, 2].map((index) => characters.slice(index * size, (index + 1) * size).join("")).filter(Boolean);
-}
-
-function documentsIn(body: string): unknown[] {
-  if (body.trimStart().startsWith("{")) return [JSON.parse(body)];
-  const data = body.split(/\r?\n/).flatMap((line) => (line.startsWith("data:") ? [line.slice(5).trim()] : []));
-  return data.filter((line) => line && line !== "[DONE]").map((line) => JSON.parse(line));
-}
-
-/** What a provider's successful response says, streamed or whole. Throws on one that is malformed or unfinished. */
-export function readResponse(protocol: WireProtocol, body: string): Reply {
-  const draft: Draft = { text: "", thinking: "", calls: [], usage: NO_USAGE, ended: false };
-  for (const data of documentsIn(body)) protocol.readReply(draft, data);
-  if (!draft.ended) throw new Error("it has no ending");
-  const calls = draft.calls.map(({ id, tool, json, input = {} }) => ({
-    id,
-    tool,
-    // A model may write arguments that are not JSON. They stay text.
-    input: json ? (tryParseJson(json) ?? json) : input,
-  }));
-  return { text: draft.text || undefined, thinking: draft.thinking || undefined, calls, usage: draft.usage };
+/** How the live tier reaches the provider. */
+export interface Upstream {
+  baseUrl: string;
+  /** Each variable that may hold a key, with the header that carries it. Of two for one header, the first wins. */
+  keys: { variable: string; header: string; prefix?: string }[];
+  /** Further headers, by the variable that the provider's SDKs read each from. */
+  headerVariables?: Record<string, string>;
+  /** The variable that holds any other headers, as lines of `Name: value`. */
+  customHeadersVariable?: string;
+  /** The client's headers and query parameters that are passed on. Never list one that carries a key. */
+  passedHeaders: string[];
+  passedQuery: string[];
+  /** Finds a fault of the account in an error whose status blames the request. */
+  accountFault: RegExp;
+  /** The path under the base URL, and the body. `model`, if given, replaces the one that the client asked for. */
+  prepare(request: ModelRequest, model: string | undefined): { path: string; body: string };
 }

@@ -1,104 +1,151 @@
+import type { Dispatcher } from "undici";
+import * as z from "zod";
 import type { Config } from "../../core/formats/config.ts";
 import { redactedMarker } from "../../core/formats/markers.ts";
 import type { Variables } from "../../core/redact/secret-values.ts";
-import { invalid, messageOf } from "../../util/errors.ts";
-import { readResponse, type WireProtocol } from "../protocols/protocol.ts";
+import { messageOf } from "../../util/errors.ts";
+import { ResponseReader } from "../protocols/response-reader.ts";
 import { loadProtocols } from "../registry.ts";
-import { type ModelRequest, NO_USAGE, type Reply, type Responder } from "../traffic/exchange.ts";
+import {
+  type Exchange,
+  errorReply,
+  type Head,
+  type ModelError,
+  type ModelRequest,
+  type Relay,
+  type Reply,
+  type Responder,
+} from "../traffic/exchange.ts";
+import type { Blame } from "../traffic/unanswered.ts";
+import { blameFor, isRetry } from "./faults.ts";
+import { findProvider, openConnections, type Provider, SHORTEST_SECRET, upstreamRequest } from "./provider.ts";
 
-/** The real key and the base URL, from the same variables that the provider's SDKs read. */
-export function findProvider({ client, upstream }: WireProtocol, variables: Variables) {
-  const { keyVariable, urlVariable } = client;
-  const key = variables[keyVariable]?.trim();
-  if (!key) throw invalid(`the live tier needs ${keyVariable}`, "Set it in the environment or in .env.");
-  if (/[^!-~]/.test(key))
-    throw invalid(`${keyVariable} holds a space or a character that no key has`, "Copy it again.");
-  const baseUrl = (variables[urlVariable]?.trim() || upstream.baseUrl).replace(/\/+$/, "");
-  if (!/^https?:\/\//.test(baseUrl) || !URL.canParse(`${baseUrl}/`)) {
-    throw invalid(`${urlVariable} is not an HTTP URL`, `Write it like ${upstream.baseUrl}, or unset it.`);
-  }
-  return { ...upstream, baseUrl, key };
-}
-
-type Provider = ReturnType<typeof findProvider>;
-
-export interface ForwardOptions {
+export interface ForwardOptions extends Blame {
   live: Config["live"];
-  /** Where keys and addresses are read. */
+  /** Where keys, addresses and proxies are read. */
   variables: Variables;
-  report(problem: string): void;
-  /** For the provider's faults, which say nothing of the system under test. */
-  block(problem: string): void;
 }
 
-/** Passed on with those that the protocol names. The rest are dropped, the client's dummy key among them. */
-const PASSED_HEADERS = ["accept", "user-agent"];
+/** The response headers that a client acts on. */
+const RETURNED_HEADERS = /^(content-type|retry-after(-ms)?|x-should-retry|(x-)?request-id|(anthropic|x)-ratelimit-.+)$/;
+const SHOWN_CHARACTERS = 500;
 
-/** Statuses that blame the request itself. */
-const BAD_REQUEST = [400, 413, 422];
+function headOf({ statusCode, headers }: Dispatcher.ResponseData): Head {
+  const returned = Object.entries(headers).filter(([name]) => RETURNED_HEADERS.test(name));
+  const given = Object.fromEntries(returned.map(([name, value]) => [name, String(value)]));
+  return { status: statusCode, headers: { "content-type": "application/json", ...given } };
+}
 
-async function send(request: ModelRequest, provider: Provider, model: string | undefined, signal: AbortSignal) {
-  const names = [...PASSED_HEADERS, ...provider.passedHeaders];
-  const passed = Object.entries(request.raw.headers).filter(([name]) => names.includes(name)) as [string, string][];
-  const prepared = provider.prepare(request, model);
-  // The real key must not go where the client chooses: the protocol gives the path, and no redirect is followed.
-  const url = new URL(provider.baseUrl + prepared.path);
-  url.search = request.raw.path.split("?")[1] ?? "";
-  const response = await fetch(url, {
-    method: "POST",
-    headers: {
-      ...Object.fromEntries(passed),
-      "content-type": "application/json",
-      ...provider.keyHeaders(provider.key),
-    },
-    body: prepared.body,
-    redirect: "error",
-    signal,
-  });
-  const body = await response.text();
-  return {
-    status: response.status,
-    contentType: response.headers.get("content-type") ?? "application/json",
-    // An error may quote the key. A short key, such as "any" for a local server, may be an ordinary word of a reply.
-    body: response.ok && provider.key.length < 16 ? body : body.replaceAll(provider.key, redactedMarker("API key")),
-  };
+/** An error may quote the key. A short key, such as "any" for a local server, may be an ordinary word of a reply. */
+const withoutKeys = (text: string, { secrets }: Provider, { status }: Head) =>
+  secrets
+    .filter(({ length }) => status >= 300 || length >= SHORTEST_SECRET)
+    .reduce((sofar, secret) => sofar.replaceAll(secret, redactedMarker("API key")), text);
+
+function unusable(cause: unknown): ModelError {
+  const why = cause instanceof z.ZodError ? z.prettifyError({ issues: cause.issues.slice(0, 1) }) : messageOf(cause);
+  return { status: 502, message: `no usable response came from the provider: ${why}` };
+}
+
+/** A body in runs of whole lines, so that `clean` never meets a key that is cut in two. */
+async function* linesOf(body: AsyncIterable<Uint8Array>, clean: (text: string) => string): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let unread = "";
+  for await (const chunk of body) {
+    unread += decoder.decode(chunk, { stream: true });
+    const end = unread.lastIndexOf("\n") + 1;
+    if (end) yield clean(unread.slice(0, end));
+    unread = unread.slice(end);
+  }
+  if (unread) yield clean(unread);
+}
+
+/** Reads a successful response. With `relay`, the client gets it as it arrives, all but the last event. */
+async function receive(lines: AsyncIterable<string>, head: Head, reader: ResponseReader, relay: Relay | undefined) {
+  let held = "";
+  let broken: string | undefined;
+  try {
+    for await (const text of lines) {
+      reader.push(text);
+      // The last event waits until the server knows the reply, which the client's next request may refer to.
+      if (relay && !reader.sawLast) relay(head, text);
+      else held += text;
+      if (reader.sawLast) break;
+    }
+  } catch (error) {
+    broken = messageOf(error);
+  }
+  return { verbatim: { ...head, text: held }, broken };
 }
 
 /** The live tier: each request goes to the provider with the real key, and its response comes back unchanged. */
 export function createForwardingResponder({ live, variables, report, block }: ForwardOptions): Responder {
   let forwarded = 0;
-  /** The provider's faults, by request body. A retry that succeeds removes its entry. */
-  const faults = new Map<string, string>();
+  let connections: Promise<Dispatcher> | undefined;
+  /** The errors that no retry has made good so far. */
+  let faults: { exchange: Exchange; error: ModelError }[] = [];
 
-  async function forward(request: ModelRequest, signal: AbortSignal): Promise<Reply> {
+  async function forward(request: ModelRequest, signal: AbortSignal, relay: Relay | undefined): Promise<Reply> {
     const protocol = (await loadProtocols())[request.backend];
-    const verbatim = await send(request, findProvider(protocol, variables), live.model, signal);
-    const { status, body } = verbatim;
-    if (status < 300) {
-      const reply = readResponse(protocol, body);
-      faults.delete(request.raw.body);
-      return { ...reply, verbatim };
+    const provider = findProvider(protocol, variables);
+    connections ??= openConnections(variables);
+    const sent = upstreamRequest(protocol, provider, request, live.model);
+    const response = await (await connections).request({ ...sent, signal });
+    const head = headOf(response);
+    const { status } = head;
+    if (status >= 300) {
+      const text = withoutKeys(await response.body.text(), provider, head);
+      if (status < 400) throw new Error(`it answered ${status}, and ft follows no redirect`);
+      const message = `the provider answered ${status}: ${text.slice(0, SHOWN_CHARACTERS)}`;
+      return { ...errorReply({ status, message }), verbatim: { ...head, text } };
     }
-    const message = `the provider answered ${status}: ${body.slice(0, 500)}`;
-    if (BAD_REQUEST.includes(status)) report(message);
-    else faults.set(request.raw.body, message);
-    return { calls: [], usage: NO_USAGE, error: { status, message }, verbatim };
+    const lines = linesOf(response.body, (text) => withoutKeys(text, provider, head));
+    const streaming = request.stream && !head.headers["content-type"]?.includes("html");
+    const reader = new ResponseReader(protocol, request);
+    const { verbatim, broken } = await receive(lines, head, reader, streaming ? relay : undefined);
+    let reply: Reply;
+    try {
+      reply = reader.read();
+    } catch (error) {
+      // The client has had a part of it already, so it gets the rest too.
+      if (streaming) return { ...errorReply(unusable(error)), verbatim };
+      throw error;
+    }
+    if (reply.error) {
+      const message = `the provider sent an error in its reply: ${reply.error.message.slice(0, SHOWN_CHARACTERS)}`;
+      return { ...reply, error: { ...reply.error, message }, verbatim };
+    }
+    if (!reply.cut || (signal.aborted && reply.body)) return { ...reply, verbatim };
+    const why = broken ?? `it has no ending${verbatim.text && `: ${verbatim.text.slice(0, SHOWN_CHARACTERS)}`}`;
+    if (!streaming || signal.aborted) throw new Error(why);
+    return { ...reply, error: unusable(why), verbatim, cut: broken !== undefined };
   }
 
   return {
-    async respond({ request }, signal) {
+    async respond(exchange, signal, relay) {
       if (++forwarded > live.maxRequests) {
         throw new Error(`the scenario went over ft.yaml's live.maxRequests (${live.maxRequests})`);
       }
-      return forward(request, signal).catch((error) => {
+      // Only a request that began after an error can be the retry of it.
+      const earlier = faults;
+      const reply = await forward(exchange.request, signal, relay).catch((error) => {
         if (signal.aborted) throw error;
-        const message = `no usable response came from the provider: ${messageOf(error.cause ?? error)}`;
-        faults.set(request.raw.body, message);
-        return { calls: [], usage: NO_USAGE, error: { status: 502, message } };
+        return errorReply(unusable(error));
       });
+      if (reply.cut && !reply.error) return reply;
+      // A retry settles the error before it: with a success, or with its own error.
+      faults = faults.filter((fault) => !earlier.includes(fault) || !isRetry(fault.exchange, fault.error, exchange));
+      if (reply.error) faults.push({ exchange, error: reply.error });
+      return reply;
     },
-    finish() {
-      for (const fault of new Set(faults.values())) block(fault);
+    async finish() {
+      const protocols = await loadProtocols();
+      const blamed = faults.map(({ exchange: { request }, error }) =>
+        blameFor(request, error, protocols[request.backend], live.model),
+      );
+      const distinct = new Map(blamed.map(({ who, problem }) => [problem, who]));
+      for (const [problem, who] of distinct) (who === "system" ? report : block)(problem);
+      await connections?.then((open) => open.destroy()).catch(() => {});
     },
   };
 }

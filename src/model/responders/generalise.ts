@@ -1,3 +1,5 @@
+import { dirname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { compilePattern } from "../../core/formats/values.ts";
 import { type Redactor, redactValue } from "../../core/redact/redact.ts";
 import { TOKEN_SHAPE } from "../../core/redact/secret-values.ts";
@@ -61,9 +63,23 @@ export class Generaliser {
     }
   }
 
+  /** Puts this run's values into a recorded reply. */
   restore<T>(value: T): T {
+    return this.fill(value, this.bound);
+  }
+
+  /** Whether the general form of a reply, as `reply` gave it, still says all that the reply did. */
+  isFaithful<T>(general: T, reply: T): boolean {
+    const values = new Map([...this.placeholders].map(([value, placeholder]) => [placeholder, value]));
+    // The workspace's parent has no name of its own, so a path in it comes back spelt with `..`.
+    const workspace = String(this.options.lookup("workspace"));
+    const plain = (value: T) => mapText(value, (text) => text.replaceAll(`${workspace}/..`, dirname(workspace)));
+    return isDeepStrictEqual(plain(this.fill(general, values)), plain(reply));
+  }
+
+  private fill<T>(value: T, values: Map<string, string>): T {
     const fill = (whole: string, name: string | undefined) =>
-      name === undefined ? "${" : String(this.bound.get(whole) ?? this.options.lookup(name) ?? whole);
+      name === undefined ? "${" : String(values.get(whole) ?? this.options.lookup(name) ?? whole);
     return mapText(value, (text) => text.replace(/\$\$\{|\$\{([\w.-]+)\}/g, fill));
   }
 

@@ -1,19 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
-import { stringify } from "yaml";
+import { Document, visit } from "yaml";
 import * as z from "zod";
-import { BACKENDS, type RunSettings } from "../../core/formats/settings.ts";
+import { BACKENDS, type Backend, type RunSettings } from "../../core/formats/settings.ts";
 import { readText, refuseConflictMarkers } from "../../core/formats/text.ts";
 import { validate } from "../../core/formats/validate.ts";
 import { readYaml } from "../../core/formats/yaml.ts";
-import type { Exchange, ModelRequest, Responder } from "../traffic/exchange.ts";
-import type { Timeline } from "../traffic/timeline.ts";
-import type { Generaliser } from "./generalise.ts";
+import { stringifyJson } from "../../util/json.ts";
+import type { Body, Message, ModelRequest } from "../traffic/exchange.ts";
 
 export const RECORDING_FILE = "replay.yaml";
 
 const callsSchema = z.array(z.strictObject({ id: z.string(), tool: z.string(), input: z.unknown() }));
 const toolsSchema = z.array(
-  z.strictObject({ name: z.string(), description: z.string(), schema: z.unknown().optional() }),
+  z.strictObject({
+    name: z.string(),
+    description: z.string(),
+    schema: z.unknown().optional(),
+    type: z.string().optional(),
+  }),
 );
 
 const messageSchema = z.strictObject({
@@ -22,6 +26,8 @@ const messageSchema = z.strictObject({
   calls: callsSchema.optional(),
   id: z.string().optional(),
   isError: z.boolean().optional(),
+  thinking: z.literal(true).optional().describe("Reasoning came back with it."),
+  signatures: z.int().optional(),
 });
 
 const exchangeSchema = z.strictObject({
@@ -29,9 +35,11 @@ const exchangeSchema = z.strictObject({
   request: z
     .strictObject({
       kind: z.string(),
+      backend: z.enum(BACKENDS).optional(),
       model: z.string().optional(),
       system: z.string().optional(),
       tools: toolsSchema.optional(),
+      schema: z.unknown().optional().describe("The schema that the reply must follow, or null."),
       kept: z.int().nonnegative().default(0).describe("How many leading messages are those of the previous request."),
       messages: z.array(messageSchema),
     })
@@ -44,16 +52,30 @@ const exchangeSchema = z.strictObject({
       usage: z.strictObject({ input: z.number(), output: z.number(), cacheRead: z.number() }),
     })
     .optional()
-    .describe("Absent when the client hung up first."),
+    .describe("All that format 1 kept of a reply."),
+  response: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("The provider's reply in its own form, put together."),
+  repeats: z
+    .array(z.string())
+    .optional()
+    .describe("Keys of the response that are as in the previous one of this kind."),
+  unfinished: z.literal(true).optional().describe("The client hung up when it had this much."),
+  error: z
+    .strictObject({ status: z.int().min(400).max(599), headers: z.record(z.string(), z.string()), body: z.string() })
+    .optional()
+    .describe("An error that the client got over by sending something else."),
 });
 
 export const recordingSchema = z.strictObject({
-  format: z.literal(1, "this version of ft reads format 1"),
+  format: z.literal([1, 2], "this version of ft reads format 1 and format 2"),
   runs: z.array(
     z.strictObject({
       target: z.string().optional(),
       backend: z.enum(BACKENDS),
       model: z.string().optional().describe("ft.yaml's live.model, where it replaced the one asked for."),
+      fromFormat: z.literal(1).optional().describe("Recorded in format 1, which kept less of each request."),
       exchanges: z.array(exchangeSchema),
     }),
   ),
@@ -62,81 +84,99 @@ export const recordingSchema = z.strictObject({
 export type RecordedRun = z.infer<typeof recordingSchema>["runs"][number];
 type StoredExchange = z.infer<typeof exchangeSchema>;
 
-/** What must be the same for a request to be the recorded one. */
-export type Asked = Omit<Required<StoredExchange["request"]>, "kept">;
+/** What must be the same for a request to be the recorded one. Format 1 has no backend. */
+export type Asked = Omit<Required<StoredExchange["request"]>, "kept" | "backend"> & { backend?: Backend };
 
-export type RecordedExchange = Omit<StoredExchange, "request"> & { request: Asked };
+/** One with no `reply`, `response` or `error` is a request on which the client hung up first. */
+export type RecordedExchange = Omit<StoredExchange, "request" | "repeats"> & { request: Asked };
 
-export function askedIn({ kind, model, system, tools, messages }: ModelRequest): Asked {
-  return { kind, model, system, tools, messages };
+/** The words of reasoning are left out: some clients keep only the last piece of it that a stream gave them. */
+function storedMessage(message: Message): Asked["messages"][number] {
+  if (message.role !== "assistant") return message;
+  const { thinking, ...rest } = message;
+  return thinking ? { ...rest, thinking: true } : rest;
+}
+
+export function askedIn({ kind, backend, model, system, tools, schema = null, messages }: ModelRequest): Asked {
+  return { kind, backend, model, system, tools, schema, messages: messages.map(storedMessage) };
+}
+
+/** A request without what format 1 did not keep, which includes the last digits of a large integer. */
+export function asInFormat1({ backend, messages, ...request }: Asked): Asked {
+  const kept = { ...request, schema: null, messages: messages.map(({ thinking, signatures, ...message }) => message) };
+  return JSON.parse(stringifyJson(kept));
 }
 
 export const isRunOf = (settings: RunSettings) => (run: RecordedRun) =>
   run.target === settings.target && run.backend === settings.backend;
 
-/** Stores each request as its difference from the last of its kind. */
+/** A response may echo the request's instructions and tools. A value this long is stored once. */
+const LONG_VALUE = 200;
+
+function withoutRepeats(response: Body, before: Body | undefined) {
+  const isRepeat = (key: string) =>
+    isDeepStrictEqual(response[key], before?.[key]) && (stringifyJson(response[key]) ?? "").length > LONG_VALUE;
+  const repeats = Object.keys(response).filter(isRepeat);
+  const own = Object.fromEntries(Object.entries(response).filter(([key]) => !repeats.includes(key)));
+  return { response: own, ...(repeats.length > 0 && { repeats }) };
+}
+
+const NOTHING_ASKED = { model: "", system: "", tools: [], schema: null, messages: [] };
+
+/** Stores each exchange as its difference from the last of its kind. */
 export function shorten(exchanges: RecordedExchange[]): StoredExchange[] {
-  const previous = new Map<string, Asked>();
-  return exchanges.map(({ step, request, reply }) => {
-    const before = previous.get(request.kind);
-    previous.set(request.kind, request);
-    const changed = <Key extends keyof Asked>(key: Key) =>
-      isDeepStrictEqual(request[key], before?.[key]) ? undefined : request[key];
-    const firstNew = request.messages.findIndex((message, at) => !isDeepStrictEqual(message, before?.messages[at]));
-    const kept = firstNew < 0 ? request.messages.length : firstNew;
-    const head = { kind: request.kind, model: changed("model"), system: changed("system"), tools: changed("tools") };
-    return { step, request: { ...head, kept, messages: request.messages.slice(kept) }, reply };
+  const previous = new Map<string, RecordedExchange>();
+  return exchanges.map((exchange) => {
+    const { step, request, response, ...rest } = exchange;
+    const { kind, messages, ...settings } = request;
+    const last = previous.get(kind);
+    previous.set(kind, exchange);
+    const before: Partial<Asked> = last?.request ?? { schema: null };
+    const changed = Object.entries(settings).filter(
+      ([key, value]) => !isDeepStrictEqual(value, before[key as keyof Asked]),
+    );
+    const firstNew = messages.findIndex((message, at) => !isDeepStrictEqual(message, before.messages?.[at]));
+    const kept = firstNew < 0 ? messages.length : firstNew;
+    return {
+      step,
+      request: { kind, ...Object.fromEntries(changed), kept, messages: messages.slice(kept) },
+      ...(response && withoutRepeats(response, last?.response)),
+      ...rest,
+    };
   });
 }
 
 export function spellOut(exchanges: StoredExchange[]): RecordedExchange[] {
-  const previous = new Map<string, Asked>();
-  return exchanges.map(({ request: { kept, messages, ...given }, ...rest }) => {
-    const before = previous.get(given.kind) ?? { model: "", system: "", tools: [], messages: [] };
+  const previous = new Map<string, RecordedExchange>();
+  return exchanges.map(({ request: { kept, messages, ...given }, response, repeats = [], ...rest }) => {
+    const last = previous.get(given.kind);
+    const before = last?.request ?? NOTHING_ASKED;
     const request = { ...before, ...given, messages: [...before.messages.slice(0, kept), ...messages] };
-    previous.set(given.kind, request);
-    return { ...rest, request };
+    const repeated = Object.fromEntries(repeats.map((key) => [key, last?.response?.[key]]));
+    const exchange = { ...rest, request, ...(response && { response: { ...response, ...repeated } }) };
+    previous.set(given.kind, exchange);
+    return exchange;
   });
 }
 
+/** The runs of a file in format 1 come marked, and keep that mark when the file is written again. */
 export function parseRecording(bytes: Buffer | undefined, file: string): RecordedRun[] {
   if (!bytes) return [];
   const source = { text: readText(bytes, file), file };
   refuseConflictMarkers(source.text, file);
-  return validate(recordingSchema, readYaml(source), source).runs;
+  const { format, runs } = validate(recordingSchema, readYaml(source), source);
+  return format === 1 ? runs.map(({ exchanges, ...run }) => ({ ...run, fromFormat: 1, exchanges })) : runs;
 }
 
-export const renderRecording = (runs: RecordedRun[]): string =>
-  `# Recorded from a live run, for --tier replay.\n${stringify({ format: 1, runs }, { lineWidth: 0, aliasDuplicateObjects: false })}`;
+/** The library may not read back what it writes for these as a block, so they are written as in JSON. */
+const FRAGILE_TEXT = /^\s|\n[ \t]+\n*$/;
 
-/** Hands `save` the exchanges, in general form, once the responder has finished. */
-export function withRecording(
-  responder: Responder,
-  timeline: Timeline,
-  generaliser: Generaliser,
-  save: (exchanges: RecordedExchange[]) => void,
-): Responder {
-  const seen: { step: string; exchange: Exchange; reply?: Exchange["reply"] }[] = [];
-  return {
-    async respond(exchange, signal) {
-      const entry: (typeof seen)[number] = { step: timeline.step, exchange };
-      seen.push(entry);
-      entry.reply = await responder.respond(exchange, signal);
-      return entry.reply;
+export function renderRecording(runs: RecordedRun[]): string {
+  const document = new Document({ format: 2, runs }, { aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === "string" && FRAGILE_TEXT.test(node.value)) node.type = "QUOTE_DOUBLE";
     },
-    async finish() {
-      await responder.finish?.();
-      // A run is saved only if each error was retried with success, and the retry is what a replay answers.
-      const exchanges = seen
-        .filter(({ reply }) => !reply?.error)
-        .map(({ step, exchange, reply }) => ({
-          step,
-          request: generaliser.request(askedIn(exchange.request)),
-          reply:
-            reply &&
-            generaliser.reply({ thinking: reply.thinking, text: reply.text, calls: reply.calls, usage: reply.usage }),
-        }));
-      save(exchanges);
-    },
-  };
+  });
+  return `# Recorded from a live run, for --tier replay.\n${document.toString({ lineWidth: 0, doubleQuotedAsJSON: true })}`;
 }

@@ -1,8 +1,18 @@
 import { once } from "node:events";
 import { diffArrays } from "diff";
-import type { Responder } from "../traffic/exchange.ts";
+import { stringifyJson } from "../../util/json.ts";
+import { loadProtocols } from "../registry.ts";
+import { errorReply, type ModelRequest, type Reply, type Responder } from "../traffic/exchange.ts";
 import { type Generaliser, withoutNumbers } from "./generalise.ts";
-import { type Asked, askedIn, RECORDING_FILE, type RecordedExchange } from "./recording.ts";
+import {
+  type Asked,
+  asInFormat1,
+  askedIn,
+  RECORDING_FILE,
+  type RecordedExchange,
+  type RecordedRun,
+  spellOut,
+} from "./recording.ts";
 
 const SHOWN_LINES = 12;
 const SHOWN_WIDTH = 240;
@@ -10,18 +20,21 @@ const SHOWN_WIDTH = 240;
 const labelled = (label: string, text: string) => text.split("\n").map((line) => `${label}: ${line}`);
 
 /** A request as labelled lines, which serve both to compare it and to show a difference. */
-function linesOf({ kind, model, system, tools, messages }: Asked): string[] {
+function linesOf({ kind, backend, model, system, tools, schema, messages }: Asked): string[] {
   return [
     `kind: ${kind}`,
+    `backend: ${backend}`,
     `model: ${model}`,
+    `response schema: ${stringifyJson(schema)}`,
     ...labelled("system", system),
-    ...tools.flatMap(({ name, description, schema }) =>
-      labelled(`tool ${name}`, `${description}\n${JSON.stringify(schema)}`),
+    ...tools.flatMap(({ name, description, schema, type = "tool" }) =>
+      labelled(`${type} ${name}`, `${description}\n${stringifyJson(schema)}`),
     ),
-    ...messages.flatMap(({ role, text, calls = [], id, isError }, at) => {
+    ...messages.flatMap(({ role, text, calls = [], id, isError, thinking, signatures }, at) => {
       const label = `message ${at + 1} (${[role, id, isError && "error"].filter(Boolean).join(" ")})`;
-      const called = calls.map((call) => `${label} calls ${call.tool} as ${call.id}: ${JSON.stringify(call.input)}`);
-      return [...labelled(label, text), ...called];
+      const called = calls.map((call) => `${label} calls ${call.tool} as ${call.id}: ${stringifyJson(call.input)}`);
+      const reasoning = [thinking && `${label} has reasoning`, signatures && `${label} has ${signatures} signatures`];
+      return [...labelled(label, text), ...called, ...reasoning.flatMap((line) => line || [])];
     }),
   ];
 }
@@ -56,14 +69,39 @@ function showDifference(recorded: string[], sent: string[]): string {
   return [...lines.slice(0, SHOWN_LINES), ...more].join("\n");
 }
 
+type Answer = Omit<RecordedExchange, "request" | "step">;
+
+/** Nothing, for a request on which the client hung up before any reply. */
+async function replyOf(
+  { reply, response, unfinished, error }: Answer,
+  request: ModelRequest,
+): Promise<Reply | undefined> {
+  if (error) {
+    const { status, headers, body: text } = error;
+    const message = `the provider answered ${status}: ${text.slice(0, 500)}`;
+    return { ...errorReply({ status, message }), verbatim: { status, headers, text } };
+  }
+  if (response) {
+    const read = (await loadProtocols())[request.backend].readReply(response, request);
+    return { ...read, body: response, ...(unfinished && { stallMs: Infinity }) };
+  }
+  // Format 1 kept arguments that are not JSON as their text.
+  const calls = reply?.calls.map((call) =>
+    typeof call.input === "string" ? { ...call, arguments: call.input } : call,
+  );
+  return reply && { ...reply, calls: calls ?? [] };
+}
+
 /** The replay tier: each request must be a recorded one, and each recorded one must come, in any order. */
 export function createReplayResponder(
-  exchanges: RecordedExchange[],
+  { exchanges, fromFormat }: RecordedRun,
   generaliser: Generaliser,
   report: (problem: string) => void,
 ): Responder {
-  const entries = exchanges.map(({ step, request, reply }, at) => {
-    return { ...comparable(request), name: `request ${at + 1} (step ${step})`, reply, used: false };
+  const compared = (request: Asked) => (fromFormat === 1 ? asInFormat1(request) : request);
+  const entries = spellOut(exchanges).map(({ step, request, ...answer }, at) => {
+    const awaited = Boolean(answer.reply ?? answer.response ?? answer.error) && !answer.unfinished;
+    return { ...comparable(compared(request)), name: `request ${at + 1} (step ${step})`, answer, awaited, used: false };
   });
   let missed = false;
 
@@ -83,17 +121,18 @@ export function createReplayResponder(
 
   return {
     async respond({ request }, signal) {
-      const sent = comparable(generaliser.request(askedIn(request)));
+      const sent = comparable(generaliser.request(compared(askedIn(request))));
       const entry = entries.find(({ key, used }) => !used && key === sent.key);
       if (!entry) throw miss(sent.lines);
       entry.used = true;
       generaliser.bind(entry.text, sent.text);
-      if (entry.reply) return generaliser.restore(entry.reply);
+      const reply = await replyOf(generaliser.restore(entry.answer), request);
+      if (reply) return reply;
       if (!signal.aborted) await once(signal, "abort");
       throw new Error("the client hung up, as it did in the recording");
     },
     finish() {
-      const unused = entries.filter(({ used, reply }) => !used && reply).map(({ name }) => name);
+      const unused = entries.filter(({ used, awaited }) => !used && awaited).map(({ name }) => name);
       // After a miss, the rest going unused is no news.
       if (unused.length && !missed) report(`${RECORDING_FILE}: the system never sent ${unused.join(", ")}`);
     },

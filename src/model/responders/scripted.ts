@@ -1,7 +1,19 @@
 import type { Condition, Script, ScriptedReply } from "../../core/formats/script.ts";
 import { compilePattern } from "../../core/formats/values.ts";
 import { mapStrings } from "../../util/json.ts";
-import { type Exchange, type ModelRequest, type Reply, type Responder, textOf } from "../traffic/exchange.ts";
+import { readArguments } from "../protocols/parts.ts";
+import { loadProtocols } from "../registry.ts";
+import {
+  type Exchange,
+  findTool,
+  type ModelError,
+  type ModelRequest,
+  offersTools,
+  type Reply,
+  type Responder,
+  type ToolCall,
+  textOf,
+} from "../traffic/exchange.ts";
 import type { Timeline } from "../traffic/timeline.ts";
 
 export interface ScriptOptions {
@@ -29,20 +41,6 @@ function entriesOf({ steps, replies }: Script): Entry[] {
       }),
     );
   return [...Object.entries(steps).flatMap(([step, queues]) => flatten(queues, step)), ...flatten(replies)];
-}
-
-/** Providers refuse a history in which tool calls and results do not pair up, so an agent must never send one. */
-function pairingFault({ messages }: ModelRequest): string | undefined {
-  let waiting = new Set<string>();
-  for (const message of messages) {
-    if (message.role === "tool") {
-      if (!waiting.delete(message.id)) return `the result for "${message.id}" follows no such tool call`;
-    } else if (message.role !== "system") {
-      if (waiting.size) break;
-      if (message.role === "assistant") waiting = new Set(message.calls.map(({ id }) => id));
-    }
-  }
-  return waiting.size ? `the tool call "${[...waiting][0]}" is not followed by its result` : undefined;
 }
 
 function describeRequest({ kind, system, messages }: ModelRequest): string {
@@ -77,7 +75,7 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
     return [
       ...matches.filter((pattern) => !holds(pattern)).map((pattern) => `does not match ${pattern}`),
       ...lacks.filter(holds).map((pattern) => `matches ${pattern}`),
-      ...offers.filter((tool) => !request.tools.some(({ name }) => name === tool)).map((tool) => `lacks ${tool}`),
+      ...offers.filter((tool) => !findTool(request.tools, tool)).map((tool) => `lacks ${tool}`),
     ];
   }
 
@@ -116,30 +114,59 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
     if (!met) report(`script.yaml: ${name} was held until "${hold.until}", which did not happen in time`);
   }
 
+  function callOf({ id, tool, input = {}, arguments: written }: ScriptedReply["calls"][number]): ToolCall {
+    const named = { id: uniqueId(id ?? "call"), tool: fill(tool) };
+    if (written === undefined) return { ...named, input: mapStrings(input, fill, (key) => key) };
+    return { ...named, input: readArguments(fill(written)), arguments: fill(written) };
+  }
+
+  async function errorOf({ error }: ScriptedReply, { backend }: ModelRequest): Promise<ModelError | undefined> {
+    if (!error) return undefined;
+    const { reason, status, message, retryAfter, headers, midStream } = error;
+    const known = reason && (await loadProtocols())[backend].contextLengthError;
+    return {
+      ...known,
+      status: status ?? known?.status ?? 400,
+      message: message === undefined ? (known?.message ?? "scripted error") : fill(message),
+      ...(retryAfter !== undefined && { retryAfterMs: retryAfter }),
+      ...(headers && { headers }),
+      ...(midStream && { midStream }),
+    };
+  }
+
+  function checkFit({ name, reply: { expect, calls, unoffered } }: Entry, request: ModelRequest): void {
+    for (const why of expect ? unmet(expect, request) : []) report(`script.yaml: the request for ${name} ${why}`);
+    if (calls.length === 0 || unoffered || offersTools(request)) return;
+    report(
+      `script.yaml: ${name} calls ${calls[0]?.tool}, but went to ${describeRequest(request)}, which offers no tools. ` +
+        "Give such requests a kind of their own, as with `kinds: { side: { tools: false } }`; " +
+        "or add `unoffered: true` to the reply if this is meant.",
+    );
+  }
+
   return {
+    strict: true,
     async respond(exchange, signal): Promise<Reply> {
       const { request } = exchange;
-      const fault = pairingFault(request);
-      if (fault) throw new Error(`a provider would refuse this ${request.kind} request: ${fault}`);
       const entry = entries.find((candidate) => applies(candidate, request));
       if (!entry)
         throw new Error(`script.yaml has no reply in step "${timeline.step}" for ${describeRequest(request)}`);
       entry.uses++;
-      const { text, thinking, calls, usage, error, cut, expect } = entry.reply;
-      for (const why of expect ? unmet(expect, request) : [])
-        report(`script.yaml: the request for ${entry.name} ${why}`);
+      checkFit(entry, request);
       capture(entry, request);
+      const { text, thinking, calls, usage, stop, stopAs, cut, delay, pace, stall } = entry.reply;
       const reply: Reply = {
         text: text && fill(text),
         thinking: thinking && fill(thinking),
-        calls: calls.map(({ id, tool, input }) => ({
-          id: uniqueId(id ?? "call"),
-          tool: fill(tool),
-          input: mapStrings(input, fill, (key) => key),
-        })),
+        calls: calls.map(callOf),
         usage,
-        error: error && { ...error, message: fill(error.message) },
+        stop,
+        stopAs: stopAs?.[request.backend],
+        error: await errorOf(entry.reply, request),
         cut,
+        delayMs: delay,
+        paceMs: pace,
+        stallMs: stall === true ? Infinity : stall || undefined,
       };
       const released = hold(entry, exchange, signal);
       if (entry.reply.hold?.at === "end") return { ...reply, ending: released };
@@ -155,5 +182,6 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
 
 /** The stub tier: the same words, whatever is asked. */
 export const createStubResponder = (text: string): Responder => ({
+  strict: true,
   respond: () => ({ text, calls: [], usage: { input: 1, output: 1, cacheRead: 0 } }),
 });

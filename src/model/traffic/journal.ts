@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Exchange, Message, ModelRequest, Reply } from "./exchange.ts";
+import { type Exchange, type Message, type ModelRequest, type Reply, stopOf, type Tool } from "./exchange.ts";
 
 /** One request, as its difference from the one of its kind before it, so that nothing long is stored twice. */
 export interface RequestEvidence {
@@ -7,7 +7,10 @@ export interface RequestEvidence {
   /** Since the previous request of its kind. */
   gapMs?: number;
   model: string;
+  stream: boolean;
   tools: string[];
+  /** The JSON schema that the reply must follow, where there is one. */
+  schema?: unknown;
   /** The first system prompt of a kind stands here whole; later ones as the lines gained and lost against it. */
   systemAdded: string;
   systemRemoved: string;
@@ -18,9 +21,14 @@ export interface RequestEvidence {
   assistant: string;
   /** Messages with the role `system`, where there are any. */
   system?: string;
+  /** The reasoning that the client sent back, and how many signatures came with it, where there is any. */
+  thinking?: string;
+  signatures?: number;
   /** Ids in the step's `results`. */
   results: string[];
   held?: Exchange["held"];
+  /** The client closed the connection before the reply's end. */
+  hungUp?: true;
 }
 
 interface ToolResult {
@@ -52,18 +60,24 @@ function toolResults({ messages }: ModelRequest, added: Message[]): [string, Too
   });
 }
 
-const describeReply = (kind: string, { text = "", thinking, calls, error }: Reply) => ({
-  kind,
-  text,
-  calls,
-  ...(thinking && { thinking }),
-  ...(error && { error }),
-});
+function describeReply(kind: string, reply: Reply) {
+  const { text = "", thinking, calls, stopAs, otherBlocks, error, cut, stallMs } = reply;
+  const ends = !error && !cut && stallMs !== Infinity;
+  return {
+    kind,
+    text,
+    calls,
+    ...(thinking && { thinking }),
+    ...(ends && { stop: stopOf(reply) }),
+    ...(stopAs && { stopAs }),
+    ...(otherBlocks && { otherBlocks }),
+    ...(error && { error }),
+  };
+}
 
 /** Turns a server's exchanges into evidence, a step at a time. */
 export class Journal {
-  /** Each tool as it was first offered. */
-  readonly tools: Record<string, { description: string; schema: unknown }> = {};
+  private readonly offered = new Map<string, Omit<Tool, "name">>();
   private readonly firstSystem = new Map<string, string>();
   private readonly previous = new Map<string, Exchange>();
   private taken = 0;
@@ -73,6 +87,11 @@ export class Journal {
     private readonly exchanges: Exchange[],
     private readonly repliesKey: "scripted" | "replies",
   ) {}
+
+  /** Each tool as it was first offered. */
+  get tools(): Record<string, Omit<Tool, "name">> {
+    return Object.fromEntries(this.offered);
+  }
 
   /** The exchanges that no step has taken yet. */
   get pending(): Exchange[] {
@@ -87,39 +106,46 @@ export class Journal {
   take() {
     const { pending } = this;
     this.taken += pending.length;
-    const requests: Record<string, RequestEvidence[]> = {};
+    const requests = new Map<string, RequestEvidence[]>();
     const results = new Map<string, ToolResult>();
     for (const exchange of pending) {
       const { kind } = exchange.request;
-      requests[kind] = [...(requests[kind] ?? []), this.describe(exchange, results)];
+      if (!requests.has(kind)) requests.set(kind, []);
+      requests.get(kind)?.push(this.describe(exchange, results));
     }
     return {
       order: pending.map(({ request }) => request.kind),
-      requests,
+      requests: Object.fromEntries(requests),
       results: Object.fromEntries(results),
       [this.repliesKey]: pending.flatMap(({ request, reply }) => (reply ? [describeReply(request.kind, reply)] : [])),
     };
   }
 
   private describe(exchange: Exchange, results: Map<string, ToolResult>): RequestEvidence {
-    const { request, atMs, held } = exchange;
+    const { request, atMs, held, hungUp } = exchange;
     const before = this.previous.get(request.kind);
     this.previous.set(request.kind, exchange);
     const first = this.firstSystem.get(request.kind);
     if (first === undefined) this.firstSystem.set(request.kind, request.system);
-    for (const { name, ...definition } of request.tools) this.tools[name] ??= definition;
+    for (const { name, ...definition } of request.tools)
+      if (!this.offered.has(name)) this.offered.set(name, definition);
 
     const kept = sharedLength(before?.request.messages ?? [], request.messages);
     const added = request.messages.slice(kept);
     const said = (role: string) =>
       added.flatMap((message) => (message.role === role && message.text ? [message.text] : [])).join("\n");
+    const returned = added.filter((message) => message.role === "assistant");
+    const thinking = returned.flatMap((message) => message.thinking ?? []).join("\n");
+    const signatures = returned.reduce((sum, message) => sum + (message.signatures ?? 0), 0);
     const newResults = toolResults(request, added);
     for (const [id, result] of newResults) if (!results.has(id)) results.set(id, result);
     return {
       atMs,
       ...(before && { gapMs: atMs - before.atMs }),
       model: request.model,
+      stream: request.stream,
       tools: request.tools.map(({ name }) => name),
+      ...(request.schema !== undefined && { schema: request.schema }),
       systemAdded: first === undefined ? request.system : linesNotIn(request.system, first),
       systemRemoved: linesNotIn(first ?? "", request.system),
       kept,
@@ -127,8 +153,11 @@ export class Journal {
       user: said("user"),
       assistant: said("assistant"),
       ...(said("system") && { system: said("system") }),
+      ...(thinking && { thinking }),
+      ...(signatures > 0 && { signatures }),
       results: newResults.map(([id]) => id),
       ...(held && { held }),
+      ...(hungUp && { hungUp }),
     };
   }
 }

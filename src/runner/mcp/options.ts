@@ -27,7 +27,14 @@ export const mcpOptionsSchema = z
       const [first, second] = group.filter((key) => key in options);
       if (second) refuse(second, `cannot go with ${first}`);
     }
-    const needs = { cwd: "command", env: "command", headers: "url", params: "method", arguments: "tool" };
+    const needs = {
+      cwd: "command",
+      env: "command",
+      model: "command",
+      headers: "url",
+      params: "method",
+      arguments: "tool",
+    };
     for (const [key, other] of Object.entries(needs)) {
       if (key in options && !(other in options)) refuse(key, `needs ${other}`);
     }

@@ -12,6 +12,7 @@ export const launchKeys = {
   command: commandSchema.describe("A list is argv; a string goes to the shell."),
   cwd: z.string().optional().describe("The working folder, relative to the workspace."),
   env: textMapSchema.optional().describe("Variables added to the environment."),
+  model: z.boolean().optional().describe("Points the backend's SDK at the model server, and records the requests."),
 };
 
 /** Lets `run: [a, b]` stand for `run: {command: [a, b]}`. */

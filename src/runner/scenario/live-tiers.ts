@@ -1,19 +1,12 @@
 import { join } from "node:path";
 import { loadProtocols } from "../../model/registry.ts";
-import { createForwardingResponder, findProvider } from "../../model/responders/forward.ts";
+import { createForwardingResponder } from "../../model/responders/forward.ts";
 import { Generaliser } from "../../model/responders/generalise.ts";
-import {
-  isRunOf,
-  parseRecording,
-  RECORDING_FILE,
-  renderRecording,
-  shorten,
-  spellOut,
-  withRecording,
-} from "../../model/responders/recording.ts";
+import { findProvider } from "../../model/responders/provider.ts";
+import { withRecording } from "../../model/responders/recorder.ts";
+import { isRunOf, parseRecording, RECORDING_FILE, renderRecording, shorten } from "../../model/responders/recording.ts";
 import { createReplayResponder } from "../../model/responders/replay.ts";
 import type { Responder } from "../../model/traffic/exchange.ts";
-import type { Timeline } from "../../model/traffic/timeline.ts";
 import { invalid } from "../../util/errors.ts";
 import { readIfPresent, writeAtomically } from "../../util/files.ts";
 import { hostEnvironment } from "../process/environment.ts";
@@ -35,7 +28,7 @@ export function replayResponder(scenario: Scenario): Responder {
   const { suite, settings } = scenario.job;
   const { file, read } = recordingIn(suite, scenario);
   const run = read().find(isRunOf(settings));
-  if (run) return createReplayResponder(spellOut(run.exchanges), generaliserFor(scenario), scenario.report);
+  if (run) return createReplayResponder(run, generaliserFor(scenario), scenario.report);
   const target = settings.target ? ` --target ${settings.target}` : "";
   throw invalid(
     `${file} has no recording for this target and backend`,
@@ -43,7 +36,7 @@ export function replayResponder(scenario: Scenario): Responder {
   );
 }
 
-export async function liveResponder(scenario: Scenario, timeline: Timeline): Promise<Responder> {
+export async function liveResponder(scenario: Scenario): Promise<Responder> {
   const { config, settings, context, checkout, recordTo } = scenario.job;
   const variables = hostEnvironment(context, checkout, scenario.job.suiteName);
   // A missing key or a broken recording stops the step before any request is paid for.
@@ -57,7 +50,13 @@ export async function liveResponder(scenario: Scenario, timeline: Timeline): Pro
   if (recordTo === undefined) return responder;
   const { path, file, read } = recordingIn(recordTo, scenario);
   read();
-  return withRecording(responder, timeline, generaliserFor(scenario), (exchanges) => {
+  return withRecording(responder, generaliserFor(scenario), ({ exchanges, unfaithful }) => {
+    if (unfaithful.length && scenario.problems.length === 0) {
+      const reasons = unfaithful.slice(0, 3).join("; ");
+      scenario.block(
+        `${file} was not saved, since a replay would differ: ${reasons}. Mend that, or run without --record.`,
+      );
+    }
     // A broken run must not replace a good recording.
     const saved = scenario.problems.length === 0;
     scenario.record("recording", { file, saved });

@@ -9,8 +9,11 @@ import type { Responder } from "../../model/traffic/exchange.ts";
 import { Journal } from "../../model/traffic/journal.ts";
 import { Timeline } from "../../model/traffic/timeline.ts";
 import { readIfPresent } from "../../util/files.ts";
+import { isRecord } from "../../util/json.ts";
+import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import type { Scenario } from "./scenario.ts";
 import type { StepContext } from "./step-kind.ts";
+import { variablesIn } from "./variables.ts";
 
 async function responderForTier(scenario: Scenario, script: Script, timeline: Timeline): Promise<Responder> {
   switch (scenario.job.settings.tier) {
@@ -21,7 +24,7 @@ async function responderForTier(scenario: Scenario, script: Script, timeline: Ti
     case "replay":
       return (await import("./live-tiers.ts")).replayResponder(scenario);
     case "live":
-      return (await import("./live-tiers.ts")).liveResponder(scenario, timeline);
+      return (await import("./live-tiers.ts")).liveResponder(scenario);
   }
 }
 
@@ -40,44 +43,93 @@ const createTimeline = () => new Timeline();
 
 export const timelineOf = (scenario: Scenario): Timeline => scenario.shared(createTimeline);
 
+/** A system that was handed a proxy must still reach loopback directly. */
+function proxyExemption(env: Record<string, string | undefined>): Record<string, string> {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
+  const given = env.no_proxy || env.NO_PROXY;
+  const hosts = given === "*" ? given : [given || [], "127.0.0.1"].flat().join(",");
+  return { NO_PROXY: hosts, no_proxy: hosts };
+}
+
+const targetOf = ({ job: { config, settings } }: Scenario) => config.targets[settings.target ?? ""];
+
+const createAgentUse = () => ({ lastAgentStep: undefined as string | undefined });
+
 async function start(scenario: Scenario) {
-  const { job, slug, folder } = scenario;
+  const { job, slug, folder, report, block } = scenario;
+  const { tier, backend } = job.settings;
   const file = `${job.suiteName}/scenarios/${slug}/script.yaml`;
   const script = parseScript(readIfPresent(join(folder, "script.yaml")), file);
   const timeline = timelineOf(scenario);
   const responder = await responderForTier(scenario, script, timeline);
   const own = scenario.expand(script.kinds);
   let kinds = own;
-  const server = await startModelServer({ responder, timeline, kinds: () => kinds, report: scenario.report });
-  const scripted = job.settings.tier === "scripted" || job.settings.tier === "stub";
-  const journal = new Journal(server.exchanges, scripted ? "scripted" : "replies");
+  const harmless = [...script.harmless, ...(targetOf(scenario)?.harmless ?? [])];
+  const server = await startModelServer({ responder, timeline, kinds: () => kinds, backend, harmless, report, block });
+  const journal = new Journal(server.exchanges, tier === "scripted" || tier === "stub" ? "scripted" : "replies");
   scenario.defer(async () => {
     await server.close();
     await responder.finish?.();
     const late = journal.pending.length ? { late: journal.take() } : {};
-    scenario.record("model", { tools: journal.tools, ...late });
+    const backends = [...new Set(server.exchanges.map(({ request }) => request.backend))];
+    scenario.record("model", { tools: journal.tools, backends, unanswered: server.unanswered.list, ...late });
   });
+  scenario.model = { url: server.url, key: DUMMY_KEY };
   const protocols = await loadProtocols();
   const model: ScenarioModel = {
     server,
     journal,
     timeline,
-    env(backend) {
-      const { keyVariable, urlVariable, basePath } = protocols[backend].client;
-      return { [keyVariable]: DUMMY_KEY, [urlVariable]: server.url + basePath };
+    env(spoken) {
+      const { keyVariable, urlVariable, basePath } = protocols[spoken].client;
+      const exemption = proxyExemption({ ...scenario.processes.env, ...targetOf(scenario)?.env });
+      return { [keyVariable]: DUMMY_KEY, [urlVariable]: server.url + basePath, ...exemption };
     },
   };
-  const recognise = (given: Kinds) => {
+  /** From here on, requests belong to this step and have these kinds. */
+  const begin = (step: string, given: Kinds) => {
     // Spread twice: the script's kinds come first in order, and also win on a shared name.
     kinds = { ...own, ...given, ...own };
+    if (timeline.step !== step) timeline.begin(step);
   };
-  return { model, recognise };
+  return { model, begin };
 }
 
-/** The scenario's model server, started on first use. From here on, requests belong to this step and have these kinds. */
+/** The scenario's model server, started on first use, for a step that drives an agent and takes its own evidence. */
 export async function modelForStep({ id, scenario }: StepContext, kinds: Kinds): Promise<ScenarioModel> {
-  const { model, recognise } = await scenario.shared(start);
-  recognise(kinds);
-  model.timeline.begin(id);
+  const { model, begin } = await scenario.shared(start);
+  scenario.shared(createAgentUse).lastAgentStep = id;
+  begin(id, kinds);
   return model;
+}
+
+/**
+ * Lets any other step use the model, through `model: true` or a `${model.…}` variable. An application that an earlier
+ * step started may ask the model during this one, so each step then gets the requests that came during it. Once an
+ * agent has run, requests wait for the next agent step instead, unless this step says `model: true`.
+ */
+export async function runWithModel(
+  options: unknown,
+  { id, scenario }: StepContext,
+  run: (options: unknown) => Promise<StepEvidence>,
+): Promise<StepEvidence> {
+  const use = scenario.shared(createAgentUse);
+  const launch = isRecord(options) && options.model === true && "command" in options ? options : undefined;
+  const asks = Boolean(launch) || variablesIn(options).some((name) => name.startsWith("model."));
+  if (!asks && !scenario.model) return run(options);
+  const { model, begin } = await scenario.shared(start);
+  if (!launch && use.lastAgentStep) return run(options);
+  begin(id, targetOf(scenario)?.kinds ?? {});
+  if (launch && !use.lastAgentStep) model.journal.forgetHistory();
+  const addTraffic = (evidence: StepEvidence) => {
+    const owns = use.lastAgentStep !== id && (launch || model.journal.pending.length > 0);
+    return Object.assign(evidence, owns && model.journal.take());
+  };
+  const env = launch && { ...model.env(scenario.job.settings.backend), ...(launch.env as object) };
+  try {
+    return addTraffic(await run(launch ? { ...launch, env } : options));
+  } catch (error) {
+    if (error instanceof StepFailure) addTraffic(error.evidence);
+    throw error;
+  }
 }

@@ -43,6 +43,8 @@ export class Scenario {
   readonly problems: readonly RunProblem[];
   /** The tokens made so far, by name. */
   readonly tokens: Readonly<Record<string, string>>;
+  /** The model server's address and dummy key, once it runs. */
+  model?: Record<string, string>;
   private readonly root: TempFolder;
   private readonly made = new Map<unknown, unknown>();
   private readonly beforeSignals: Task[] = [];
@@ -78,6 +80,7 @@ export class Scenario {
   lookup: Lookup = (name) => {
     const [scope, key = ""] = keysOf(name);
     if (scope === "steps") return stepValue(name, this.observed.steps);
+    if (scope === "model") return this.model?.[key];
     if (scope === "env") return passedValue(key, this);
     if (scope !== "tokens") return foldersOf(this.job, this)[name];
     this.observed.tokens[key] ??= createToken();

@@ -11,6 +11,7 @@ import { modelForStep } from "../scenario/model.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { defineStep, type Show, type StepContext } from "../scenario/step-kind.ts";
 import { commandLine, modelCalls, modelTexts, trafficShape } from "./shared-evidence.ts";
+import { writeStep } from "./workspace.ts";
 
 const keySchema = z
   .string()
@@ -64,6 +65,7 @@ const agent = defineStep({
     const model = await modelForStep(context, target.kinds);
     const slot = scenario.shared(createAgentSlot);
     await closeAgent(slot, scenario);
+    await writeStep.run(scenario.expand(target.files), context);
     const command = job.agent
       ? readAgentCommand(job.agent, [job.context.cwd, job.checkout], lookup, job.context.env)
       : programOf(target.command, lookup);

@@ -84,7 +84,9 @@ export const claudeStep = defineStep({
     const client = await scenario.shared(findClient);
     const model = await modelForStep(context, {});
     model.journal.forgetHistory();
-    const env = { ...QUIET_ENV, CLAUDE_CODE_MAX_RETRIES: "0", ...options.env, ...model.env("anthropic") };
+    // A script's error is meant to be seen, but a provider's is worth the client's own retries.
+    const retries = !["live", "replay"].includes(scenario.job.settings.tier) && { CLAUDE_CODE_MAX_RETRIES: "0" };
+    const env = { ...QUIET_ENV, ...retries, ...options.env, ...model.env("anthropic") };
     const running = await scenario.processes.start({ argv: [...client.command, ...flagsFor(options)], env });
     const { transcript, exitCode, stderr, timedOut, problem } = await runHeadless(running, options.prompt, signal);
     const { session, toolCalls, hooks, notices } = transcript;

@@ -4,7 +4,7 @@ import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import { describeEnd, STILL_OPEN } from "../process/running-process.ts";
 import { commandShorthand, launchKeys, programFor } from "../scenario/command.ts";
 import { defineStep } from "../scenario/step-kind.ts";
-import { commandLine, processShape } from "./shared-evidence.ts";
+import { commandLine, modelCalls, modelTexts, processShape } from "./shared-evidence.ts";
 
 const schema = z.preprocess(
   commandShorthand,
@@ -18,7 +18,11 @@ export const runStep = defineStep({
   expandsItself: true,
   evidence: z.object({ ...processShape, json: z.unknown().optional() }),
   describe: ({ command }) => commandLine(command),
-  show: ({ stdout, stderr }) => ({ printed: { stdout, stderr } }),
+  show: (stored, { later }) => ({
+    printed: { stdout: stored.stdout, stderr: stored.stderr },
+    recorded: modelTexts(stored),
+    calls: modelCalls(stored, later),
+  }),
   async run(options, { id, scenario, signal, allowed }) {
     const stdin = scenario.expand(options.stdin);
     const running = await scenario.processes.start(programFor(options, scenario.lookup));

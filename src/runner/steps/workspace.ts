@@ -11,7 +11,7 @@ import {
 import { dirname, join, posix, sep } from "node:path";
 import * as z from "zod";
 import { cutMarker } from "../../core/formats/markers.ts";
-import { textOrEmptySchema } from "../../core/formats/values.ts";
+import { fileContentSchema } from "../../core/formats/values.ts";
 import { codeOf } from "../../util/errors.ts";
 import { stringifyJson } from "../../util/json.ts";
 import { BoundedOutput, MAX_OUTPUT_BYTES } from "../process/bounded-output.ts";
@@ -56,14 +56,14 @@ function leadsOutside(path: string, root: string): boolean {
   return !existsSync(present) || !(realpathSync(present) + sep).startsWith(root + sep);
 }
 
-const contentSchema = z.union([textOrEmptySchema, z.array(z.unknown()), z.record(z.string(), z.unknown())]);
-
 export const writeStep = defineStep({
-  schema: z.record(z.string(), contentSchema, "write a mapping from path to content").superRefine((files, context) => {
-    for (const path of Object.keys(files)) {
-      if (!staysInside(path)) context.addIssue({ code: "custom", path: [path], message: PLACE_HELP });
-    }
-  }),
+  schema: z
+    .record(z.string(), fileContentSchema, "write a mapping from path to content")
+    .superRefine((files, context) => {
+      for (const path of Object.keys(files)) {
+        if (!staysInside(path)) context.addIssue({ code: "custom", path: [path], message: PLACE_HELP });
+      }
+    }),
   evidence: pathsSchema,
   describe: (files) => Object.keys(files).join(" "),
   async run(files, { scenario }) {

@@ -1,19 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { configSchema } from "../../../src/core/formats/config.ts";
 import { BACKENDS } from "../../../src/core/formats/settings.ts";
 import { createRedactor } from "../../../src/core/redact/redact.ts";
-import { readResponse } from "../../../src/model/protocols/protocol.ts";
+import { ResponseReader } from "../../../src/model/protocols/response-reader.ts";
 import { loadProtocols } from "../../../src/model/registry.ts";
 import { createForwardingResponder } from "../../../src/model/responders/forward.ts";
 import { Generaliser } from "../../../src/model/responders/generalise.ts";
-import {
-  parseRecording,
-  renderRecording,
-  shorten,
-  spellOut,
-  withRecording,
-} from "../../../src/model/responders/recording.ts";
+import { withRecording } from "../../../src/model/responders/recorder.ts";
+import { parseRecording, renderRecording, shorten } from "../../../src/model/responders/recording.ts";
 import { createReplayResponder } from "../../../src/model/responders/replay.ts";
 import { startProvider } from "../../support/stand-in-provider.js";
 
@@ -23,17 +19,26 @@ const signal = new AbortController().signal;
 const saying = (text) => ({ text, calls: [], usage });
 
 function asking(content, extra) {
-  const body = JSON.stringify({ model: "m", messages: [{ role: "user", content }], ...extra });
+  const body = JSON.stringify({ model: "m", max_tokens: 9, messages: [{ role: "user", content }], ...extra });
   const raw = { path: "/v1/messages", headers: {}, body };
   const read = protocols.anthropic.readRequest(JSON.parse(body), raw.path);
-  return { request: { ...read, backend: "anthropic", kind: "main", raw } };
+  return { step: "s", request: { ...read, backend: "anthropic", kind: "main", raw } };
+}
+
+function readResponse(protocol, text) {
+  const reader = new ResponseReader(protocol, { messages: [] });
+  reader.push(text);
+  const { body, ...reply } = reader.read();
+  if (reply.cut) throw new Error("no ending");
+  return reply;
 }
 
 test("each backend has a module that the compiler holds to the interface, and no module is unlisted", () => {
   const folder = "src/model/protocols";
-  expect(readdirSync(folder).sort()).toEqual([...BACKENDS, "protocol"].map((name) => `${name}.ts`).sort());
+  const folders = readdirSync(folder).filter((name) => !name.endsWith(".ts"));
+  expect(folders.sort()).toEqual(BACKENDS.toSorted());
   for (const name of BACKENDS) {
-    expect(readFileSync(`${folder}/${name}.ts`, "utf8")).toContain("export const protocol: WireProtocol = {");
+    expect(readFileSync(`${folder}/${name}/index.ts`, "utf8")).toContain("export const protocol: WireProtocol = {");
   }
 });
 
@@ -41,8 +46,8 @@ describe.each(BACKENDS)("a response from %s", (backend) => {
   const calls = ["a", "b"].map((id) => ({ id, tool: "read", input: { path: `é${id}` } }));
   const reply = { text: "one\ntwo", thinking: "hm", calls, usage };
   const protocol = protocols[backend];
-  const request = { model: "m", raw: { body: JSON.stringify({ stream_options: { include_usage: true } }) } };
-  const { content, ending } = protocol.writeStream(reply, request, 1);
+  const request = { model: "m", tools: [], raw: { path: "?alt=sse" } };
+  const { content, ending } = protocol.toStream(protocol.writeReply(reply, request, 1), request);
 
   test("reads the same whole and streamed", () => {
     expect(readResponse(protocol, JSON.stringify(protocol.writeReply(reply, request, 1)))).toEqual(reply);
@@ -80,7 +85,7 @@ describe("forwarding", () => {
       block: () => heard.push("blocked"),
     });
     for (const _ of statuses) await responder.respond(asking("hello"), signal);
-    responder.finish();
+    await responder.finish();
     return heard;
   }
 
@@ -101,16 +106,22 @@ describe("replay", () => {
   /** Records pairs of request and reply, by way of the file's text. */
   async function record(pairs) {
     const replies = new Map(pairs);
-    const inner = { respond: (exchange) => replies.get(exchange) ?? Promise.reject(new Error("hung up")) };
+    const respond = (exchange) => {
+      if (!replies.get(exchange)) throw new Error("hung up");
+      return {
+        ...replies.get(exchange),
+        body: protocols.anthropic.writeReply(replies.get(exchange), exchange.request, 1),
+      };
+    };
     let text;
-    const recorder = withRecording(inner, { step: "s" }, generaliser("/old"), (exchanges) => {
+    const recorder = withRecording({ respond }, generaliser("/old"), ({ exchanges }) => {
       text = renderRecording([{ backend: "anthropic", exchanges: shorten(exchanges) }]);
     });
     for (const [exchange] of pairs) await recorder.respond(exchange, signal).catch(() => {});
     await recorder.finish();
     const problems = [];
-    const [{ exchanges }] = parseRecording(Buffer.from(text), "replay.yaml");
-    const responder = createReplayResponder(spellOut(exchanges), generaliser("/new"), (one) => problems.push(one));
+    const [run] = parseRecording(Buffer.from(text), "replay.yaml");
+    const responder = createReplayResponder(run, generaliser("/new"), (one) => problems.push(one));
     return { text, responder, problems };
   }
 
@@ -144,8 +155,20 @@ describe("replay", () => {
   });
 
   test("refuses a later format", () => {
-    expect(() => parseRecording(Buffer.from("format: 2\nruns: []"), "replay.yaml")).toThrow(
+    expect(() => parseRecording(Buffer.from("format: 3\nruns: []"), "replay.yaml")).toThrow(
       /replay.yaml:1: .*format 1/,
     );
   });
+});
+
+test("any text comes back from a recording's file as it went in", () => {
+  const unit = fc.constantFrom(..." \n\t\ra#:-'\"\\\0\u0085\u2028\ufeff\ud83d", "<<<<<<< ", "=======", "---");
+  const property = fc.property(fc.array(fc.string({ unit })), (texts) => {
+    const response = { texts, ...Object.fromEntries(texts.map((text) => [text, text])) };
+    const runs = [
+      { backend: "openai", exchanges: [{ step: "s", request: { kind: "k", kept: 0, messages: [] }, response }] },
+    ];
+    expect(parseRecording(Buffer.from(renderRecording(runs)), "replay.yaml")).toEqual(runs);
+  });
+  fc.assert(property, { seed: 12, numRuns: Number(process.env.FT_REPLIES ?? 100) });
 });

@@ -19,7 +19,7 @@ const SHOWS_ACTION = new Set(["requests", "results", "content", "paths", "toolCa
 /** The lines that the script had the model say. */
 export function linesSpokenIn(raws: Raws, scriptTexts: string[]): string[] {
   const isSpeech = (place: Location) =>
-    place.includes("scripted") && !place.includes("calls") && place.at(-1) !== "kind";
+    place.includes("scripted") && !place.includes("calls") && !["kind", "stop"].includes(String(place.at(-1)));
   const texts = [...raws.values()]
     .flatMap((raw) => [...leavesOf(raw)])
     .flatMap(([place, leaf]) => (typeof leaf === "string" && isSpeech(place) ? [leaf] : []));

@@ -21,7 +21,7 @@ const JUDGES = {
   "04-no-status": [twice(ruling({ status: undefined })), "UNRULED"],
   "05-prose": [twice({ text: "A1 is OK: the answer is 42." }), "UNRULED"],
   "06-flips": [[ruling({ status: "FAIL", ...invented }), ruling()], "UNRULED"],
-  "07-tool": [[{ ...ruling(), calls: [{ tool: "Read", input: { file_path: "a" } }] }], "UNRULED"],
+  "07-tool": [[{ ...ruling(), calls: [{ tool: "Read", input: { file_path: "a" } }], unoffered: true }], "UNRULED"],
 };
 
 /** What ft makes of an answer is the same for both clients, so the second is tried on fewer. */

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { BACKENDS } from "../../../../src/core/formats/settings.ts";
 import { runReading, withRecording } from "../../../support/reading-scenario.js";
 import { runSteps, scratchFolder } from "../../../support/run-job.js";
 import { readAndRepeat, startProvider } from "../../../support/stand-in-provider.js";
@@ -12,7 +13,10 @@ afterEach(() => vi.unstubAllEnvs());
 function pointAt({ url }, key = KEY) {
   vi.stubEnv("ANTHROPIC_BASE_URL", url);
   vi.stubEnv("OPENAI_BASE_URL", `${url}/v1`);
-  for (const name of ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]) vi.stubEnv(name, key || undefined);
+  vi.stubEnv("GOOGLE_GEMINI_BASE_URL", url);
+  for (const name of ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"]) vi.stubEnv(name, key || undefined);
+  for (const name of ["ANTHROPIC_AUTH_TOKEN", "GOOGLE_API_KEY"]) vi.stubEnv(name, undefined);
+  vi.stubEnv("no_proxy", "*");
 }
 
 async function useProvider(answer, key) {
@@ -23,7 +27,7 @@ async function useProvider(answer, key) {
 
 const refusal = (status, message) => ({ calls: [], usage: {}, error: { status, message } });
 
-describe.each(["anthropic", "openai"])("on %s", (backend) => {
+describe.each(BACKENDS)("on %s", (backend) => {
   test("a streamed live run is recorded, and replays in a fresh workspace with the provider gone", async () => {
     const provider = await useProvider();
     const env = { AGENT_STREAM: "1" };
@@ -34,7 +38,7 @@ describe.each(["anthropic", "openai"])("on %s", (backend) => {
       { text: `It says: The word is ${live.raw.tokens.word}.` },
     ]);
     const { model, raw } = provider.exchanges[0].request;
-    expect([model, raw.headers["x-api-key"] ?? raw.headers.authorization]).toEqual([
+    expect([model, raw.headers["x-api-key"] ?? raw.headers["x-goog-api-key"] ?? raw.headers.authorization]).toEqual([
       "cheap",
       expect.stringContaining(KEY),
     ]);
@@ -82,6 +86,16 @@ test("the cap stops a scenario's requests, and a failed run is not recorded", as
   expect(provider.exchanges).toHaveLength(1);
   expect(raw.run.status).toBe("failed");
   expect(raw.run.problems[0].message).toContain("live.maxRequests");
+  expect([raw.recording.saved, existsSync(recordingPath)]).toEqual([false, false]);
+});
+
+test("a reply that a replay could not give back blocks the recording", async () => {
+  await useProvider(() => ({ text: `Use sk-ant-${"a".repeat(30)}`, calls: [], usage: {} }));
+  const { raw, recordingPath } = await runReading({ tier: "live", record: true });
+  expect(raw.run).toMatchObject({
+    status: "blocked",
+    problems: [{ message: expect.stringMatching(/not saved.*secret/) }],
+  });
   expect([raw.recording.saved, existsSync(recordingPath)]).toEqual([false, false]);
 });
 

@@ -1,0 +1,3 @@
+targets:
+  reader:
+    command: [node, "${suite}/fixtures/agent.mjs"]
