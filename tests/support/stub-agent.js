@@ -53,7 +53,7 @@ function stubProvider(replies, requests, usage) {
     if (reply instanceof Error) throw reply;
     const content = [reply].flat().map((part) => (typeof part === "string" ? { type: "text", text: part } : part));
     for (const block of content) block.type === "text" ? listener?.onText(block.text) : listener?.onCall(block);
-    return { content, usage: { input: 100, output: 10, cacheRead: 0, cacheWrite: 0, ...usage }, truncated: false };
+    return { content, usage: { input: 100, output: 10, cacheRead: 0, cacheWrite: 0, ...usage } };
   }
   return { stream: answer, complete: answer };
 }

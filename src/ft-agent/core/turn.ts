@@ -1,6 +1,6 @@
 import { type Message, narrate, say, type ToolCall, type ToolResult, textOf } from "../model/messages.ts";
 import { type Overrun, tokensIn } from "../model/model.ts";
-import type { Reply } from "../model/provider.ts";
+import { type Reply, SHORTFALLS } from "../model/provider.ts";
 import { AgentError } from "../support/errors.ts";
 import { clip, paragraphs } from "../support/text.ts";
 import { type Agent, Context } from "./agent.ts";
@@ -94,7 +94,7 @@ async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
   context.history.push({ role: "assistant", content: reply.content });
   context.tokens = tokensIn(reply.usage) + reply.usage.output;
   agent.emit({ type: "reply", reply });
-  if (reply.truncated) session.warn("The reply was cut off at the model's output limit.");
+  if (reply.shortfall) session.warn(SHORTFALLS[reply.shortfall].text);
 
   const calledTools = queue.outcomes.length > 0;
   if (calledTools) overrun ??= session.meter.costOverrun();

@@ -1,12 +1,30 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { argumentsOf, type Block, type Message, parseArguments } from "./messages.ts";
-import { type Backend, BrokenReply, type Provider, type Reply, type StreamListener, type Usage } from "./provider.ts";
+import { fetchThroughProxy } from "../support/http.ts";
+import { argumentsOf, type Block, type Message, parseArguments, RESPONSES_MARK } from "./messages.ts";
+import {
+  type Backend,
+  BrokenReply,
+  type Provider,
+  type Reply,
+  type Shortfall,
+  type StreamListener,
+  type Usage,
+} from "./provider.ts";
 
 const MAX_OUTPUT_TOKENS = 32_000;
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
 
-/** Reasoning that another backend or a compatible server gave has no signature, and would be refused. */
-const isUnsigned = (block: Block): boolean => block.type === "thinking" && !block.signature;
+const SHORTFALL_OF: Partial<Record<Anthropic.StopReason, Shortfall>> = {
+  max_tokens: "outputLimit",
+  model_context_window_exceeded: "contextWindow",
+  pause_turn: "paused",
+  refusal: "refused",
+  schema_enforcement_failed: "offSchema",
+};
+
+/** Reasoning that another backend or a compatible server gave has no signature of Anthropic's, and would be refused. */
+const isUnsigned = (block: Block): boolean =>
+  block.type === "thinking" && (!block.signature || block.signature.startsWith(RESPONSES_MARK));
 
 const toWire = ({ role, content }: Message) => ({
   role,
@@ -37,7 +55,7 @@ const usageOf = (wire: Partial<Anthropic.MessageDeltaUsage> = {}, earlier?: Usag
 });
 
 async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>, listener: StreamListener) {
-  const reply: Reply = { content: [], usage: usageOf(), truncated: false };
+  const reply: Reply = { content: [], usage: usageOf() };
   let block: Block | undefined;
   let json = "";
   let ended = false;
@@ -67,7 +85,7 @@ async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>, l
     else if (event.type === "content_block_stop" && block) finish(block);
     else if (event.type === "message_delta") {
       reply.usage = usageOf(event.usage, reply.usage);
-      reply.truncated = event.delta.stop_reason === "max_tokens";
+      reply.shortfall = SHORTFALL_OF[event.delta.stop_reason ?? "end_turn"];
       ended = true;
     }
   }
@@ -76,7 +94,7 @@ async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>, l
 }
 
 export function createProvider({ apiKey, baseUrl, model, thinking }: Backend): Provider {
-  const client = new Anthropic({ apiKey, authToken: null, baseURL: baseUrl, maxRetries: 0 });
+  const client = new Anthropic({ apiKey, authToken: null, baseURL: baseUrl, maxRetries: 0, fetch: fetchThroughProxy });
   return {
     async stream({ system, messages, tools, signal }, listener) {
       const body: Anthropic.MessageCreateParamsStreaming = {
@@ -96,7 +114,7 @@ export function createProvider({ apiKey, baseUrl, model, thinking }: Backend): P
       const { content, usage, stop_reason } = await client.messages.create(body, { signal });
       if (!Array.isArray(content)) throw new BrokenReply();
       const blocks = content.flatMap((block) => fromWire(block) ?? []);
-      return { content: blocks, usage: usageOf(usage), truncated: stop_reason === "max_tokens" };
+      return { content: blocks, usage: usageOf(usage), shortfall: SHORTFALL_OF[stop_reason ?? "end_turn"] };
     },
   };
 }

@@ -30,8 +30,15 @@ export function chooseBackend(flags: BackendFlags, env: NodeJS.ProcessEnv): Back
   return { kind, apiKey, baseUrl, model, thinking: flags.thinking ?? false };
 }
 
+/** On chat completions, gpt-5.4 and 5.5 refuse tools together with reasoning, and later models reason unasked. */
+function needsResponsesApi({ kind, model, thinking }: Backend): boolean {
+  const [, major = 0, minor = 0] = (/^gpt-(\d)(?:\.(\d+))?(?!\d)/.exec(model) ?? []).map((part) => Number(part ?? 0));
+  return kind === "openai" && (major > 5 || (major === 5 && minor >= (thinking ? 4 : 6)));
+}
+
 export async function loadProvider(backend: Backend): Promise<Provider> {
   // Node's fetch parses HTTP in WebAssembly. Optimising that parser costs a fifth of a short run's CPU time.
   (await import("node:v8")).setFlagsFromString("--liftoff-only");
-  return (await BACKENDS[backend.kind].load()).createProvider(backend);
+  const loading = needsResponsesApi(backend) ? import("./openai-responses.ts") : BACKENDS[backend.kind].load();
+  return (await loading).createProvider(backend);
 }

@@ -15,6 +15,9 @@ const blockSchema = z.discriminatedUnion("type", [
 /** How a conversation is held and saved, so a change here changes the saved format. Providers translate it. */
 export const messageSchema = z.object({ role: z.enum(["user", "assistant"]), content: z.array(blockSchema) });
 
+/** Starts the signature of reasoning that came from OpenAI's Responses API. The encrypted content follows. */
+export const RESPONSES_MARK = "responses:";
+
 export type Message = z.infer<typeof messageSchema>;
 export type Block = z.infer<typeof blockSchema>;
 export type ToolCall = Extract<Block, { type: "tool_use" }>;

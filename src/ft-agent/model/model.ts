@@ -2,7 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AgentError, messageOf, rootCause } from "../support/errors.ts";
 import { clip } from "../support/text.ts";
 import { alternating, textOf } from "./messages.ts";
-import type { Backend, Provider, Reply, Request, StreamListener, ToolSpec, Usage } from "./provider.ts";
+import {
+  type Backend,
+  type Provider,
+  type Reply,
+  type Request,
+  SHORTFALLS,
+  type StreamListener,
+  type ToolSpec,
+  type Usage,
+} from "./provider.ts";
 
 const CACHE_READ_RATE = 0.1;
 const CACHE_WRITE_RATE = 1.25;
@@ -87,12 +96,20 @@ const MAX_DELAY_MS = 60_000;
 /** What the errors of both SDKs have in common. Both fields are absent when no answer came. */
 type HttpFailure = { status?: number; headers?: Headers };
 
-const isTransient = ({ status }: HttpFailure): boolean =>
-  status === undefined || status === 408 || status === 429 || status >= 500;
+function isTransient({ status, headers }: HttpFailure): boolean {
+  const advice = headers?.get("x-should-retry");
+  if (status === undefined) return true;
+  return advice ? advice === "true" : [408, 409, 429].includes(status) || status >= 500;
+}
 
 function retryDelayMs({ headers }: HttpFailure, attempt: number): number {
-  const asked = Number.parseFloat(headers?.get("retry-after") ?? "") * 1000;
-  return Math.min(asked >= 0 ? asked : FIRST_DELAY_MS * 2 ** (attempt - 1), MAX_DELAY_MS);
+  const after = headers?.get("retry-after") ?? "";
+  const asked = [
+    Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
+    Number.parseFloat(after) * 1000,
+    Date.parse(after) - Date.now(),
+  ].find((ms) => ms >= 0);
+  return Math.min(asked ?? FIRST_DELAY_MS * 2 ** (attempt - 1), MAX_DELAY_MS);
 }
 
 function explainFailure(error: HttpFailure, { kind, baseUrl, model }: Backend): AgentError {
@@ -143,6 +160,8 @@ export class Model {
       provider.stream({ ...request, messages: alternating(request.messages) }, watcher);
     const reply = await this.#withRetries(send, request.signal, () => untouched);
     this.parts.meter.record("conversation", reply.usage);
+    const shortfall = reply.shortfall && SHORTFALLS[reply.shortfall];
+    if (shortfall && !shortfall.usable) throw new AgentError(shortfall.text);
     return reply;
   }
 
@@ -150,6 +169,8 @@ export class Model {
     const send = (provider: Provider) => provider.complete({ ...request, messages: alternating(request.messages) });
     const reply = await this.#withRetries(send, request.signal, () => true);
     this.parts.meter.record("sideQueries", reply.usage);
+    // Half a summary or half a ruling must not pass for the whole.
+    if (reply.shortfall) throw new AgentError(SHORTFALLS[reply.shortfall].text);
     return textOf(reply.content);
   }
 

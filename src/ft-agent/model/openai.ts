@@ -1,10 +1,17 @@
 import { randomUUID } from "node:crypto";
 import OpenAI from "openai";
+import { fetchThroughProxy } from "../support/http.ts";
 import { argumentsOf, type Block, type Message, parseArguments, type ToolCall, textOf } from "./messages.ts";
-import type { Backend, Provider, Reply, Request, StreamListener, Usage } from "./provider.ts";
+import type { Backend, Provider, Reply, Request, Shortfall, StreamListener, Usage } from "./provider.ts";
 import { BrokenReply } from "./provider.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
+
+function shortfallOf(finishReason: string, refusal: string | null | undefined): Shortfall | undefined {
+  if (refusal) return "refused";
+  if (finishReason === "content_filter") return "filtered";
+  return finishReason === "length" ? "outputLimit" : undefined;
+}
 
 /** Some local servers leave a model's reasoning in its text. */
 function textBlocks(content: string | null | undefined): Block[] {
@@ -64,6 +71,7 @@ export async function collect(
   const assembler = new CallAssembler(listener.onCall);
   let text = "";
   let thinking = "";
+  let refusal = "";
   let usage: OpenAI.CompletionUsage | undefined;
   let finishReason: string | undefined;
   for await (const chunk of chunks) {
@@ -71,6 +79,7 @@ export async function collect(
     usage = chunk.usage ?? usage;
     finishReason = choice?.finish_reason || finishReason;
     thinking += (choice?.delta as { reasoning_content?: string } | undefined)?.reasoning_content ?? "";
+    refusal += choice?.delta?.refusal ?? "";
     if (choice?.delta?.content) {
       text += choice.delta.content;
       listener.onText(choice.delta.content);
@@ -81,7 +90,7 @@ export async function collect(
   assembler.release(() => true);
   const reasoning: Block[] = thinking ? [{ type: "thinking", thinking, signature: "" }] : [];
   const content = [...reasoning, ...textBlocks(text), ...assembler.calls];
-  return { content, usage: usageOf(usage, request, content), truncated: finishReason === "length" };
+  return { content, usage: usageOf(usage, request, content), shortfall: shortfallOf(finishReason, refusal) };
 }
 
 function toWire({ role, content }: Message): OpenAI.ChatCompletionMessageParam[] {
@@ -112,9 +121,30 @@ const conversationOf = ({ system, messages }: Request): OpenAI.ChatCompletionMes
 ];
 
 export function createProvider({ apiKey, baseUrl, model, thinking }: Backend): Provider {
-  const client = new OpenAI({ apiKey, baseURL: baseUrl, maxRetries: 0 });
-  // OpenAI's newer models refuse the old name of the limit, and many compatible servers know only that one.
-  const limitName = new URL(baseUrl).hostname === "api.openai.com" ? "max_completion_tokens" : "max_tokens";
+  const client = new OpenAI({ apiKey, baseURL: baseUrl, maxRetries: 0, fetch: fetchThroughProxy });
+  // OpenAI's newer models refuse the old name of the limit, and many compatible servers know only that one. The host
+  // may be a proxy's, so the model's name tells too.
+  let takesNewName = /(^|\.)openai(\.azure)?\.com$/.test(new URL(baseUrl).hostname) || /^(gpt-[5-9]|o\d)/.test(model);
+
+  /** A server that refuses one name of the limit gets the other, from then on. */
+  async function complete(request: Request & { maxTokens: number }, mayRename = true): Promise<Reply> {
+    const limitName = takesNewName ? "max_completion_tokens" : "max_tokens";
+    const body = { model, messages: conversationOf(request), [limitName]: request.maxTokens };
+    try {
+      const { choices, usage } = await client.chat.completions.create(body, { signal: request.signal });
+      const choice = choices?.[0];
+      if (!choice?.message) throw new BrokenReply();
+      const content = textBlocks(choice.message.content);
+      const shortfall = shortfallOf(choice.finish_reason, choice.message.refusal);
+      return { content, usage: usageOf(usage, body, content), shortfall };
+    } catch (error) {
+      const refusesName = error instanceof OpenAI.BadRequestError && error.message.includes("max_completion_tokens");
+      if (!refusesName || !mayRename) throw error;
+      takesNewName = limitName === "max_tokens";
+      return complete(request, false);
+    }
+  }
+
   return {
     async stream(request, listener) {
       const tools = request.tools.map(({ name, description, input_schema }) => ({
@@ -131,14 +161,6 @@ export function createProvider({ apiKey, baseUrl, model, thinking }: Backend): P
       };
       return collect(await client.chat.completions.create(body, { signal: request.signal }), listener, body);
     },
-
-    async complete(request) {
-      const body = { model, messages: conversationOf(request), [limitName]: request.maxTokens };
-      const { choices, usage } = await client.chat.completions.create(body, { signal: request.signal });
-      const choice = choices?.[0];
-      if (!choice?.message) throw new BrokenReply();
-      const content = textBlocks(choice.message.content);
-      return { content, usage: usageOf(usage, body, content), truncated: choice.finish_reason === "length" };
-    },
+    complete,
   };
 }

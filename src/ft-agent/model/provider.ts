@@ -23,9 +23,24 @@ export interface Request {
 export interface Reply {
   content: Block[];
   usage: Usage;
-  /** The reply hit the output limit. */
-  truncated: boolean;
+  /** Why the reply is not a whole answer, if it is not. */
+  shortfall?: Shortfall;
 }
+
+/** By how a reply fell short: what to tell the user, and whether what came is still of use. */
+export const SHORTFALLS = {
+  outputLimit: { usable: true, text: "The reply was cut off at the model's output limit." },
+  contextWindow: { usable: true, text: "The reply was cut off because the context window is full. Run /compact." },
+  paused: { usable: true, text: "The model server paused the reply before its end." },
+  refused: { usable: false, text: "The model refused to answer. Word the request differently, or run /clear." },
+  filtered: {
+    usable: false,
+    text: "The model server's content filter stopped the reply. Word the request differently.",
+  },
+  offSchema: { usable: false, text: "The model's reply did not follow its schema, and was discarded. Try again." },
+};
+
+export type Shortfall = keyof typeof SHORTFALLS;
 
 export interface StreamListener {
   onText(text: string): void;

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { defineTool } from "../core/agent.ts";
 import { rootCause, ToolError } from "../support/errors.ts";
 import { isBinary } from "../support/files.ts";
+import { fetchThroughProxy } from "../support/http.ts";
 import { clip } from "../support/text.ts";
 
 const TIMEOUT_MS = 30_000;
@@ -11,7 +12,7 @@ const DEFAULT_MAX_LENGTH = 50_000;
 
 /** Follows redirects within a host. Another host needs a call of its own, which the permission rules then see. */
 async function fetchFromHost(url: URL, signal: AbortSignal, redirects = 0): Promise<Response> {
-  const response = await fetch(url, { signal, redirect: "manual", headers: { "user-agent": "ft-agent" } });
+  const response = await fetchThroughProxy(url, { signal, redirect: "manual", headers: { "user-agent": "ft-agent" } });
   const location = response.headers.get("location");
   if (response.ok || !location || redirects === MAX_REDIRECTS) return response;
   await response.body?.cancel();
