@@ -8,7 +8,7 @@ process.on("exit", () => process.env.FT_KEEP || rmSync(scratch, { recursive: tru
 
 export const newFolder = () => mkdtempSync(join(scratch, "case-"));
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Milliseconds that Node takes on these arguments, in the place's clean environment. It must exit 0. */
 export function time(place, args, env = {}) {
@@ -30,4 +30,10 @@ export function besideBaseline(rounds, preparePlace, args) {
   });
   const [work, baseline] = ["work", "baseline"].map((key) => median(samples.map((sample) => sample[key])));
   return { work, baseline, ratio: work / baseline };
+}
+
+/** Prints a line of the table of results. A missed target makes the exit code 1. */
+export function row(work, measured, target, holds) {
+  console.log(`| ${work} | ${measured} | ${target} | ${holds ? "yes" : "NO"} |`);
+  if (!holds) process.exitCode = 1;
 }

@@ -4,14 +4,10 @@ import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import { FT, placeAt } from "../tests/support/repos.js";
 import { deliveredSuite } from "./delivered-suite.js";
-import { besideBaseline, newFolder, time } from "./measure.js";
+import { besideBaseline, newFolder, row, time } from "./measure.js";
+import { measureModelServer } from "./model.js";
 
 const VERDICT = [FT, "verdict", "all"];
-
-function row(work, measured, target, holds) {
-  console.log(`| ${work} | ${measured} | ${target} | ${holds ? "yes" : "NO"} |`);
-  if (!holds) process.exitCode = 1;
-}
 
 function ratioRow(work, { ratio, work: ms, baseline }, most) {
   row(work, `${ratio.toFixed(1)} × (${ms.toFixed(0)} ms beside ${baseline.toFixed(0)} ms)`, `${most} ×`, ratio <= most);
@@ -74,3 +70,4 @@ ratioRow("`ft status`, 10,000 pending rows", huge.unjudged, 10);
 ratioRow("`ft status`, 10,000 judged rows", huge.status, 10);
 const counts = [small, large, huge].map(({ processes }) => processes);
 row("Git processes for 22, 1,000 and 10,000", counts.join(", "), "no growth", Math.max(...counts) === counts[0]);
+measureModelServer();
