@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { FileError } from "../../util/errors.ts";
 import { readIdLabel } from "../formats/id-label.ts";
 import type { Fence } from "../formats/markdown.ts";
@@ -57,7 +58,7 @@ const INNER_LABEL = /\*\*[A-Z]+\d+[.:]\*\*|[([][A-Z]+\d+[)\]]\.?$/g;
 
 /** Something like an ID at the start of a text, after any marks, tags or emoji. */
 function looseLabel(line: string) {
-  const text = line
+  const text = stripVTControlCharacters(line)
     .normalize("NFKC")
     .replace(/<\/?(b|strong|em)>/g, "**")
     .replace(/<\/?[a-z][^<>]*>/g, " ");

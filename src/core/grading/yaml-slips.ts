@@ -1,7 +1,7 @@
 import { exactNumber } from "../../util/json.ts";
 import { oddSpaceIn, type Slip, SMART_QUOTES, slipInLine } from "../formats/handwritten.ts";
 import { isNegated } from "./check-slips.ts";
-import type { Path } from "./tokens.ts";
+import { type Path, roleOf } from "./tokens.ts";
 
 // Why YAML refuses a checks fence, and operands that it reads as something other than what was typed.
 // Where an honest suite may hold the same spelling, it is refused only if a broken system could pass with it.
@@ -97,7 +97,7 @@ export function slipInScalar(scalar: Scalar, path: Path): Slip | undefined {
   if (!/^["'|>*]/.test(source)) return plainTextSlip(scalar, value, path);
   // As in "C:\bin" or "\berror\b". By itself, or before a bracket, such a character is probably meant.
   const hasControl = source[0] === '"' && /\\[abfvNLP_][A-Za-z]|\\e[a-z]{2}|\w\\b/.test(source.replaceAll("\\\\", " "));
-  if (!hasControl || !isNegated(path)) return undefined;
+  if (!hasControl || !isNegated(path) || roleOf(path, value) !== "text") return undefined;
   return [
     "in double quotes, a backslash and a letter such as \\b make a control character",
     'Put the text in single quotes. If the character is meant, write its code, as in "\\x08".',

@@ -23,7 +23,7 @@ const gradePage = (text) =>
 
 describe("what looks like a criterion and is not read as one", () => {
   const labels = ["- A2", "A2", "-A2.", "- [A2]", "- (A2)", "> **A2.**", "> - A2:", "- [ ] A2", "- [-] **A2.**"];
-  const marked = ["- ✅ **A2.**", "<li><b>A2</b>", "Criterion A2:", "- [A2](#a2)"];
+  const marked = ["- ✅ **A2.**", "<li><b>A2</b>", "Criterion A2:", "\x1b[31m- **A2.**", "- [A2](#a2)"];
   const odd = ["A1b", "AC-2", "A-2", "A.2", "A 2", "a2", "A1.2", "TEST1", "A12345", "А2", "Ａ２"];
 
   it.each([...labels, ...marked, ...odd.map((id) => `- **${id}.**`)])("blocks under any heading: %s", (label) => {
