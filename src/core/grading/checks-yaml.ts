@@ -84,7 +84,7 @@ function scalarsIn(node: YamlNode, path: Path, input: string, collections: Map<u
 const isPair = (key: YamlNode, value: YamlNode | undefined, name: PropertyKey, item: unknown) =>
   String(key.value) === name && value !== undefined && Object.is(value.value, item);
 
-/** The fence's value, its scalars, and the file's line for the key or member at a path, or for its nearest parent that exists. */
+/** The fence's value, and the file's line for the key or member at a path, or for its nearest parent that exists. */
 export function readChecksYaml({ text, line }: Fence, file: string) {
   const invalid = (at: number, [cause, nextStep]: Partial<Slip> = []) =>
     new FileError(
@@ -125,9 +125,18 @@ export function readChecksYaml({ text, line }: Fence, file: string) {
   }
   try {
     const value = load(input, { schema, listener });
-    const root = collections.get(value);
-    const scalars = root ? scalarsIn(root, [], input, collections) : [];
-    return { value, scalars, lineOf: (path: Path) => lineOf(path, value) ?? line };
+    return {
+      value,
+      lineOf: (path: Path) => lineOf(path, value) ?? line,
+      /** How one of the lists or mappings in `value` was typed. */
+      sourceOf(part: unknown) {
+        const node = collections.get(part);
+        return {
+          text: input.slice(node?.start, node?.end),
+          scalars: () => (node ? scalarsIn(node, [], input, collections) : []),
+        };
+      },
+    };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const lines = text.split("\n");

@@ -56,6 +56,11 @@ const LABEL = new RegExp(
 /** In the middle of a line, only a label in bold with its stop counts, or one in brackets at the end. */
 const INNER_LABEL = /\*\*[A-Z]+\d+[.:]\*\*|[([][A-Z]+\d+[)\]]\.?$/g;
 
+/** Most lines have no number near their start, and are spared the rest. */
+const MAY_BE_A_LABEL = /^.{0,40}[\d０-９]/;
+
+const USUAL_LABEL = /^- \*\*[A-Z]+\d+(\.\*\*|\.? )/;
+
 /** Something like an ID at the start of a text, after any marks, tags or emoji. */
 function looseLabel(line: string) {
   const text = stripVTControlCharacters(line)
@@ -100,7 +105,7 @@ type Place = "block" | "paragraph" | "indented" | "cell" | "aside";
 function labelTest(page: ReadPage) {
   const last = lastNumbers(page);
   return (text: string, place: Place, isTaken = false): Slip | undefined => {
-    const label = /\d|[０-９]/.test(text.slice(0, 60)) && looseLabel(text);
+    const label = MAY_BE_A_LABEL.test(text) && looseLabel(text);
     if (!label) return undefined;
     const { letters, gap, number, ids, isRegular, isMarked, isSetApart, demands } = label;
     const known = ids.map((id) => page.byId.get(id));
@@ -143,8 +148,10 @@ function* unreadLabels(page: ReadPage): Generator<[number, Slip | undefined]> {
       continue;
     }
     const shape = /^(\s\s|\t)/.test(line) ? "indented" : /^\s?([#>]|<li)/.test(line) || ITEM.test(line) ? "block" : "";
-    yield [index, test(line, aside ? "aside" : shape || "paragraph", isTaken)];
-    for (const { 0: inner, index: at } of aside ? [] : line.matchAll(INNER_LABEL)) {
+    if (!isTaken || !USUAL_LABEL.test(line)) yield [index, test(line, aside ? "aside" : shape || "paragraph", isTaken)];
+    for (const { 0: inner, index: at } of aside || line.slice(4).search(INNER_LABEL) < 0
+      ? []
+      : line.matchAll(INNER_LABEL)) {
       const isInside = /[a-z]/i.test(line.slice(0, at)) && !line.includes("~~");
       if (isInside && (inner.startsWith("*") || DEMAND.test(line))) yield [index, test(line.slice(at), "cell")];
     }

@@ -68,10 +68,26 @@ function explain({ issues }: z.ZodError, entry: unknown, lineAt: (path: Path) =>
   return { path, slip: slip ?? [message, NEXT_STEP] };
 }
 
+/**
+ * Searching every entry would slow a verdict by several percent, so one that is valid and has none of these is taken as
+ * it is. Each slip in check-slips.ts and yaml-slips.ts, and each variable, shows as at least one of them.
+ */
+const MAY_HOLD_A_SLIP = new RegExp(
+  [
+    /[^\n -~]|[#&!]|\*[^\].]|\\[abefvxuUNLP_]/, // pasted characters, comments, anchors, aliases and escapes
+    /(?<!(^[ -]*path|[:,[-] ?\{ ?from): ["']?)\$(?!['"]?$)|\{\{/, // variables and references
+    /[:,?-] *$|[:,] *[,}\]]|from:\S/, // values that are missing
+    /\d[\d.]{15}|\d\.?[eE]|\.(inf|Inf|INF|nan|NaN|NAN)|schema/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "m",
+);
+
 /** The entries of one `yaml checks` fence. Each means what it says, or the fence is refused. */
 export function readChecks(fence: Fence, file: string): (Entry & { line: number })[] {
   if (!fence.closed) throw new FileError(file, fence.line - 1, "the checks fence is not closed", "Close it.");
-  const { value: list, lineOf, scalars } = readChecksYaml(fence, file);
+  const { value: list, lineOf, sourceOf } = readChecksYaml(fence, file);
   const lineAt = (path: Path) => fence.text.split("\n")[lineOf(path) - fence.line] ?? "";
   if (!Array.isArray(list)) {
     const [problem, nextStep] = slipInCheckLine(lineAt([])) ?? [
@@ -87,17 +103,18 @@ export function readChecks(fence: Fence, file: string): (Entry & { line: number 
     throw new FileError(file, lineOf([index, ...path]), `${place}: ${problem}`, nextStep);
   }
 
-  const checked = list.map((entry) => {
-    const standIn = withStandIns(entry);
-    return { entry, standIn, ...entrySchema.safeParse(standIn) };
-  });
-  for (const scalar of scalars) {
-    const [index, ...path] = scalar.path as [number, ...Path];
-    const slip = path.length > 0 && slipInScalar(scalar, path);
+  return list.map((entry, index) => {
+    const { text, scalars } = sourceOf(entry);
+    const isPlain = !MAY_HOLD_A_SLIP.test(text);
+    const standIn = isPlain ? entry : withStandIns(entry);
+    const { data, error } = entrySchema.safeParse(standIn);
+    if (isPlain && data) return { ...data, line: lineOf([index]) };
+
     // What follows an unknown key is no operand, and that key is the slip to name.
-    if (slip && !checked[index]?.error?.issues.some(isUnknownKey)) refuse(index, path, slip);
-  }
-  return checked.map(({ entry, standIn, data, error }, index) => {
+    for (const scalar of error?.issues.some(isUnknownKey) ? [] : scalars()) {
+      const slip = slipInScalar(scalar);
+      if (slip) refuse(index, scalar.path, slip);
+    }
     const found = findSlip(entry) ?? (error && explain(error, entry, (path) => lineAt([index, ...path])));
     if (found) refuse(index, found.path, found.slip);
     return { ...(standIn === entry ? data : entry), line: lineOf([index]) };

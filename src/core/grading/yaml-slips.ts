@@ -8,6 +8,7 @@ import { type Path, roleOf } from "./tokens.ts";
 
 /** A value that is no list or mapping, with how it was typed. */
 export interface Scalar {
+  /** From the check. */
   path: Path;
   value: unknown;
   source: string;
@@ -79,9 +80,8 @@ function isExact(source: string): boolean {
   return !/^-?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(inJsonSyntax) || exactNumber(inJsonSyntax) !== undefined;
 }
 
-/** `path` leads from the check to the scalar. */
-export function slipInScalar(scalar: Scalar, path: Path): Slip | undefined {
-  const { value, source, after } = scalar;
+export function slipInScalar(scalar: Scalar): Slip | undefined {
+  const { path, value, source, after } = scalar;
   if (path[0] === "hint" || path[0] === "id" || path[0] === "tiers" || path[0] === "backends") return undefined;
   if (value === null && !/^(~|null|\*)/i.test(source)) {
     if (/^\s*#/.test(after)) return ["` #` starts a comment, so there is no value", QUOTE_IT];
