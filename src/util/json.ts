@@ -116,3 +116,7 @@ export const mapText = <T>(value: T, rewrite: (text: string) => string) => mapSt
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** What these keys and indexes lead to, or undefined. */
+export const valueAt = (value: unknown, path: readonly PropertyKey[]): unknown =>
+  path.reduce((parent, key) => (typeof parent === "object" ? parent?.[key as keyof object] : undefined), value);

@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import type * as z from "zod";
 import { FileError } from "../../util/errors.ts";
-import { isRecord } from "../../util/json.ts";
+import { isRecord, valueAt } from "../../util/json.ts";
 import { shorten } from "../../util/text.ts";
 import { lineOfPath, parseYaml, type YamlSource } from "./yaml.ts";
 
@@ -10,9 +10,6 @@ type Path = PropertyKey[];
 
 const isCollection = (value: unknown): value is Record<PropertyKey, unknown> =>
   typeof value === "object" && value !== null;
-
-const valueAt = (value: unknown, path: Path) =>
-  path.reduce((parent, key) => (isCollection(parent) ? parent[key] : undefined), value);
 
 /** A schema may read `run: [a]` as `run: {command: [a]}`. This leaves out such keys, which the file does not have. */
 function writtenPath(value: unknown, path: Path): Path {

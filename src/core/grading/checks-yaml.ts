@@ -103,7 +103,7 @@ export function readChecksYaml({ text, line }: Fence, file: string) {
       return void open.push({ line: state.line, start: state.position, end: 0, children: [], size: 1 });
     const node = open.pop() as YamlNode;
     const parent = open.at(-1) as YamlNode;
-    if (typeof state.result === "string") state.result = showControls(state.result);
+    if (input !== text && typeof state.result === "string") state.result = showControls(state.result);
     if (state.kind === "scalar" && state.line > node.line) quoteStarts.set(state.line, node.line);
     node.value = state.result;
     node.end = state.position;
@@ -118,6 +118,7 @@ export function readChecksYaml({ text, line }: Fence, file: string) {
     if (parent.size > 100 * (text.length + 1)) throw invalid(node.line);
   }
   function lineOf([key, ...rest]: Path, value: unknown): number | undefined {
+    if (key === undefined) return undefined;
     const { children = [] } = collections.get(value) ?? {};
     const node =
       typeof key === "number" ? children[key] : children.find((child, at) => at % 2 === 0 && child.value === key);

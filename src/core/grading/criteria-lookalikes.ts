@@ -59,6 +59,7 @@ const INNER_LABEL = /\*\*[A-Z]+\d+[.:]\*\*|[([][A-Z]+\d+[)\]]\.?$/g;
 /** Most lines have no number near their start, and are spared the rest. */
 const MAY_BE_A_LABEL = /^.{0,40}[\d０-９]/;
 
+/** `- **A1.**` or `- **A1 — title.**`, which needs no second look. */
 const USUAL_LABEL = /^- \*\*[A-Z]+\d+(\.\*\*|\.? )/;
 
 /** Something like an ID at the start of a text, after any marks, tags or emoji. */
@@ -101,33 +102,41 @@ function lastNumbers({ byId }: ReadPage): Map<string, number> {
 
 type Place = "block" | "paragraph" | "indented" | "cell" | "aside";
 
+type Label = NonNullable<ReturnType<typeof looseLabel>>;
+
+/** Tells an ID from a name that has a number in it. `highest` is set if the file's own IDs have these letters. */
+function looksLikeAnId(label: Label, place: Place, highest: number | undefined): boolean {
+  const { letters, gap, number, isMarked, isSetApart, demands } = label;
+  const isOwn = highest !== undefined;
+  const isCapital = letters === letters.toUpperCase();
+  if (isCapital && isMarked && demands && !label.isTechnical) return true;
+  // "A 404 must…" is a sentence, and `A7` may be a spreadsheet's cell.
+  if (gap === " " || label.isCode) return isOwn && (isMarked || (!gap && demands));
+  if (place === "aside") return isOwn && !label.isRange && (isSetApart || demands);
+  // With nothing to set it apart, its number must follow on from the file's: A2, but not "A4 paper".
+  const reach = place === "block" || place === "cell" ? 10 : 1;
+  if (isOwn) return isSetApart || demands || (isCapital && number <= highest + reach);
+  // A high number is more likely a ticket's, and a table's first column may hold data.
+  const standsOut = (isMarked || (isSetApart && place !== "indented")) && number < 100 && place !== "cell";
+  return isCapital && !label.isTechnical && (demands || standsOut);
+}
+
 /** Makes the test of whether a text opens with an ID that was not read. */
 function labelTest(page: ReadPage) {
   const last = lastNumbers(page);
   return (text: string, place: Place, isTaken = false): Slip | undefined => {
     const label = MAY_BE_A_LABEL.test(text) && looseLabel(text);
     if (!label) return undefined;
-    const { letters, gap, number, ids, isRegular, isMarked, isSetApart, demands } = label;
+    const { letters, number, ids, isRegular, isMarked, demands } = label;
     const known = ids.map((id) => page.byId.get(id));
     if (isRegular && known.every(Boolean)) return undefined;
     // A1.2 is read as more of A1's prose. Only a ruling reads that, or the checks that were written for its parent.
     const isSubPoint = (isTaken && !known[0]?.checks.length) || (place === "indented" && !isMarked && !demands);
     if (!isRegular && isSubPoint && page.byId.has(letters + number)) return undefined;
 
-    const highest = last.get(letters.toUpperCase());
-    const isCapital = letters === letters.toUpperCase();
-    let looksLikeOne: boolean;
-    if (gap === " " || label.isCode) looksLikeOne = highest !== undefined && (isMarked || (!gap && demands));
-    else if (place === "aside") looksLikeOne = !label.isRange && highest !== undefined && (isSetApart || demands);
-    else if (highest !== undefined) {
-      const reach = place === "block" || place === "cell" ? 10 : 1;
-      looksLikeOne = isSetApart || demands || (isCapital && number <= highest + reach);
-    } else {
-      const standsOut = isMarked || (isSetApart && place !== "indented");
-      looksLikeOne = isCapital && !label.isTechnical && (demands || (standsOut && number < 100 && place !== "cell"));
-    }
-    if (place === "aside" && isCapital && isMarked && demands) looksLikeOne = true;
-    return looksLikeOne ? (place === "aside" ? "aside" : isRegular ? "unread" : "oddId") : undefined;
+    if (!looksLikeAnId(label, place, last.get(letters.toUpperCase()))) return undefined;
+    if (place === "aside") return "aside";
+    return isRegular ? "unread" : "oddId";
   };
 }
 
@@ -149,9 +158,8 @@ function* unreadLabels(page: ReadPage): Generator<[number, Slip | undefined]> {
     }
     const shape = /^(\s\s|\t)/.test(line) ? "indented" : /^\s?([#>]|<li)/.test(line) || ITEM.test(line) ? "block" : "";
     if (!isTaken || !USUAL_LABEL.test(line)) yield [index, test(line, aside ? "aside" : shape || "paragraph", isTaken)];
-    for (const { 0: inner, index: at } of aside || line.slice(4).search(INNER_LABEL) < 0
-      ? []
-      : line.matchAll(INNER_LABEL)) {
+    if (aside || line.slice(4).search(INNER_LABEL) < 0) continue;
+    for (const { 0: inner, index: at } of line.matchAll(INNER_LABEL)) {
       const isInside = /[a-z]/i.test(line.slice(0, at)) && !line.includes("~~");
       if (isInside && (inner.startsWith("*") || DEMAND.test(line))) yield [index, test(line.slice(at), "cell")];
     }
@@ -207,7 +215,7 @@ function* withoutIds({ lines, tables, taken, byId }: ReadPage): Generator<number
   // A list of remarks may name an ID too, so only an ID's first appearance makes a list one of criteria.
   const firsts = new Set([...byId.values()].map(({ line }) => line - 1));
   const isExcused = (text: string) => REMARK.test(text) || /^~~/.test(text) || byId.has(looseLabel(text)?.ids[0] ?? "");
-  const lists = findLists(lines);
+  const lists = lines.some((line, index) => line && !taken.has(index) && ITEM.test(line)) ? findLists(lines) : [];
   const groupTitles = new Set(lists.filter(({ items }) => items.some((one) => taken.has(one))).map((l) => l.parent));
   for (const { items, parent, heading, introduced } of lists) {
     if (taken.has(parent ?? -1) || isAsideHeading(heading)) continue;

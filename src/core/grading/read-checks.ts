@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { FileError } from "../../util/errors.ts";
-import { isRecord } from "../../util/json.ts";
+import { isRecord, valueAt } from "../../util/json.ts";
 import type { Slip } from "../formats/handwritten.ts";
 import type { Fence } from "../formats/markdown.ts";
 import { ID_PATTERN } from "../formats/spec.ts";
@@ -47,9 +47,6 @@ function unknownKey(key: string, value: unknown, path: Path): Slip {
 }
 
 const isUnknownKey = (issue: z.core.$ZodIssue) => explainIssue(issue).message === "unknown key";
-
-const valueAt = (value: unknown, path: Path) =>
-  path.reduce((parent, key) => (parent instanceof Object ? parent[key as keyof object] : undefined), value);
 
 /** Why an entry does not fit its schema. `lineAt` gives the text of the line at a path. */
 function explain({ issues }: z.ZodError, entry: unknown, lineAt: (path: Path) => string): { path: Path; slip: Slip } {
@@ -105,10 +102,11 @@ export function readChecks(fence: Fence, file: string): (Entry & { line: number 
 
   return list.map((entry, index) => {
     const { text, scalars } = sourceOf(entry);
+    const line = lineOf([index]);
     const isPlain = !MAY_HOLD_A_SLIP.test(text);
     const standIn = isPlain ? entry : withStandIns(entry);
     const { data, error } = entrySchema.safeParse(standIn);
-    if (isPlain && data) return { ...data, line: lineOf([index]) };
+    if (isPlain && data) return { ...data, line };
 
     // What follows an unknown key is no operand, and that key is the slip to name.
     for (const scalar of error?.issues.some(isUnknownKey) ? [] : scalars()) {
@@ -117,6 +115,6 @@ export function readChecks(fence: Fence, file: string): (Entry & { line: number 
     }
     const found = findSlip(entry) ?? (error && explain(error, entry, (path) => lineAt([index, ...path])));
     if (found) refuse(index, found.path, found.slip);
-    return { ...(standIn === entry ? data : entry), line: lineOf([index]) };
+    return { ...(standIn === entry ? data : entry), line };
   });
 }

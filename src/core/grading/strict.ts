@@ -1,4 +1,5 @@
 import { JSONPathNode } from "json-p3";
+import { valueAt } from "../../util/json.ts";
 import { listed } from "../../util/text.ts";
 import type { Config } from "../formats/config.ts";
 import type { Raws } from "../formats/evidence.ts";
@@ -54,15 +55,22 @@ const healed = (raws: Raws, { raw, fields, sound }: Trouble): Raws =>
  */
 function reads(check: Check, trouble: Trouble, raws: Raws): boolean {
   const paths = [check.path, ...referencesIn(check).map(({ from }) => from)].join(" ");
-  const named = trouble.fields.filter((field) => new RegExp(`[.'"]${field.at(-1)}\\b`).test(paths));
+  const namedIn = (text: string) => trouble.fields.filter((field) => new RegExp(`[.'"]${field.at(-1)}\\b`).test(text));
+  const named = namedIn(paths);
   if (!named.length) return false;
   const { status } = evaluateCheck(check, raws);
   if (status === "BLOCKED") return false;
+  // That `error.code` is absent says nothing of an error that has no code.
   const isSelected = placesRead(check, raws).some(
-    ({ raw, location }) => raw === trouble.raw && named.some((field) => field.every((key, at) => key === location[at])),
+    ({ raw, location }) =>
+      raw === trouble.raw &&
+      named.some((field) => field.every((key, at) => key === location[at])) &&
+      valueAt(raws.get(raw), location) !== undefined,
   );
   const testsEach = Object.keys(check).some((key) => key in OPERATORS && key !== "some" && key !== "count");
   if (isSelected && (testsEach || status === "FAIL")) return true;
+  const isFiltered = namedIn(paths.replace(/^[^?]*/, "")).length > 0;
+  if (!isSelected && !isFiltered) return false;
   return evaluateCheck(check, healed(raws, trouble)).status === (status === "OK" ? "FAIL" : "OK");
 }
 

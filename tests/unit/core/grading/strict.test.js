@@ -109,6 +109,7 @@ describe("a check of a step that exited with 3", () => {
     { path: "$.steps.*.exitCode", some: { equals: 0 } },
     { path: "$.steps.*.exitCode", count: 2 },
     { path: "$.steps[?@.exitCode].stdout", count: 2 },
+    { path: "$.steps[?@.exitCode].outcome", every: { equals: "completed" } },
     { path: "$.steps.x.exitCode", equals: 3, tiers: ["live"] },
     { path: "$.steps.x.exitCode", equals: 3, backends: ["anthropic"] },
   ])("does not: %j", async (check) => expect((await run(EXITED, { checks: [check] })).failed).toEqual(["RUN"]));
@@ -123,6 +124,11 @@ describe("a check of a step that exited with 3", () => {
 it("leaves an isError unread by a check that there is no error", async () => {
   const checks = [{ path: "$.steps.x.error", count: 0 }];
   expect((await run(mcp({ result: { isError: true } }), { checks })).failed).toEqual(["RUN"]);
+});
+
+it("leaves an HTTP error unread by a check that it has no code", async () => {
+  const checks = [{ path: "$.steps.x.error.code", count: 0 }];
+  expect((await run(mcp({ error: { httpStatus: 500 } }), { checks })).failed).toEqual(["RUN"]);
 });
 
 it("is not switched off by evidence that hides where it came from, or claims to be allowed", async () => {
