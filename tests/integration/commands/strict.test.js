@@ -26,6 +26,7 @@ test("an unread exit code is a warning in every view, fails once the suite is st
     ["verdict", "all"],
     ["show", "01"],
     ["status", "--json"],
+    ["report", "--format", "html"],
     ["report", "--format", "markdown"],
   ];
   const [junit, ...shown] = await Promise.all(

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { appendToConfig } from "../../../../src/commands/setup/files/config-file.ts";
+import { appendToConfig, startConfig } from "../../../../src/commands/setup/files/config-file.ts";
 import { Draft } from "../../../../src/commands/setup/files/draft.ts";
 import { suiteAt } from "../../../../src/suite/locate.ts";
 import { testContext } from "../../../support/context.js";
@@ -28,4 +28,15 @@ test.each(["", "# only a comment", "timeout: 1m"])("%j gets a new key", (text) =
   const edited = append(text, "setup", ["make all"]).toString();
   expect(edited).toContain(text);
   expect(edited).toMatch(/^setup:\n {2}- make all\n$/m);
+});
+
+test.each([
+  ["timeout: 1m # ours\n", /^timeout: 1m # ours\n#.*\nstrict: true\n$/],
+  ["strict: false\n", /^strict: false\n$/],
+])("a new suite whose ft.yaml is %j already", (text, result) => {
+  const place = placeAt(scratchFolder(), scratchFolder());
+  place.write({ [FILE]: text });
+  const draft = new Draft(suiteAt(testContext(), place.root, SUITE));
+  startConfig(draft);
+  expect(draft.read(FILE).toString()).toMatch(result);
 });
