@@ -86,23 +86,42 @@ async function stageWorkingTree(repo: Repo, options: WorkingTreeOptions, env: In
     await git({ ...repo, root: scratch }, ["init", "--quiet", "--bare", "git"]);
     Object.assign(env, { GIT_DIR: join(scratch, "git"), GIT_WORK_TREE: repo.root });
   }
-  const list = (path: string, ...kinds: string[]) =>
-    gitFields(repo, ["ls-files", "-z", "--deduplicate", ...kinds, "--", literal(path)], { env });
+  // A name need not be UTF-8, so each of its bytes is carried as one character.
+  const list = async (path: string, ...kinds: string[]) =>
+    (await git(repo, ["ls-files", "-z", "--deduplicate", ...kinds, "--", literal(path)], { env }))
+      .toString("latin1")
+      .split("\0")
+      .slice(0, -1);
+  const update = async (flags: string[], paths: string[]) => {
+    const settings = withSettings([
+      "core.safecrlf=false",
+      "core.splitIndex=false",
+      "core.looseCompression=0",
+      "core.fsync=none",
+    ]);
+    const input = Buffer.from(asInput(paths), "latin1");
+    if (paths.length) await git(repo, [...settings, "update-index", ...flags, "-z", "--stdin"], { env, input });
+  };
+  const decoded = (path: string) => Buffer.from(path, "latin1").toString();
+
+  // Git overlooks edits to a file that it was told not to watch. One that a sparse checkout left out stays as it is.
+  const unwatched = (await list(only, "-v")).filter((line) => /^[a-zS]/.test(line)).map((line) => line.slice(2));
+  const present = unwatched.filter((path) => existsSync(join(repo.root, decoded(path))));
+  await update(["--no-assume-unchanged"], unwatched);
+  await update(["--no-skip-worktree"], present);
   const [modified, untracked] = await Promise.all([
     list(only, "--modified"),
     list(only, "--others", "--exclude-standard"),
   ]);
-  if (required && !untracked.includes(required) && !(await list(required, "--cached")).length) {
+  if (required && !untracked.map(decoded).includes(required) && !(await list(required, "--cached")).length) {
     untracked.push(...(await list(join(required, ".."), "--others")));
   }
-  const files = [...modified, ...untracked.filter((path) => !path.endsWith("/") && !leaveOut(path))];
-  const settings = ["core.safecrlf=false", "core.splitIndex=false", "core.looseCompression=0", "core.fsync=none"];
-  const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-  if (files.length) await git(repo, [...withSettings(settings), ...update], { env, input: asInput(files) });
+  const files = [...modified, ...untracked.filter((path) => !path.endsWith("/") && !leaveOut(decoded(path)))];
+  await update(["--add", "--remove", "--replace"], files);
   // Git lists a repository inside this one as a folder, and will not look into it.
   return untracked
     .filter((path) => path.endsWith("/"))
-    .map((path) => ({ path: path.slice(0, -1), mode: SUBMODULE, id: "" }));
+    .map((path) => ({ path: decoded(path).slice(0, -1), mode: SUBMODULE, id: "" }));
 }
 
 const withWorkingTree = <T>(repo: Repo, options: WorkingTreeOptions, use: (index: Index) => Promise<T>) =>
@@ -148,13 +167,16 @@ async function writeIndex(index: Index, folder: string, options: ExportOptions, 
   const { repo, env } = index;
   const withheld = new Set(options.withhold?.(index.entries.map(({ path }) => path)));
   const entries = index.entries.filter(({ path }) => !withheld.has(path));
-  const input = asInput(entries.filter(({ id }) => id).map(({ path }) => path));
-  const checkout = ["checkout-index", "--ignore-skip-worktree-bits", `--prefix=${folder}/`, "-z", "--stdin"];
   mkdirSync(folder, { recursive: true });
+  const remove = [...withSettings(["core.splitIndex=false"]), "update-index", "--force-remove", "-z", "--stdin"];
+  if (withheld.size) await git(repo, remove, { env, input: asInput([...withheld]) });
+  const checkout = ["checkout-index", "--ignore-skip-worktree-bits", "--all"];
+  // With the folder as its working tree, git cannot fall back on a .gitattributes that is not committed.
+  const into = { env: { ...env, GIT_WORK_TREE: folder } };
   // The flag came with git 2.36. Before that, git wrote such files without being asked.
-  await git(repo, [...withSettings(AS_COMMITTED), ...checkout], { env, input }).catch((error) => {
+  await git(repo, [...withSettings(AS_COMMITTED), ...checkout], into).catch((error) => {
     if (!(error instanceof GitFailure && /unknown option/.test(error.detail))) throw error;
-    return git(repo, [...withSettings(AS_COMMITTED), ...checkout.toSpliced(1, 1)], { env, input });
+    return git(repo, [...withSettings(AS_COMMITTED), ...checkout.toSpliced(1, 1)], into);
   });
   const { needed = "." } = options;
   const relevant = entries.filter(({ path }) => needed === "." || path.startsWith(`${needed}/`));

@@ -1,6 +1,6 @@
 import { isObjectId } from "../core/formats/blob.ts";
 import type { Repo } from "./run.ts";
-import { git, gitFields, gitText, literal } from "./run.ts";
+import { git, gitAnswer, gitFields, gitText, literal } from "./run.ts";
 
 export interface TreeEntry {
   id: string;
@@ -56,11 +56,17 @@ export async function readObjects(repo: Repo, names: Iterable<string>): Promise<
   return objects;
 }
 
-/** The ids of any number of `commit:path` names, in one process. Those that name nothing are left out. */
-export async function resolveIds(repo: Repo, names: string[]): Promise<Map<string, string>> {
+/** The ids of any number of `commit:path` names. Those that name nothing are left out. */
+export async function resolveIds(repo: Repo, names: string[], expected: Set<string>): Promise<Map<string, string>> {
   if (!names.length) return new Map();
-  const ids = (
-    await gitText(repo, ["cat-file", "--batch-check=%(objectname)"], { input: `${names.join("\n")}\n` })
-  ).split("\n");
-  return new Map(names.map((name, index) => [name, ids[index] ?? ""] as const).filter(([, id]) => isObjectId(id)));
+  const answers = await gitText(repo, ["cat-file", "--batch-check=%(objectname)"], { input: `${names.join("\n")}\n` });
+  const ids = new Map(
+    answers.split("\n").flatMap((id, index) => (isObjectId(id) ? [[names[index] as string, id]] : [])),
+  );
+  // The batch does not find a submodule, whose commit is in another repository.
+  for (const name of [...expected].filter((name) => !ids.has(name))) {
+    const id = await gitAnswer(repo, ["rev-parse", "--verify", "--quiet", name]);
+    if (id) ids.set(name, id);
+  }
+  return ids;
 }

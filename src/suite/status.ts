@@ -27,16 +27,15 @@ export interface SuiteStatus {
 }
 
 /** Where a view of the suite gets its files. */
-export interface FileSource extends Pick<SuiteView, "seals" | "idOf" | "hasFolder" | "reportFiles"> {
+export interface FileSource extends Pick<SuiteView, "seals" | "idOf" | "hasFolder" | "reportFiles" | "mayHold"> {
   read(path: string, blob: SuiteView["blob"]): Buffer | undefined;
   /** The commit whose history leads up to these files. */
   commit: string | undefined;
   /** What the caller has read from git already. */
   history?: Changes;
   blobs?: ReadonlyMap<string, Buffer>;
-  /** Called at most once, and only for a path that `mayHold` allows. */
+  /** Called at most once. */
   listFiles(): FilesUnder | Promise<FilesUnder>;
-  mayHold?(path: string): boolean;
 }
 
 export async function readChanges(suite: Suite, commit: string): Promise<Changes> {
@@ -72,7 +71,7 @@ export async function applyRule<Row, Result>(
       return undefined;
     },
     filesUnder(path) {
-      if (!files && (source.mayHold?.(path) ?? true)) wantsFiles = asked = true;
+      if (!files) wantsFiles = asked = true;
       return files?.(path) ?? [];
     },
     history() {

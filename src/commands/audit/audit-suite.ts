@@ -131,11 +131,13 @@ export async function auditSuite(suite: Suite, { words, since, strict = false }:
     ...runs.flatMap((row) => rewrittenEvidence(row, layout)).flatMap(({ id, judged }) => [id, judged]),
   ];
   const configs = new Set(judged.map((row) => configName(row, layout)));
+  const frozen = runs.flatMap((row) => frozenNames(row, layout, tip));
   const [blobs, ids] = await Promise.all([
     readObjects(suite, [stateName, sealsName, ...configs, ...wanted.filter(isObjectId)]),
     resolveIds(
       suite,
-      runs.flatMap((row) => frozenNames(row, layout, tip)),
+      frozen.map(({ name }) => name),
+      new Set(frozen.flatMap(({ name, id }) => (id ? [name] : []))),
     ),
   ]);
   const state = blobs.get(stateName);

@@ -18,9 +18,13 @@ function byCommit(kind: FindingKind, slug: string, commits: [path: string, commi
 /** The freeze holds until the verdict. For a run that is still under way, it is checked at the tip. */
 const endOfFreeze = ({ run }: RowAtEndOfRun, tip: string) => run.given?.commit ?? tip;
 
-/** The `commit:path` names whose ids the freeze needs. */
-export const frozenNames = (row: RowAtEndOfRun, layout: Layout, tip: string) =>
-  row.run.turn?.handoff ? frozenPaths(layout, [row.slug]).map((path) => `${endOfFreeze(row, tip)}:${path}`) : [];
+/** The `commit:path` names whose ids the freeze needs, each with the id that the handoff recorded. */
+export function frozenNames(row: RowAtEndOfRun, layout: Layout, tip: string) {
+  const frozen = row.run.turn?.handoff?.frozen;
+  return frozen
+    ? frozenPaths(layout, [row.slug]).map((path) => ({ name: `${endOfFreeze(row, tip)}:${path}`, id: frozen[path] }))
+    : [];
+}
 
 export function midRunEdits(row: RowAtEndOfRun, { layout, ids }: AuditFiles, tip: string): Finding[] {
   const { slug, run } = row;

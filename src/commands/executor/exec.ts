@@ -32,9 +32,16 @@ export function withheldPaths(paths: string[]): string[] {
     paths.filter((path) => posix.basename(path) === name).map((path) => path.slice(0, -name.length));
   const suites = beside("STATE.md").filter((folder) => paths.some((path) => path.startsWith(`${folder}scenarios/`)));
   const folders = [...suites.map((folder) => `${folder}reports/`), ...beside("ft-run.json").filter(Boolean)];
-  return paths.filter(
-    (path) => CRITERIA.test(path) || /\.verdict\.md$/.test(path) || folders.some((folder) => path.startsWith(folder)),
-  );
+  // A fixture is the system's input, whatever it is called. Without it a check for absence would pass.
+  const isFixture = (path: string) =>
+    suites.some(
+      (suite) => path.startsWith(suite) && /^(fixtures|scenarios\/[^/]+\/fixture)\//.test(path.slice(suite.length)),
+    );
+  return paths
+    .filter((path) => !isFixture(path))
+    .filter(
+      (path) => CRITERIA.test(path) || /\.verdict\.md$/.test(path) || folders.some((folder) => path.startsWith(folder)),
+    );
 }
 
 export interface ExecRequest extends AssignmentRequest, Pick<Job, "agent" | "jobs" | "with"> {

@@ -112,6 +112,7 @@ export async function judgeRow(
     layout,
     idOf,
     filesUnder: snapshot.filesUnder,
+    readLink: ({ path }) => files(path),
     config: files(layout.config),
   });
   const { signal } = side.suite.context;

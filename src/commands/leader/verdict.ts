@@ -3,6 +3,7 @@ import { summarise, withDiagnosis } from "../../core/formats/format-verdict.ts";
 import { isFinal, type Row, type Status } from "../../core/formats/state.ts";
 import { readText } from "../../core/formats/text.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
+import { isLink } from "../../core/rules/inputs.ts";
 import type { RowResult } from "../../core/rules/mark.ts";
 import type { Standing } from "../../core/rules/standing.ts";
 import type { Change } from "../../git/commit.ts";
@@ -95,7 +96,8 @@ async function decide(
   const mayJudge = state.holder === "leading" && slugs.some((slug) => state.rows.get(slug)?.status === "done");
   const gated = mayJudge ? await checkGate(snapshot, await loadRuns(snapshot), slugs) : new Map<string, GateResult>();
   const paths = [...gated.values()].flatMap((gate) => [layout.verdict(gate.slug), ...deliveryPaths(layout, gate)]);
-  const files = await readFiles(snapshot, [layout.config, layout.recipients, ...paths]);
+  const links = [...snapshot.tree].flatMap(([path, entry]) => (isLink(entry) ? [path] : []));
+  const files = await readFiles(snapshot, [layout.config, layout.recipients, ...links, ...paths]);
   const stored = await readStandings(
     snapshot,
     slugs.filter((slug) => isFinal(state.rows.get(slug)?.status)),

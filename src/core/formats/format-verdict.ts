@@ -57,6 +57,12 @@ export function formatVerdict({ slug, assertions, record, remarks, actions }: Ve
   return `${sections.join("\n\n")}\n`;
 }
 
+export const withoutActions = (verdict: string) =>
+  verdict
+    .replace(/^#+ +Proposed actions.*(\n(?!#).*)*/im, "")
+    .replace(/\s+/g, " ")
+    .trim();
+
 /** Adds the leader's diagnosis, as a quotation so that it cannot pass for the verdict's own table or record. */
 export function withDiagnosis(verdict: string, diagnosis: string): string {
   const quoted = diagnosis.trim().replace(/^/gm, "> ").replace(/^> $/gm, ">");

@@ -64,5 +64,5 @@ export function groupReportFiles(paths: Iterable<string>, layout: Layout, slugs:
 /** Which runs depend on this path: one scenario's (its slug), every scenario's (`true`), or none (`false`). */
 export function frozenFor(path: string, layout: Layout): string | boolean {
   if (path.startsWith(`${layout.scenarios}/`)) return path.slice(layout.scenarios.length + 1).split("/")[0] as string;
-  return path === layout.config || path.startsWith(`${layout.fixtures}/`);
+  return path === layout.config || `${path}/`.startsWith(`${layout.fixtures}/`);
 }

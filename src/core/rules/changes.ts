@@ -1,5 +1,6 @@
 import { frozenFor, type Layout } from "../formats/layout.ts";
 import type { StoredFile } from "./inputs.ts";
+import { overlaps } from "./inputs.ts";
 import type { Run } from "./runs.ts";
 
 export interface FileChange {
@@ -76,12 +77,9 @@ export class Changes {
     return this.writeAt(commit, path)?.after;
   }
 
-  /**
-   * Every path that this history has at or under `folder`, which is ft.yaml or lies in `scenarios/` or `fixtures/`.
-   */
+  /** Every path that ever was at or under this one. */
   private pathsUnder(folder: string): string[] {
-    const paths = this.paths.get(frozenFor(`${folder}/`, this.layout) || true) ?? [];
-    return paths.filter((path) => `${path}/`.startsWith(`${folder}/`));
+    return (this.paths.get(frozenFor(folder, this.layout)) ?? []).filter((path) => overlaps(path, folder));
   }
 
   filesAt(commit: string, folder: string): StoredFile[] {

@@ -1,10 +1,12 @@
 import { FileError } from "../../util/errors.ts";
 import { blobIdWithLineEnds, sameText } from "../formats/blob.ts";
+import { withoutActions } from "../formats/format-verdict.ts";
 import type { Layout, ReportFile } from "../formats/layout.ts";
 import { idsOfSameCriteria, type Seals } from "../formats/seals.ts";
 import type { Spec } from "../formats/spec.ts";
 import { parseSpec } from "../formats/spec.ts";
 import type { Row, Status } from "../formats/state.ts";
+import { readText } from "../formats/text.ts";
 import type { VerdictRecord } from "../formats/verdict.ts";
 import { type Assertion, outcomeOf, parseVerdict, type Verdict, warningsIn } from "../formats/verdict.ts";
 import type { Changes } from "./changes.ts";
@@ -45,6 +47,8 @@ export interface SuiteView extends SuiteFiles {
   hasFolder(slug: string): boolean;
   reportFiles(slug: string): ReportFile[];
   filesUnder: FilesUnder;
+  /** False where a path is surely absent, which is quicker to learn than its files. */
+  mayHold?(path: string): boolean;
   /** Every change to the suite up to this moment, where there is a history. */
   history(): Changes | undefined;
 }
@@ -80,12 +84,20 @@ export function whatChanged(files: SuiteFiles, slug: string, judged: Judged): ke
 export const otherOutcome = ({ assertions, record }: Verdict, status: Status) =>
   [outcomeOf(assertions), record?.outcome].find((outcome) => outcome && outcome !== status);
 
+/** A diagnosis that is added to a verdict does not make it a new one. */
+const sameJudgement = (one: Buffer | undefined, other: Buffer | undefined) =>
+  one && other && withoutActions(readText(one, "")) === withoutActions(readText(other, ""));
+
 /** The commit that wrote today's verdict, if one has. */
 function commitOfVerdict(view: SuiteView, slug: string): string | undefined {
   const file = view.layout.verdict(slug);
   let commit: string | undefined;
   for (const write of view.history()?.writesOf(file) ?? []) {
-    if (!isUnchanged(view, file, write.after)) break;
+    if (
+      !write.after ||
+      !(isUnchanged(view, file, write.after) || sameJudgement(view.read(file), view.blob(write.after)))
+    )
+      break;
     commit = write.commit;
   }
   return commit;
@@ -112,6 +124,7 @@ function inputsByHistory(view: SuiteView, slug: string, record: VerdictRecord | 
     layout,
     idOf: (path) => history.idAt(commit, path),
     filesUnder: (path) => history.filesAt(commit, path),
+    readLink: ({ id }) => view.blob(id),
     config: view.read(layout.config),
   });
 }
@@ -120,6 +133,7 @@ function inputsByHistory(view: SuiteView, slug: string, record: VerdictRecord | 
 export function findChangedInput(view: SuiteView, slug: string, record: VerdictRecord | undefined, judgedAt?: string) {
   const { layout } = view;
   const { yaml = {}, fixtures = {} } = record?.inputs ?? inputsByHistory(view, slug, record, judgedAt) ?? {};
+  const isStillAbsent = (folder: string) => fixtures[folder] === null && view.mayHold?.(layout.file(folder)) === false;
   const saysTheSame = (name: string, id: string | undefined) => {
     if (isUnchanged(view, layout.file(name), id)) return true;
     const meaning = (bytes: Buffer | undefined) =>
@@ -129,8 +143,9 @@ export function findChangedInput(view: SuiteView, slug: string, record: VerdictR
   };
   // A fixture's bytes are what the system is given, so there even line ends count.
   return (
-    Object.keys(fixtures).find((folder) => digestOf(view.filesUnder, layout, folder) !== fixtures[folder]) ??
-    Object.keys(yaml).find((name) => !saysTheSame(name, yaml[name] ?? undefined))
+    Object.keys(fixtures).find(
+      (folder) => !isStillAbsent(folder) && digestOf(view.filesUnder, layout, folder) !== fixtures[folder],
+    ) ?? Object.keys(yaml).find((name) => !saysTheSame(name, yaml[name] ?? undefined))
   );
 }
 

@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { suiteAt } from "../../../src/suite/locate.ts";
@@ -104,6 +104,35 @@ it("a fixture that is used where it lies makes its neighbours count, and autocrl
   expect((await statusOf(windows)).scenarios).toMatchObject([{ notes: [] }]);
   windows.write(inSuite({ "fixtures/other/data": "c\r\n" }));
   expect((await statusOf(windows)).scenarios).toMatchObject([{ stale: true }]);
+});
+
+it("a link counts with what it leads to, and a computed name with every fixture", async () => {
+  const repos = start(
+    '- { id: name, run: printf ed }\n- fixture: "us${steps.name.stdout}"\n- { id: ask, run: [cat, answer] }',
+  );
+  const { leader } = repos;
+  leader.write(inSuite({ [`${OWN}/fixture`]: null, "data/answer": "42" }));
+  symlinkSync("../../data", join(leader.root, SUITE, OWN, "fixture"));
+  leader.push();
+  await judge(repos);
+  for (const [what, files] of Object.entries({
+    data: { "data/answer": "41" },
+    fixtures: { "fixtures/used/data": "" },
+  })) {
+    leader.write(inSuite(files));
+    expect((await statusOf(leader)).scenarios[0].notes).toEqual([`stale: ${what} changed since the verdict`]);
+    leader.git("stash");
+  }
+});
+
+it("a diagnosis does not make a stale verdict by hand fresh again", async () => {
+  const repos = start();
+  const { leader } = repos;
+  handPlayer(leader, SLUG).playThrough();
+  leader.push(inSuite({ "fixtures/used/data": "c" }));
+  await leader.ft("verdict", SLUG, "--actions", "-", { input: "Look at the data." });
+  expect(leader.read(pathsOf(SLUG).verdict)).toContain("Look at the data.");
+  expect(expectAgreement((await askAll(repos))[0])).toBe("stale");
 });
 
 it("a kept run goes stale with its fixtures, and not for the way that git stores them", async () => {

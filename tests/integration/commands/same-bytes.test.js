@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { describe, expect, it } from "vitest";
@@ -49,6 +49,9 @@ describe("ft run and ft exec test the same bytes", () => {
     const objects = windows.git("count-objects");
     windows.write({ "lf.txt": "edited\r\n", "crlf.txt": null });
     expect(await runLocally(windows)).toBe("ran\nedited\nc\r\ndist/app\n");
+    windows.git("update-index", "--assume-unchanged", "lf.txt");
+    writeFileSync(Buffer.from(join(windows.root, "caf\xe9"), "latin1"), "");
+    expect(await runLocally(windows)).toContain("edited");
     expect([windows.git("count-objects"), windows.git("diff", "--cached")]).toEqual([objects, ""]);
   });
 
@@ -89,6 +92,14 @@ describe("ft run and ft exec test the same bytes", () => {
     await leader.rerun();
     await expect(movesAt(pointers()).exec()).rejects.toMatchObject(blockedBy('model.bin needs the git filter "lfs"'));
   });
+});
+
+it("ft exec does not obey a .gitattributes that is not committed", async () => {
+  const { leader, executor, remote } = createPlayers({ ...printing("cat lf.txt"), "lf.txt": "a\n" });
+  await leader.bridge();
+  executor.write({ ".gitattributes": "*.txt eol=crlf\n" });
+  await executor.exec();
+  expect(outputIn(remote.git("show", `main:${RAW}`))).toBe("a\n");
 });
 
 describe("a git filter", () => {

@@ -11,5 +11,6 @@ it("the export withholds criteria and what quotes them, and nothing of the proje
     "copied/01-a.verdict.md",
   ];
   const kept = ["suite/STATE.md", "suite/scenarios/01-a/spec.md", "STATE.md", "reports/sales.csv", "outline.md"];
-  expect(withheldPaths([...withheld, ...kept])).toEqual(withheld);
+  const fixtures = ["suite/fixtures/a/old.verdict.md", "suite/scenarios/01-a/fixture/scenarios/x/expected.md"];
+  expect(withheldPaths([...withheld, ...kept, ...fixtures])).toEqual(withheld);
 });
