@@ -46,6 +46,9 @@ function refusal({ error }: Fields): Sign[] {
 const failedTool = ({ result }: Fields): Sign[] =>
   isSet(fieldsOf(result).isError) ? [{ what: "got a result marked as an error", fields: [["result", "isError"]] }] : [];
 
+/** Claude Code writes `mcp__demo__ping`, Codex `mcp__demo.ping`, and Gemini CLI `mcp_demo_ping`. */
+const MCP_TOOL_PREFIX = "mcp_";
+
 /**
  * An MCP tool that failed when an agent or Claude Code called it. The errors of an agent's own tools are left out:
  * they are its answers to the model, which tries things that fail as a matter of course.
@@ -60,7 +63,7 @@ function failedAgentCalls({ toolCalls, results }: Fields): Sign[] {
   // A claude step tells of each call twice: as the client saw it, and as the model did.
   const byId = new Map<unknown, Sign>();
   for (const { id, name, tool = name, isError, denied, at } of told) {
-    if (!isSet(isError) || !(String(tool).startsWith("mcp__") || hasGap(String(tool)))) continue;
+    if (!isSet(isError) || !(String(tool).startsWith(MCP_TOOL_PREFIX) || hasGap(String(tool)))) continue;
     const sign = byId.get(id) ?? { what: `got an error from ${shorten(String(tool), 80)}`, fields: [], sound: false };
     for (const key of denied ? ["isError", "denied"] : ["isError"]) sign.fields.push([...(at as Location), key]);
     byId.set(id, sign);

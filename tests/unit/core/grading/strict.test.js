@@ -50,6 +50,8 @@ describe.each([
   ["a tool's error", mcp({ result: { isError: true } }), "result.isError", true],
   ["a tool's error in the wrong type", mcp({ result: { isError: "true" } }), "result.isError", "true"],
   ["an agent's MCP call", called("mcp__shop__buy", true), "results.c.isError", true],
+  ["Gemini CLI's MCP call", called("mcp_shop_buy", true), "results.c.isError", true],
+  ["an MCP call in a namespace", called("mcp__shop.buy", true), "results.c.isError", true],
   ["Claude Code's MCP call", claude(false), "toolCalls[0].isError", true],
   ["the same as the model saw it", claude(false), "results.c.isError", true],
   ["an MCP call that was denied", claude(true), "toolCalls[0].denied", true],
