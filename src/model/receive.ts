@@ -3,18 +3,22 @@ import { brotliDecompressSync, gunzipSync, inflateSync } from "node:zlib";
 import * as z from "zod";
 import { codeOf, messageOf } from "../util/errors.ts";
 import { outlineJson, parseExactJson } from "../util/json.ts";
+import { MEGABYTE } from "./protocols/parts.ts";
 
 /** A request that cannot be read, with the status that it gets. */
 export class Unreadable extends Error {
   constructor(
     readonly status: number,
     why: string,
+    /** The provider might have taken it, so the system is not to blame. */
+    readonly byFtsLimit = false,
   ) {
     super(why);
   }
 }
 
-export const UNKNOWN_ENCODING = 415;
+/** ft holds several copies of a request in memory, so it reads no more than this, whatever the provider takes. */
+const MOST_READ = 100 * MEGABYTE;
 
 const DECODERS = new Map([
   ["gzip", gunzipSync],
@@ -26,25 +30,28 @@ const DECODERS = new Map([
 const MAX_DEPTH = 200;
 
 const tooLarge = (maxBytes: number) =>
-  new Unreadable(413, `the request is larger than the ${maxBytes / 1024 / 1024} MB that the provider takes`);
+  maxBytes > MOST_READ
+    ? new Unreadable(413, `the request is larger than the ${MOST_READ / MEGABYTE} MB that ft reads`, true)
+    : new Unreadable(413, `the request is larger than the ${maxBytes / MEGABYTE} MB that the provider takes`);
 
 /** All of the body is taken, even of one too large to keep: a client may not read the answer before it has sent all. */
 export async function receiveBytes(incoming: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
+  const limit = Math.min(maxBytes, MOST_READ);
   let size = 0;
   for await (const chunk of incoming) {
     size += chunk.length;
-    if (size <= maxBytes) chunks.push(chunk);
+    if (size <= limit) chunks.push(chunk);
   }
-  return size <= maxBytes ? Buffer.concat(chunks) : undefined;
+  return size <= limit ? Buffer.concat(chunks) : undefined;
 }
 
 export function decodeBody(bytes: Buffer | undefined, { headers }: IncomingMessage, maxBytes: number) {
   if (!bytes) throw tooLarge(maxBytes);
   const encoding = headers["content-encoding"]?.toLowerCase() ?? "identity";
   const decode = DECODERS.get(encoding);
-  if (!decode && encoding !== "identity") throw new Unreadable(UNKNOWN_ENCODING, `ft cannot decode ${encoding}`);
-  const text = (decode?.(bytes, { maxOutputLength: maxBytes }) ?? bytes).toString();
+  if (!decode && encoding !== "identity") throw new Unreadable(415, `ft cannot decode ${encoding}`, true);
+  const text = (decode?.(bytes, { maxOutputLength: Math.min(maxBytes, MOST_READ) }) ?? bytes).toString();
   const outline = outlineJson(text);
   if (outline.depth > MAX_DEPTH) throw new Error(`its JSON is nested more than ${MAX_DEPTH} levels deep`);
   return { text, json: parseExactJson(text, outline) };

@@ -1,10 +1,10 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import type { Kinds } from "../core/formats/config.ts";
 import { BACKENDS, type Backend, DEFAULT_BACKEND } from "../core/formats/settings.ts";
 import { codeOf, messageOf } from "../util/errors.ts";
 import { type Loopback, listenOnLoopback } from "../util/loopback.ts";
-import { asUnreadable, decodeBody, receiveBytes, UNKNOWN_ENCODING } from "./receive.ts";
+import { asUnreadable, decodeBody, receiveBytes } from "./receive.ts";
 import { loadProtocols } from "./registry.ts";
 import { sendError, sendJson, sendPart, sendReply } from "./send.ts";
 import { type Exchange, errorReply, type ModelRequest, type Reply, type Responder } from "./traffic/exchange.ts";
@@ -34,6 +34,8 @@ export interface ModelServer extends Loopback {
 
 const CHARACTERS_PER_TOKEN = 4;
 const LONGEST_PATH = 500;
+
+const pathIn = (url: string) => url.split("?")[0] as string;
 
 /** Serves every protocol on one port. A request's path says which one it speaks. */
 export async function startModelServer(options: ServerOptions): Promise<ModelServer> {
@@ -92,7 +94,7 @@ export async function startModelServer(options: ServerOptions): Promise<ModelSer
 
   async function route(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = "", url = "", headers } = incoming;
-    const path = url.split("?")[0] as string;
+    const path = pathIn(url);
     const serving = (has: (name: Backend) => unknown) => (method === "POST" ? BACKENDS.find(has) : undefined);
     const served = serving((name) => protocols[name].matches(path) || protocols[name].answerWithoutModel(path, 0));
     const backend = served ?? guessBackend(incoming);
@@ -103,6 +105,7 @@ export async function startModelServer(options: ServerOptions): Promise<ModelSer
     };
     const bytes = await receiveBytes(incoming, served ? protocol.maxBytes : 0);
     if (!served) return turnAway("unserved", 404, "it serves no such path");
+    if (!headers.host && incoming.httpVersion === "1.1") return turnAway("refused", 400, "it has no Host header");
     if (history.full) return turnAway("refused", 400, history.full);
     let request: ModelRequest;
     try {
@@ -112,8 +115,8 @@ export async function startModelServer(options: ServerOptions): Promise<ModelSer
       const read = protocol.readRequest(json, path, history.recall);
       request = { ...read, backend, kind: kindOf(read, kinds()), raw: { path: url, headers, body: text } };
     } catch (error) {
-      const { status, message } = asUnreadable(error, protocol.maxBytes);
-      return turnAway(status === UNKNOWN_ENCODING ? "unserved" : "refused", status, message);
+      const { status, message, byFtsLimit } = asUnreadable(error, protocol.maxBytes);
+      return turnAway(byFtsLimit ? "unserved" : "refused", status, message);
     }
     await answer(request, response);
   }
@@ -125,16 +128,42 @@ export async function startModelServer(options: ServerOptions): Promise<ModelSer
     const status = code === "HPE_HEADER_OVERFLOW" ? 431 : 400;
     const why = `the request is malformed as HTTP/1: ${error.message}`;
     unanswered.refused({ step: timeline.step, method: "?", path: "?", status, why });
-    const body = JSON.stringify(protocols[expected].writeError({ status, message: `ft: ${why}` }));
-    socket.end(`HTTP/1.1 ${status} Bad Request\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n${body}`);
+    endWithError(socket, status, why);
   }
 
-  const loopback = await listenOnLoopback((incoming, response) => {
+  function refuseTunnel({ url = "" }: IncomingMessage, socket: Duplex): void {
+    const why = "it is not a proxy";
+    unanswered.unserved({
+      step: timeline.step,
+      method: "CONNECT",
+      path: pathIn(url).slice(0, LONGEST_PATH),
+      status: 404,
+      why,
+    });
+    // Node has let go of this socket, so nothing else would catch its errors or close it.
+    socket.on("error", () => {}).on("finish", () => socket.destroy());
+    endWithError(socket, 404, why);
+  }
+
+  function endWithError(socket: Duplex, status: number, why: string): void {
+    const body = JSON.stringify(protocols[expected].writeError({ status, message: `ft: ${why}` }));
+    const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\ncontent-type: application/json\r\nconnection: close`;
+    socket.end(`${head}\r\n\r\n${body}`);
+  }
+
+  function listener(incoming: IncomingMessage, response: ServerResponse): void {
     route(incoming, response).catch((error) => {
       // A client that hung up in mid-request has asked for nothing.
       if (incoming.complete) options.block(`ft's model server failed on a request: ${messageOf(error)}`);
       response.destroy();
     });
-  }, refuseBytes);
+  }
+
+  // Left to itself, Node would answer some requests, and they would be in no evidence.
+  const server = createServer({ requireHostHeader: false }, listener)
+    .on("checkExpectation", listener)
+    .on("connect", refuseTunnel)
+    .on("clientError", refuseBytes);
+  const loopback = await listenOnLoopback(server);
   return { ...loopback, exchanges: history.exchanges, unanswered };
 }

@@ -1,7 +1,6 @@
 import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
+import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { Duplex } from "node:stream";
 
 export interface Loopback {
   /** `http://127.0.0.1:<port>`, with no final slash. */
@@ -9,14 +8,11 @@ export interface Loopback {
   close(): Promise<void>;
 }
 
-/** `onClientError` takes over a connection that broke, or whose bytes are not HTTP. */
-export async function listenOnLoopback(
-  listener: RequestListener,
-  onClientError?: (error: Error, socket: Duplex) => void,
-): Promise<Loopback> {
+export async function listenOnLoopback(given: RequestListener | Server): Promise<Loopback> {
+  const server = typeof given === "function" ? createServer(given) : given;
   // An idle connection is never closed from this side: a slow client could be about to reuse it.
-  const server = createServer({ keepAliveTimeout: 0 }, listener).listen(0, "127.0.0.1");
-  if (onClientError) server.on("clientError", onClientError);
+  server.keepAliveTimeout = 0;
+  server.listen(0, "127.0.0.1");
   await once(server, "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

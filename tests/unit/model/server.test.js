@@ -71,13 +71,14 @@ describe.each(BACKENDS)("on %s", (backend) => {
     expect((await ask(backend, server)).text).toBe("ok");
   });
 
-  test("so does one that is too large", async () => {
+  test("so does one that is too large, but it blocks the run if only ft finds it so", async () => {
     const server = await serveStub();
     const megabyte = gzipSync(Buffer.alloc(1024 * 1024, " "));
     const body = Buffer.concat(Array(101).fill(megabyte));
     const response = await post(backend, server, {}, { body, headers: { "content-encoding": "gzip" } });
     expect([response.status, await response.json()]).toMatchObject([413, shapeOf(backend, 413)]);
-    expect([server.unanswered.list[0].status, server.problems.length]).toEqual([413, 1]);
+    const blame = backend.startsWith("openai") ? [0, 1] : [1, 0];
+    expect([server.unanswered.list[0].status, server.problems.length, server.blocks.length]).toEqual([413, ...blame]);
   });
 
   test("no value in any field makes ft itself fail", async () => {
@@ -112,6 +113,19 @@ test("bytes that are not HTTP are recorded too", async () => {
   socket.write("NOT HTTP\r\n\r\n");
   expect(await text(socket)).toMatch(/^HTTP\/1.1 400 .*invalid_request_error/s);
   expect(server.problems).toEqual([expect.stringContaining("malformed as HTTP")]);
+});
+
+test.each([
+  ["CONNECT 127.0.0.1:1 HTTP/1.1\r\nhost: a", 404, "blocks"],
+  ["POST /v1/other HTTP/1.1\r\nhost: a\r\nexpect: nonsense", 404, "blocks"],
+  ["POST /v1/messages HTTP/1.1", 400, "problems"],
+])("%j, which Node would answer by itself, is recorded", async (head, status, blame) => {
+  const server = await serveStub();
+  const socket = connect(new URL(server.url).port, "127.0.0.1");
+  socket.write(`${head}\r\nconnection: close\r\n\r\n`);
+  expect(await text(socket)).toMatch(new RegExp(`^HTTP/1.1 ${status} .*"type":"error"`, "s"));
+  const [method, path] = head.split(" ");
+  expect([server.unanswered.list, server[blame].length]).toMatchObject([[{ method, path, status }], 1]);
 });
 
 describe("kinds", () => {

@@ -125,7 +125,9 @@ function withAssistantsJoined(messages: Message[]): Message[] {
 }
 
 function settingsFault({ max_tokens, thinking, tools }: Parsed): string | undefined {
-  if (!Number.isInteger(max_tokens) || (max_tokens as number) < 0) return "max_tokens: a whole number is required";
+  if (!Number.isInteger(max_tokens) || (max_tokens as number) < 0) {
+    return 'max_tokens: a whole number is required; have the client send one, such as "max_tokens": 1024';
+  }
   if (thinking?.type === "enabled" && (thinking.budget_tokens ?? 0) < 1024) {
     return "thinking.budget_tokens: must be at least 1024";
   }

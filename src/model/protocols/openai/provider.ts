@@ -20,7 +20,7 @@ export const errorOf = ({ status, message, code }: ModelError) => ({
 /** The parts of a protocol that only depend on the path at which the provider serves it. */
 export const openAiAt = (path: string) => ({
   matches: (asked: string) => asked.endsWith(path),
-  maxBytes: 50 * MEGABYTE,
+  maxBytes: 512 * MEGABYTE,
   writeError: (error: ModelError) => ({ error: errorOf(error) }),
   client: { keyVariable: "OPENAI_API_KEY", urlVariable: "OPENAI_BASE_URL", basePath: "/v1" },
   upstream: {
