@@ -30,14 +30,16 @@ export interface ForwardOptions extends Blame {
 const RETURNED_HEADERS = /^(content-type|retry-after(-ms)?|x-should-retry|(x-)?request-id|(anthropic|x)-ratelimit-.+)$/;
 const SHOWN_CHARACTERS = 500;
 
-function headOf({ statusCode, headers }: Dispatcher.ResponseData): Head {
+function headOf({ statusCode: status, headers }: Dispatcher.ResponseData, provider: Provider): Head {
   const returned = Object.entries(headers).filter(([name]) => RETURNED_HEADERS.test(name));
-  const given = Object.fromEntries(returned.map(([name, value]) => [name, String(value)]));
-  return { status: statusCode, headers: { "content-type": "application/json", ...given } };
+  const given = Object.fromEntries(
+    returned.map(([name, value]) => [name, withoutKeys(String(value), provider, { status: 200 })]),
+  );
+  return { status, headers: { "content-type": "application/json", ...given } };
 }
 
 /** An error may quote the key. A short key, such as "any" for a local server, may be an ordinary word of a reply. */
-const withoutKeys = (text: string, { secrets }: Provider, { status }: Head) =>
+const withoutKeys = (text: string, { secrets }: Provider, { status }: Pick<Head, "status">) =>
   secrets
     .filter(({ length }) => status >= 300 || length >= SHORTEST_SECRET)
     .reduce((sofar, secret) => sofar.replaceAll(secret, redactedMarker("API key")), text);
@@ -91,7 +93,7 @@ export function createForwardingResponder({ live, variables, report, block }: Fo
     connections ??= openConnections(variables);
     const sent = upstreamRequest(protocol, provider, request, live.model);
     const response = await (await connections).request({ ...sent, signal });
-    const head = headOf(response);
+    const head = headOf(response, provider);
     const { status } = head;
     if (status >= 300) {
       const text = withoutKeys(await response.body.text(), provider, head);

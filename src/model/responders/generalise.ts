@@ -4,7 +4,8 @@ import { compilePattern } from "../../core/formats/values.ts";
 import { type Redactor, redactValue } from "../../core/redact/redact.ts";
 import { TOKEN_SHAPE } from "../../core/redact/secret-values.ts";
 import { withDeadline } from "../../util/deadline.ts";
-import { mapText } from "../../util/json.ts";
+import { mapText, stringifyJson } from "../../util/json.ts";
+import type { Reply } from "../traffic/exchange.ts";
 
 export interface GeneraliseOptions {
   /** Removes secrets, and writes the run's folders as `${workspace}` and the like. */
@@ -16,11 +17,13 @@ export interface GeneraliseOptions {
   vary: string[];
 }
 
+const ID = /\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,64}|ft-scenario-[A-Za-z0-9]{6})\b/g;
+
 /** Values that differ from run to run whatever the system does. */
 const VARYING: [string, RegExp][] = [
   ["port", /(?<=(?:127\.0\.0\.1|localhost|\[::1\]):)\d{4,5}\b/g],
   ["date", /\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?/g],
-  ["id", /\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,64}|ft-scenario-[A-Za-z0-9]{6})\b/g],
+  ["id", ID],
 ];
 
 const NUMBERED = /(?<!\$)\$\{(port|date|id|value)\.\d+\}/g;
@@ -30,6 +33,16 @@ const PATTERN_DEADLINE_MS = 5000;
 /** Makes two runs' texts comparable: which port or date stands at a place does not matter. */
 export const withoutNumbers = (text: string): string => text.replace(NUMBERED, "${$1}");
 
+/** The same, but ids are numbered as they first appear, which still shows where one id stands twice. */
+export function withIdsInOrder(text: string): string {
+  const numbers = new Map<string, number>();
+  return text.replace(NUMBERED, (placeholder, kind) => {
+    if (kind !== "id") return `\${${kind}}`;
+    if (!numbers.has(placeholder)) numbers.set(placeholder, numbers.size + 1);
+    return `\${id.${numbers.get(placeholder)}}`;
+  });
+}
+
 /** Turns one run's texts into ones that hold for any run, and back. */
 export class Generaliser {
   private readonly patterns: [string, RegExp][];
@@ -37,6 +50,8 @@ export class Generaliser {
   private readonly placeholders = new Map<string, string>();
   /** What a recording's placeholders stand for in this run. */
   private readonly bound = new Map<string, string>();
+  /** Ids that the model made up. A replay gives the same ones, so they must come back as they are. */
+  private readonly modelsIds = new Set<string>();
 
   constructor(private readonly options: GeneraliseOptions) {
     this.patterns = [...options.vary.map((one): [string, RegExp] => ["value", compilePattern(one, "g")]), ...VARYING];
@@ -44,6 +59,7 @@ export class Generaliser {
 
   request<T>(value: T): T {
     return this.generalise(value, (kind, text) => {
+      if (this.modelsIds.has(text)) return text;
       if (!this.placeholders.has(text)) this.placeholders.set(text, `\${${kind}.${this.placeholders.size + 1}}`);
       return this.placeholders.get(text) as string;
     });
@@ -52,6 +68,15 @@ export class Generaliser {
   /** A value that no request has held is the model's own, and stays as it is. */
   reply<T>(value: T): T {
     return this.generalise(value, (_, text) => this.placeholders.get(text) ?? text);
+  }
+
+  /**
+   * Later requests keep the ids that the model was the first to say. The rest of a response does not count, since it
+   * may echo a setting of the client's, such as the id of its session.
+   */
+  keepIdsOf({ text, calls }: Reply): void {
+    const said = stringifyJson(this.reply([text, calls.map(({ input }) => input)]));
+    for (const id of said.match(ID) ?? []) if (!this.placeholders.has(id)) this.modelsIds.add(id);
   }
 
   /** Pairs the placeholders of a recorded request with those of the request that matched it. */

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { stringifyJson } from "../../util/json.ts";
 import type { Exchange, ModelError, Reply, Responder } from "../traffic/exchange.ts";
 import type { Generaliser } from "./generalise.ts";
 import { askedIn, type RecordedExchange } from "./recording.ts";
@@ -20,6 +21,14 @@ function storedError({ error, verbatim }: Reply): RecordedExchange["error"] {
   return { status: verbatim.status, headers: Object.fromEntries(headers), body: verbatim.text };
 }
 
+const countRedactions = (value: unknown) => stringifyJson(value).split("[ft:redacted ").length;
+
+/** What the general form of a reply has lost, and what the user can do about it. */
+const whyUnfaithful = (general: unknown, given: unknown) =>
+  countRedactions(general) > countRedactions(given)
+    ? "held a secret, which a recording may not keep (give the system a ${tokens.NAME} or a key with the word dummy in its place)"
+    : "held the path of your home folder, which a recording may not keep (keep that path out of prompts and tool results: use files under ${workspace} or ${project})";
+
 /** Hands `save` the exchanges, in general form, once the responder has finished. */
 export function withRecording(
   responder: Responder,
@@ -31,16 +40,19 @@ export function withRecording(
   function record(exchange: Exchange, reply: Reply | undefined, refuse: (why: string) => void): RecordedExchange {
     const asked = { step: exchange.step, request: generaliser.request(askedIn(exchange.request)) };
     if (!reply) return asked;
+    function generalise<T>(given: T): T {
+      const general = generaliser.reply(given);
+      if (!generaliser.isFaithful(general, given)) refuse(whyUnfaithful(general, given));
+      return general;
+    }
     if (reply.error) {
       const error = storedError(reply);
       if (!error) refuse("broke off, and the same request was not sent again");
-      return { ...asked, error: generaliser.reply(error) };
+      return { ...asked, error: generalise(error) };
     }
     for (const what of new Set(reply.lost)) refuse(`held ${what}, which ft cannot store`);
-    const response = generaliser.reply(reply.body);
-    if (!generaliser.isFaithful(response, reply.body)) {
-      refuse("held a secret or the path of a home folder, which a recording may not keep");
-    }
+    const response = generalise(reply.body);
+    generaliser.keepIdsOf(reply);
     return { ...asked, response, ...(reply.cut && { unfinished: true }) };
   }
 

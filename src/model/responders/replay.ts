@@ -3,7 +3,7 @@ import { diffArrays } from "diff";
 import { stringifyJson } from "../../util/json.ts";
 import { loadProtocols } from "../registry.ts";
 import { errorReply, type ModelRequest, type Reply, type Responder } from "../traffic/exchange.ts";
-import { type Generaliser, withoutNumbers } from "./generalise.ts";
+import { type Generaliser, withIdsInOrder, withoutNumbers } from "./generalise.ts";
 import {
   type Asked,
   asInFormat1,
@@ -39,11 +39,14 @@ function linesOf({ kind, backend, model, system, tools, schema, messages }: Aske
   ];
 }
 
-function comparable(request: Asked) {
+/** A recording in format 1 is compared as it was when it was made: any id matches any other. */
+function comparable(request: Asked, fromFormat: RecordedRun["fromFormat"]) {
   const text = linesOf(request).join("\n");
-  const key = withoutNumbers(text);
-  return { text, key, lines: key.split("\n") };
+  const loose = withoutNumbers(text);
+  return { text, key: fromFormat === 1 ? loose : withIdsInOrder(text), lines: loose.split("\n") };
 }
+
+type Comparable = ReturnType<typeof comparable>;
 
 function distance(one: string[], other: string[]): number {
   const [first, second] = [new Set(one), new Set(other)];
@@ -101,18 +104,21 @@ export function createReplayResponder(
   const compared = (request: Asked) => (fromFormat === 1 ? asInFormat1(request) : request);
   const entries = spellOut(exchanges).map(({ step, request, ...answer }, at) => {
     const awaited = Boolean(answer.reply ?? answer.response ?? answer.error) && !answer.unfinished;
-    return { ...comparable(compared(request)), name: `request ${at + 1} (step ${step})`, answer, awaited, used: false };
+    const name = `request ${at + 1} (step ${step})`;
+    return { ...comparable(compared(request), fromFormat), name, answer, awaited, used: false };
   });
   let missed = false;
 
-  function miss(lines: string[]): Error {
+  function miss({ lines, key }: Comparable): Error {
     missed = true;
     const [nearest] = entries
       .map((entry) => ({ entry, distance: distance(entry.lines, lines) }))
       .sort((a, b) => a.distance - b.distance || Number(a.entry.used) - Number(b.entry.used));
     const opening = `${RECORDING_FILE} has no such request; if the change is meant, record again.`;
     if (!nearest) return new Error(`${opening} It holds no request at all.`);
-    const difference = showDifference(nearest.entry.lines, lines);
+    // One more id changes the numbers of all that follow, so they are shown only when nothing else differs.
+    const difference =
+      showDifference(nearest.entry.lines, lines) || showDifference(nearest.entry.key.split("\n"), key.split("\n"));
     const detail = difference
       ? ` (- recorded, + sent):\n${difference}`
       : ", which is the same but was already answered.";
@@ -121,12 +127,13 @@ export function createReplayResponder(
 
   return {
     async respond({ request }, signal) {
-      const sent = comparable(generaliser.request(compared(askedIn(request))));
+      const sent = comparable(generaliser.request(compared(askedIn(request))), fromFormat);
       const entry = entries.find(({ key, used }) => !used && key === sent.key);
-      if (!entry) throw miss(sent.lines);
+      if (!entry) throw miss(sent);
       entry.used = true;
       generaliser.bind(entry.text, sent.text);
       const reply = await replyOf(generaliser.restore(entry.answer), request);
+      if (reply && fromFormat !== 1) generaliser.keepIdsOf(reply);
       if (reply) return reply;
       if (!signal.aborted) await once(signal, "abort");
       throw new Error("the client hung up, as it did in the recording");

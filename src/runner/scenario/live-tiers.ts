@@ -54,7 +54,7 @@ export async function liveResponder(scenario: Scenario): Promise<Responder> {
     if (unfaithful.length && scenario.problems.length === 0) {
       const reasons = unfaithful.slice(0, 3).join("; ");
       scenario.block(
-        `${file} was not saved, since a replay would differ: ${reasons}. Mend that, or run without --record.`,
+        `${file} was not saved, since a replay would differ: ${reasons}. Record again, or run without --record.`,
       );
     }
     // A broken run must not replace a good recording.

@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { homedir } from "node:os";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BACKENDS } from "../../../src/core/formats/settings.ts";
+import { ResponseReader } from "../../../src/model/protocols/response-reader.ts";
+import { loadProtocols } from "../../../src/model/registry.ts";
 import { events, eventText, json, KEY, serveHttp, serveLive, serveReplay } from "../../support/live-model.js";
 import { ask, post } from "../../support/model-clients.js";
-import { serveReplies } from "../../support/model-server.js";
+import { serveReplies, serveScript } from "../../support/model-server.js";
 
 const message = (text) => ({ type: "message", content: [{ type: "text", text }], stop_reason: "end_turn" });
 const refusal = (text, status = 400, headers = {}) => json({ error: { message: text } }, status, headers);
@@ -179,11 +182,47 @@ test.each([
     [...opening("a"), { type: "content_block_delta", index: 0, delta: { type: "new_delta" } }],
   ],
   ["an event of the type new_event", [...opening("a"), { type: "new_event" }]],
+  ["the path of your home folder", opening(`${homedir()}/a`)],
   ["a secret", opening(`sk-ant-${"a".repeat(30)}`)],
 ])("a reply that held %s reaches the client, but is not recorded", async (why, list) => {
   const live = await serveLive(await serveHttp(events([...list, ...CLOSING])));
   expect(await (await post("anthropic", live, {}, { stream: true })).text()).toBe(eventText([...list, ...CLOSING]));
   expect((await live.stop()).unfaithful).toEqual([expect.stringContaining(why)]);
+});
+
+test("nor is an error whose words a replay would change", async () => {
+  const live = await serveLive(await serveHttp(refusal(`no ${homedir()}/a`), json(message("ok"))));
+  for (const _ of [1, 2]) await post("anthropic", live);
+  expect((await live.stop()).unfaithful).toEqual([expect.stringMatching(/home folder.*use files under/)]);
+});
+
+test("a key that a response header quotes does not reach the client", async () => {
+  const live = await serveLive(await serveHttp(refusal("no", 401, { "request-id": KEY })));
+  expect((await post("anthropic", live)).headers.get("request-id")).toBe("[ft:redacted API key]");
+});
+
+describe.each(BACKENDS)("a 64-bit integer in a call on %s", (backend) => {
+  test.each([false, true])("keeps its digits from a script to a replay, streamed: %s", async (stream) => {
+    const script = "replies: { main: [{ unoffered: true, calls: [{ tool: t, input: { n: 9007199254740993 } }] }] }";
+    const live = await serveLive(await serveScript(script));
+    await (await post(backend, live, {}, { stream })).text();
+    const { text, unfaithful } = await live.stop();
+    const replayed = await post(backend, await serveReplay(text), {}, { stream });
+    const reader = new ResponseReader((await loadProtocols())[backend], { messages: [] });
+    reader.push(await replayed.text());
+    const calls = [{ input: { n: 9007199254740993n } }];
+    expect([unfaithful, live.journal.take().scripted, reader.read()]).toMatchObject([[], [{ calls }], { calls }]);
+  });
+});
+
+test("a session's id that a response echoes may still be another in a replay", async () => {
+  const [recorded, replayed] = ["a", "b"].map((digit) => digit.repeat(32));
+  const live = await serveLive(await serveHttp(json({ ...message("ok"), session: recorded })));
+  for (const text of ["hello", recorded]) await post("anthropic", live, saying(text));
+  const replay = await serveReplay((await live.stop()).text);
+  for (const text of ["hello", replayed]) await post("anthropic", replay, saying(text));
+  await replay.finish();
+  expect(replay.problems).toEqual([]);
 });
 
 test("a list as the content of a chat completion is read and replayed", async () => {

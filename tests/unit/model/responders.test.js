@@ -136,6 +136,26 @@ describe("replay", () => {
     expect(reply.text).toBe(`/new/b localhost:5002 ${own}`);
   });
 
+  const [ID, ROUNDED, OTHER] = ["1234567890123456789", "1234567890123456800", "9876543210987654321"];
+
+  test("takes another id, but not two where the recording had one", async () => {
+    const { responder } = await record([[asking(`get ${ID}: got ${ID}`), saying(`It is ${ID}`)]]);
+    const missed = responder.respond(asking(`get ${ID}: got ${ROUNDED}`), signal);
+    await expect(missed).rejects.toThrow(/\n- .*got \$\{id.1}\n\+ .*got \$\{id.2}/);
+    expect((await responder.respond(asking(`get ${OTHER}: got ${OTHER}`), signal)).text).toBe(`It is ${OTHER}`);
+  });
+
+  test.each([ID, BigInt(ID)])("wants an id that the model made up back as it was given (%o)", async (id) => {
+    const calling = { calls: [{ id: "c", tool: "get", input: { id } }], usage };
+    const { responder } = await record([
+      [asking("a"), calling],
+      [asking(`got ${ID}`), saying("B")],
+    ]);
+    expect((await responder.respond(asking("a"), signal)).calls).toEqual(calling.calls);
+    await expect(responder.respond(asking(`got ${ROUNDED}`), signal)).rejects.toThrow(`got ${ID}`);
+    expect((await responder.respond(asking(`got ${ID}`), signal)).text).toBe("B");
+  });
+
   test("answers in any order, each request once", async () => {
     const { responder } = await record(["a", "b"].map((word) => [asking(word), saying(word.toUpperCase())]));
     expect((await responder.respond(asking("b"), signal)).text).toBe("B");
