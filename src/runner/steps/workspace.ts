@@ -132,7 +132,7 @@ async function readContent(path: string | undefined): Promise<string | object> {
   const output = new BoundedOutput();
   for await (const chunk of createReadStream(path, { end: MAX_OUTPUT_BYTES })) output.add(chunk);
   const text = output.text();
-  return text.includes("\0") ? { bytes: stats.size, text: cutMarker("binary content") } : text;
+  return text.includes("\0") ? { bytes: stats.size } : text;
 }
 
 const unreadable = (error: unknown) => cutMarker(`an unreadable file, ${codeOf(error)}`);

@@ -170,7 +170,7 @@ describe("workspace steps", () => {
     expect(raw.tokens.a).not.toBe(again.tokens.a);
     expect(raw.steps.wide.stdout).toBe(`\uFEFF${raw.tokens.a}\r\n\n`);
     expect(raw.steps.files.content).toEqual({
-      "data.bin": { bytes: 18, text: "[ft:cut at binary content]" },
+      "data.bin": { bytes: 18 },
       "own.txt": `${raw.tokens.a} \${tokens.a} \${home}`,
     });
   });

@@ -170,6 +170,17 @@ describe("evidence that ft wrote", () => {
     expect([whole, damaged].map((raw) => evaluate(check, raw).status)).toEqual(["OK", "FAIL"]);
   });
 
+  it.each([
+    [{ path: "$.steps.f.content.b", equals: { bytes: 9 } }, "OK"],
+    [{ path: "$.steps.f.content.b.bytes", gte: 1 }, "OK"],
+    [{ path: "$.steps.f.content.b", not: { contains: "secret" } }, "FAIL"],
+    [{ path: "$.steps.f.content.*", none: { matches: "secret" } }, "FAIL"],
+    [{ path: "$.steps.f..[?search(@, 'secret')]", count: 0 }, "FAIL"],
+  ])("knows only the size of a binary file: %j is %s", (check, status) => {
+    const raw = envelope({ f: { paths: ["a", "b"], content: { a: "text", b: { bytes: 9 } } } });
+    expect(evaluate(check, raw).status).toBe(status);
+  });
+
   it("still shows what a step did before it was stopped", () => {
     const raw = one({ stdout: "started", outcome: "timeout" }, TIMED_OUT);
     expect(evaluate({ path: "$.steps.s.stdout", contains: "started" }, raw).status).toBe("OK");
