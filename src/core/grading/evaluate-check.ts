@@ -6,6 +6,7 @@ import type { Raws } from "../formats/evidence.ts";
 import type { Check, Entry } from "./check.ts";
 import { isBlank, isExact } from "./compare.ts";
 import { describeNode, describeNodes, describePlace, MOST_SHOWN } from "./describe.ts";
+import { NAMED_FOLDER, withFoldersSpeltOut } from "./folder-names.ts";
 import { compilePath, isLinear } from "./json-path.ts";
 import { GAP, isCutList, isLost } from "./loss.ts";
 import { isReference, type Reference, referencesIn } from "./operands.ts";
@@ -142,8 +143,15 @@ function evaluateFilled(check: Check & Partial<Entry> & { line?: number }, raws:
   if (!raws.has(raw)) return { status: "BLOCKED", expected, actual: `no ${raw || "plain"} raw file was delivered` };
 
   const references = referencesIn(tests);
+  const failureIn = (evidence: Raws, selection: Selection) =>
+    findFailure(references.length ? (resolveOperands(tests, evidence, raw) as Tests) : tests, selection);
+  const failureBehindNames = (): Failure | undefined => {
+    for (const spelt of withFoldersSpeltOut(path, tests, raws))
+      if (failureIn(spelt, select(path, spelt.get(raw)))) return { actual: NAMED_FOLDER };
+    return undefined;
+  };
   const judge = (selection: Selection): CheckResult => {
-    const failure = findFailure(references.length ? (resolveOperands(tests, raws, raw) as Tests) : tests, selection);
+    const failure = failureIn(raws, selection) ?? failureBehindNames();
     const { nodes } = selection;
     return failure
       ? { status: "FAIL", expected, ...failure }
