@@ -17,7 +17,18 @@ export function exactNumber(written: string): number | bigint | undefined {
   if (Math.abs(double) > Number.MAX_SAFE_INTEGER && Math.abs(double) < 1e21)
     return digits.length <= exponent + 1 ? BigInt(sign + digits.padEnd(exponent + 1, "0")) : undefined;
   const spellings = [String(double), double.toPrecision(DIGITS_OF_A_DOUBLE)];
-  return spellings.some((spelling) => compareNumber(spelling, written) === 0) ? double : undefined;
+  const isSpelling = spellings.some((spelling) => compareNumber(spelling, written) === 0);
+  return isSpelling || isExpansionOf(double, digits, exponent) ? double : undefined;
+}
+
+/** SQLite prints the double 19.99 as 19.989999999999998436: its binary value, with a last digit or two that may be off. */
+function isExpansionOf(double: number, digits: string, exponent: number): boolean {
+  if (digits.length <= DIGITS_OF_A_DOUBLE) return false;
+  const scaled = (of: string) => BigInt(of.padEnd(21, "0").slice(0, 21));
+  const [binary, shortest] = [splitNumber(double.toExponential(20)), splitNumber(String(double))];
+  const off = (from: string) => Math.abs(Number(scaled(digits) - scaled(from)));
+  // 1.0000000000000000001 is near the double 1 too, but its last digit does not come from the binary value.
+  return binary.exponent === exponent && off(binary.digits) < Math.min(100, off(shortest.digits));
 }
 
 function closingQuote(text: string, opening: number): number {

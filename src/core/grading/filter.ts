@@ -4,7 +4,7 @@ import { hasGap } from "../formats/markers.ts";
 import { compareNumbers, isNumeric, same, sameAsWritten } from "./compare.ts";
 import { cachedMatchers, isUndecoded, textBefore, textLength } from "./compare-text.ts";
 import type { Comparison, Condition, Operand, Query } from "./json-path.ts";
-import { GAP, isCutList, isLost, namesMarker, noteOn, UNDECODED, whyKeysHidden } from "./loss.ts";
+import { besideLimit, GAP, isCutList, isLost, namesMarker, noteOn, UNDECODED, whyKeysHidden } from "./loss.ts";
 import { both, either, negate, type Truth } from "./truth.ts";
 
 /** Runs a query for the member in hand. `doubt` says why it may select more than these. */
@@ -75,8 +75,10 @@ function isMatch(text: unknown, pattern: unknown, kind: "match" | "search", isWr
 }
 
 function compare(comparison: Comparison, run: RunQuery): Truth {
-  const a = operandValue(comparison.left, run);
-  const b = operandValue(comparison.right, run);
+  const left = operandValue(comparison.left, run);
+  const right = operandValue(comparison.right, run);
+  const a = besideLimit(left, right);
+  const b = besideLimit(right, left);
   if (a instanceof Unknown) return a.why;
   if (b instanceof Unknown) return b.why;
   switch (comparison.kind) {

@@ -5,7 +5,7 @@ import { isRecord, stringifyJson } from "../../util/json.ts";
 import { hasGap } from "../formats/markers.ts";
 import { allDiffer, compareNumbers, isMultiple, isNumeric, type Numeric, sameAsWritten, typeOf } from "./compare.ts";
 import { cachedMatchers, textLength } from "./compare-text.ts";
-import { GAP, isCutList, isLost, knownItems, whyKeysHidden } from "./loss.ts";
+import { besideLimit, GAP, isCutList, isLost, knownItems, nearestDouble, whyKeysHidden } from "./loss.ts";
 import { all, any, both, either, negate, type Truth } from "./truth.ts";
 
 type Fields = Record<string, unknown>;
@@ -98,6 +98,13 @@ const OF_NUMBERS: Record<string, Keyword<Numeric>> = {
   exclusiveMaximum: bound((order) => order < 0),
   multipleOf: (divisor: Numeric) => (value) => isMultiple(value, divisor),
 };
+
+/** A decimal with too many digits for a double is still a number, and is on one side of most bounds. */
+function standIn(value: unknown, keyword: string, operand: unknown): unknown {
+  if (typeof value !== "string") return value;
+  if (keyword === "type") return ([operand].flat().includes("number") ? nearestDouble(value) : undefined) ?? value;
+  return /(min|max)imum$/i.test(keyword) ? besideLimit(value, operand) : value;
+}
 
 const OF_STRINGS: Record<string, Keyword<string>> = {
   ...sizeBounds("Length", (text: string) => [textLength(text), hasGap(text) && GAP]),
@@ -231,10 +238,11 @@ function compile(schema: Schema, compiler: Compiler): Test {
   const tests = GROUPS.flatMap(([keywords, applies]) =>
     Object.keys(schema).flatMap((name): Test[] => {
       const test = Object.hasOwn(keywords, name) && keywords[name]?.(schema[name] as never, compiler, schema);
-      return test ? [(value) => !applies(value) || test(value)] : [];
+      const onKnown: Test = (value) => (isLost(value) ? GAP : !applies(value) || (test as Test)(value));
+      return test ? [(value) => onKnown(standIn(value, name, schema[name]))] : [];
     }),
   );
-  return (value) => (tests.length && isLost(value) ? GAP : all(tests, (test) => test(value)));
+  return (value) => all(tests, (test) => test(value));
 }
 
 function compileRoot(given: Fields): Test {

@@ -26,6 +26,20 @@ export function isLost(value: unknown): boolean {
   return rest === "" || (!value.includes("[ft:cut ") && /^[-+.\de]+$/.test(rest));
 }
 
+/** The double nearest to a decimal that has too many digits for one. It settles any order but that with itself. */
+export function nearestDouble(value: unknown): number | undefined {
+  if (typeof value !== "string") return undefined;
+  const nearest = Number(/^\[ft:cut number ([-+.\de]+)\]$/i.exec(value)?.[1]);
+  return Number.isFinite(nearest) ? nearest : undefined;
+}
+
+/** The number that may stand for a long decimal when it is ordered against `limit`. Any other value stays as it is. */
+export function besideLimit(value: unknown, limit: unknown): unknown {
+  const nearest = nearestDouble(value);
+  const isNumber = typeof limit === "number" || typeof limit === "bigint";
+  return nearest !== undefined && isNumber && nearest !== Number(limit) ? nearest : value;
+}
+
 /** An exact integer of this size is a bigint, so a double stands for any of its neighbours. */
 export const isRounded = (value: unknown) =>
   typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21;
@@ -33,7 +47,7 @@ export const isRounded = (value: unknown) =>
 /** The last item of such a list is no member: it stands for any number of them. */
 export function isCutList(list: readonly unknown[]): boolean {
   const last = list[list.length - 1];
-  return typeof last === "string" && last.startsWith("[ft:cut ") && isLost(last);
+  return typeof last === "string" && last.startsWith("[ft:cut ") && !last.startsWith("[ft:cut number ") && isLost(last);
 }
 
 export const knownItems = (list: readonly unknown[]) => (isCutList(list) ? list.slice(0, -1) : list);

@@ -15,7 +15,7 @@ import {
 import { cachedMatchers, isSurelyQuick, startsWithText } from "./compare-text.ts";
 import { describeNode, showValue } from "./describe.ts";
 import { fitsSchema, jsonSchemaSchema, schemaSeeds } from "./json-schema.ts";
-import { GAP, holdsGap, isLost } from "./loss.ts";
+import { besideLimit, GAP, holdsGap, isLost } from "./loss.ts";
 import { anyValue, referenceSchema, type Seed } from "./operands.ts";
 import { negate, type Truth } from "./truth.ts";
 import type { Node } from "./walk.ts";
@@ -230,12 +230,13 @@ export function seedsOf(tests: object): Seed[] {
   return rowsIn(OPERATORS, tests).flatMap(({ row, operand }) => row.seeds(operand));
 }
 
-export function testValue(test: ValueTest, value: unknown): Truth {
+export function testValue(test: ValueTest, given: unknown): Truth {
   let holds = true;
   for (const key in test) {
     const operand = test[key as keyof ValueTest];
     if (!Object.hasOwn(VALUE_OPERATORS, key)) throw new Error(`\`${key}\` is not a test of a value`);
     const row: Operator<unknown, unknown> = VALUE_OPERATORS[key as keyof ValueTest];
+    const value = key === "gte" || key === "lte" ? besideLimit(given, operand) : given;
     const need = row.needsWhole(operand);
     if (isLost(value) ? !namesLoss(operand) : need === "always" && holdsGap(value)) return GAP;
     const truth = row.test(value, operand);

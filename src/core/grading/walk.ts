@@ -5,7 +5,7 @@ import { isRecord } from "../../util/json.ts";
 import { typeOf } from "./compare.ts";
 import { holds } from "./filter.ts";
 import type { Query, Segment, Selector } from "./json-path.ts";
-import { GAP, isCutKey, isCutList, isLost, noteOn, whyKeysHidden } from "./loss.ts";
+import { GAP, isCutKey, isCutList, isLost, nearestDouble, noteOn, whyKeysHidden } from "./loss.ts";
 
 export type Location = readonly (string | number)[];
 
@@ -193,7 +193,8 @@ export class Walk {
     const { value } = nodes[0] ?? {};
     if (value !== undefined) {
       if (!this.types.has(query)) this.types.set(query, new Set());
-      this.types.get(query)?.add(isLost(value) ? "unknown" : typeOf(value));
+      const known = nearestDouble(value) ?? value;
+      this.types.get(query)?.add(isLost(known) ? "unknown" : typeOf(known));
     }
     return { nodes, doubt };
   }
