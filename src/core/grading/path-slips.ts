@@ -5,6 +5,7 @@ import { isRecord } from "../../util/json.ts";
 import { isEnvelope } from "../formats/evidence.ts";
 import { typeOf } from "./compare.ts";
 import type { Comparison, Condition, Operand, Query, Segment, Selector } from "./json-path.ts";
+import { levelLeftOut } from "./level-slips.ts";
 import { NO_SUCH_STEP } from "./unmarked-loss.ts";
 import type { Node, Trace, Walk } from "./walk.ts";
 
@@ -60,6 +61,9 @@ function slipOf(
     const near = [...keys].find((key) => isNearMiss(selector.name, key));
     const name = JSON.stringify(selector.name);
     if (near !== undefined) return slip("misspells a key", `no key ${name}, but one named ${JSON.stringify(near)}`);
+    const leftOut = (node: Node) => levelLeftOut(node, selector.name);
+    if (!descends && missed[0] && missed.every(leftOut))
+      return slip("leaves out a level", `no key ${name} in ${place}; look for it under .${leftOut(missed[0])}`);
     if (values.every(isScalar))
       return slip(
         "goes on past a string, number or boolean",

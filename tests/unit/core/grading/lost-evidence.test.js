@@ -125,6 +125,7 @@ describe("evidence that ft wrote", () => {
   const TIMED_OUT = [{ step: "s", message: "timed out" }];
   const NOT_REACHED = [{ step: "t", message: "not reached" }];
   const parsed = one({ stdout: "[]", json: [] });
+  const answered = one({ result: {}, notifications: [] });
 
   it.each([
     ["output that is not JSON", { path: "$.steps.s.json[*]", count: 0 }, parsed, one({ stdout: "warning\n[1]" })],
@@ -137,7 +138,7 @@ describe("evidence that ft wrote", () => {
     ],
     ["a search of cut output", { path: "$.steps..error", count: 0 }, parsed, one({ stdout: `[${CUT}` })],
     ["a filter over the steps", { path: "$.steps[?@.json.failed]", count: 0 }, one({ json: {} }), one({})],
-    ["a skipped step", { path: "$.steps.s.error", count: 0 }, parsed, envelope({ t: ran() })],
+    ["a skipped step", { path: "$.steps.s.error", count: 0 }, answered, envelope({ t: ran() })],
     ["a search of a skipped step", { path: "$.steps.s..error", count: 0 }, parsed, envelope({ t: ran() })],
     ["a step not reached", { path: "$.steps.*.exitCode", every: { equals: 0 } }, parsed, one({}, NOT_REACHED)],
     ["a search past it", { path: "$..[?@.isError == true]", count: 0 }, parsed, one({}, NOT_REACHED)],
@@ -159,7 +160,12 @@ describe("evidence that ft wrote", () => {
       one({ log: [], outcome: "crash" }),
       one({ log: [], outcome: "crash" }, TIMED_OUT),
     ],
-    ["an answer that never came", { path: "$.steps.s.error", count: 0 }, parsed, one({ outcome: "crash" })],
+    [
+      "an answer that never came",
+      { path: "$.steps.s.error", count: 0 },
+      answered,
+      one({ notifications: [], outcome: "crash" }),
+    ],
     [
       "a binary file",
       { path: "$.steps.f.content[?search(@, 'secret')]", count: 0 },

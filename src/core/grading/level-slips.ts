@@ -1,0 +1,38 @@
+// A path that leaves out a level of ft's own evidence finds nothing whatever the system does: `$.steps.lint.errors[*]`
+// for `$.steps.lint.json.errors[*]`, or `$.steps.call.isError` for `$.steps.call.result.isError`.
+import { isRecord } from "../../util/json.ts";
+import { isEnvelope } from "../formats/evidence.ts";
+import type { Node } from "./walk.ts";
+
+const OF_A_PROCESS = ["outcome", "problem", "exitCode", "signal", "stdout", "stderr"];
+
+/** The steps that keep the system's answer under a key. Each is known by the field that it `always` has. */
+export const ANSWERING_STEPS = {
+  run: {
+    always: "exitCode",
+    answer: "json",
+    fields: [...OF_A_PROCESS, "json", "order", "requests", "results", "scripted", "replies"],
+  },
+  mcp: {
+    always: "notifications",
+    answer: "result",
+    fields: [...OF_A_PROCESS, "server", "result", "error", "pages", "notifications"],
+  },
+};
+
+const isStep = ({ parent }: Node) => parent?.key === "steps" && isEnvelope(parent.parent?.value);
+
+/** The key that a path must take before `name`, if this node cannot be the one that is meant to have that name. */
+export function levelLeftOut(node: Node, name: string): string | undefined {
+  const { value, parent } = node;
+  if (!isRecord(value)) return undefined;
+  if (isStep(node)) {
+    const kind = Object.values(ANSWERING_STEPS).find(
+      ({ always, fields }) => always in value && Object.keys(value).every((key) => fields.includes(key)),
+    );
+    return kind?.fields.includes(name) ? undefined : kind?.answer;
+  }
+  const { structuredContent } = value;
+  const isToolResult = node.key === "result" && parent && isStep(parent) && isRecord(structuredContent);
+  return isToolResult && name !== "isError" && Object.hasOwn(structuredContent, name) ? "structuredContent" : undefined;
+}
