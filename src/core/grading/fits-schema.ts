@@ -238,8 +238,13 @@ function compile(schema: Schema, compiler: Compiler): Test {
   const tests = GROUPS.flatMap(([keywords, applies]) =>
     Object.keys(schema).flatMap((name): Test[] => {
       const test = Object.hasOwn(keywords, name) && keywords[name]?.(schema[name] as never, compiler, schema);
-      const onKnown: Test = (value) => (isLost(value) ? GAP : !applies(value) || (test as Test)(value));
-      return test ? [(value) => onKnown(standIn(value, name, schema[name]))] : [];
+      if (!test) return [];
+      return [
+        (given) => {
+          const value = standIn(given, name, schema[name]);
+          return isLost(value) ? GAP : !applies(value) || test(value);
+        },
+      ];
     }),
   );
   return (value) => all(tests, (test) => test(value));

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { isRecord } from "../../util/json.ts";
 import { isNumeric, typeOf, wrongType } from "./compare.ts";
 import { validate } from "./fits-schema.ts";
+import { nearestDouble } from "./loss.ts";
 import type { Seed } from "./operands.ts";
 import type { Truth } from "./truth.ts";
 
@@ -116,7 +117,8 @@ function impliedBy(given: Record<string, unknown>) {
 export function fitsSchema(value: unknown, given: Record<string, unknown>): Truth {
   const { types, typed } = implied.get(given) ?? impliedBy(given);
   implied.set(given, { types, typed });
-  if (types.length && !types.includes(typeOf(value))) return wrongType(value, types.join(" or "));
+  if (types.length && !types.includes(typeOf(nearestDouble(value) ?? value)))
+    return wrongType(value, types.join(" or "));
   const fits = validate(value, given);
   if (!typed || typeof fits === "string" || validate(value, typed) === fits) return fits;
   return "a part of it is not of the type that the schema's keywords are for";

@@ -15,7 +15,7 @@ import {
 import { cachedMatchers, isSurelyQuick, startsWithText } from "./compare-text.ts";
 import { describeNode, showValue } from "./describe.ts";
 import { fitsSchema, jsonSchemaSchema, schemaSeeds } from "./json-schema.ts";
-import { besideLimit, GAP, holdsGap, isLost } from "./loss.ts";
+import { besideLimit, GAP, holdsGap, isLost, nearestDouble } from "./loss.ts";
 import { anyValue, referenceSchema, type Seed } from "./operands.ts";
 import { negate, type Truth } from "./truth.ts";
 import type { Node } from "./walk.ts";
@@ -238,7 +238,9 @@ export function testValue(test: ValueTest, given: unknown): Truth {
     const row: Operator<unknown, unknown> = VALUE_OPERATORS[key as keyof ValueTest];
     const value = key === "gte" || key === "lte" ? besideLimit(given, operand) : given;
     const need = row.needsWhole(operand);
-    if (isLost(value) ? !namesLoss(operand) : need === "always" && holdsGap(value)) return GAP;
+    // A schema weighs a long decimal keyword by keyword.
+    const isUnknown = isLost(value) && !(key === "schema" && nearestDouble(value) !== undefined);
+    if (isUnknown ? !namesLoss(operand) : need === "always" && holdsGap(value)) return GAP;
     const truth = row.test(value, operand);
     if (typeof truth === "string") return truth;
     if (!truth && need === "to fail" && holdsGap(value)) return GAP;
