@@ -1,3 +1,4 @@
+import { RAW_LOG } from "./history.ts";
 import type { Repo } from "./run.ts";
 import { GitFailure, git, gitFields, gitText, literal } from "./run.ts";
 
@@ -32,17 +33,7 @@ export async function unstage(repo: Repo, paths: string[]): Promise<void> {
 
 /** The paths and blob ids of every `expected.md` in any commit that `refs` reach. */
 export async function clearCriteriaIn(repo: Repo, refs: "--all" | "--remotes"): Promise<Set<string>> {
-  const shape = [
-    "--format=",
-    "--raw",
-    "--root",
-    "-z",
-    "--no-abbrev",
-    "--no-renames",
-    "--no-show-signature",
-    "--encoding=UTF-8",
-    "-m",
-  ];
+  const shape = ["--format=", ...RAW_LOG, "-m"];
   const fields = await gitFields(repo, ["log", refs, "--full-history", "--no-follow", ...shape, "--", "*expected.md"]);
   return new Set(fields.flatMap((field) => (field.trimStart().startsWith(":") ? field.split(" ").slice(2, 4) : field)));
 }

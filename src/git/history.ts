@@ -2,6 +2,17 @@ import type { FileChange, LoggedCommit } from "../core/rules/changes.ts";
 import type { Repo } from "./run.ts";
 import { GitFailure, git, gitAnswer, gitFields, gitText, literal } from "./run.ts";
 
+/** Makes `git log` list each change with its full ids, whatever the user's settings. */
+export const RAW_LOG = [
+  "--raw",
+  "--root",
+  "-z",
+  "--no-abbrev",
+  "--no-renames",
+  "--no-show-signature",
+  "--encoding=UTF-8",
+];
+
 const present = (id: string | undefined) => (id && /[^0]/.test(id) ? id : undefined);
 
 function readChange(header: string, path: string): FileChange {
@@ -11,18 +22,16 @@ function readChange(header: string, path: string): FileChange {
 
 /** The first-parent commits of `range` that changed something under `paths`, newest first. */
 export async function logChanges(repo: Repo, range: string[], paths: string[]): Promise<LoggedCommit[]> {
-  const shape = [
-    "--format=%H %P",
-    "--raw",
-    "--root",
-    "-z",
-    "--no-abbrev",
-    "--no-renames",
-    "--no-show-signature",
-    "--encoding=UTF-8",
-  ];
   const walk = ["--first-parent", "--diff-merges=first-parent", "--no-follow"];
-  const fields = await gitFields(repo, ["log", ...shape, ...walk, ...range, "--", ...paths.map(literal)]);
+  const fields = await gitFields(repo, [
+    "log",
+    "--format=%H %P",
+    ...RAW_LOG,
+    ...walk,
+    ...range,
+    "--",
+    ...paths.map(literal),
+  ]);
   const commits: LoggedCommit[] = [];
   for (let index = 0; index < fields.length; index++) {
     const field = (fields[index] as string).trimStart();

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { accessSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf } from "./errors.ts";
 
@@ -8,6 +8,16 @@ export function readIfPresent(path: string): Buffer | undefined {
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
     throw error;
+  }
+}
+
+/** Whether the path is a file, and this user has the given access to it. */
+export function isFileWith(access: number, path: string): boolean {
+  try {
+    accessSync(path, access);
+    return statSync(path).isFile();
+  } catch {
+    return false;
   }
 }
 

@@ -1,11 +1,11 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
+import { constants, existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "dotenv";
 import { readText } from "../../core/formats/text.ts";
 import { foldersDownTo, isEnvFile, isEnvTemplate } from "../../core/redact/env-files.ts";
 import type { Context, Environment } from "../../util/context.ts";
 import { codeOf } from "../../util/errors.ts";
-import { readIfPresent } from "../../util/files.ts";
+import { isFileWith, readIfPresent } from "../../util/files.ts";
 
 /** What any program needs in order to start. */
 const BASICS = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|WINDIR)$/i;
@@ -51,14 +51,7 @@ function assignmentsIn(folder: string, isWanted: (name: string) => boolean): [st
     ]);
 }
 
-function isReadableFile(path: string): boolean {
-  try {
-    accessSync(path, constants.R_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+const isReadableFile = (path: string) => isFileWith(constants.R_OK, path);
 
 /**
  * Every variable whose value may be a secret: the environment's, and those of each env file between a root and the
