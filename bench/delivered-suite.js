@@ -33,7 +33,7 @@ const criteria = (n) => `${IDS.map((id) => `- **${id}.** What must hold of the l
 \`\`\`
 `;
 
-function evidence(n, scenario, { id, commit }) {
+function evidence(n) {
   const tools = ["search", "get", "list"].map((verb) => ({
     name: `${verb}_${n}`,
     description: `[RO] Will ${verb} the records of case ${n}.`,
@@ -41,17 +41,22 @@ function evidence(n, scenario, { id, commit }) {
     annotations: { readOnlyHint: true },
   }));
   return {
-    ft: { format: 1, scenario, handoff: id, commit, backend: "anthropic", tier: "scripted" },
-    run: { status: "completed", problems: [] },
     tokens: { word: `w${n}x` },
     steps: { list: { result: { tools } }, ask: { exitCode: 0, stdout: `case ${n}: w${n}x\n`, stderr: "" } },
   };
 }
 
+const header = (scenario, { id, commit }) => ({
+  ft: { format: 1, exactNumbers: true, scenario, handoff: id, commit, backend: "anthropic", tier: "scripted" },
+  run: { status: "completed", problems: [] },
+});
+
+const ORDINARY = { ids: IDS, criteria, evidence, indent: 2 };
+
 /** Returns a function that gives a fresh leader, one fetch behind a remote on which `count` scenarios are done. */
-export async function deliveredSuite(count) {
+export async function deliveredSuite(count, { ids, criteria, evidence, indent } = ORDINARY) {
   const slugs = Array.from({ length: count }, (_, n) => `${String(n).padStart(5, "0")}-case`);
-  const scenarios = Object.fromEntries(slugs.map((slug, n) => [slug, { ids: IDS, expected: criteria(n) }]));
+  const scenarios = Object.fromEntries(slugs.map((slug, n) => [slug, { ids, expected: criteria(n) }]));
   const { folder, leader, executor } = createRepos(suiteFiles(scenarios), newFolder());
   for (const place of [leader, executor]) place.git("config", "gc.auto", "0");
   const { handoff } = (await leader.ft("bridge", "all", "--json")).json;
@@ -59,7 +64,7 @@ export async function deliveredSuite(count) {
   executor.edit(`${SUITE}/STATE.md`, /\| pending/g, "| done");
   executor.edit(`${SUITE}/STATE.md`, "holder: executor", "holder: leading");
   const artifacts = slugs.map((slug, n) =>
-    handMadeArtifacts(slug, { ids: IDS, raw: JSON.stringify(evidence(n, slug, handoff), null, 2) }),
+    handMadeArtifacts(slug, { ids, raw: JSON.stringify({ ...header(slug, handoff), ...evidence(n) }, null, indent) }),
   );
   executor.push(Object.assign({}, ...artifacts));
 

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "ft-bench-")));
@@ -30,6 +30,22 @@ export function besideBaseline(rounds, preparePlace, args) {
   });
   const [work, baseline] = ["work", "baseline"].map((key) => median(samples.map((sample) => sample[key])));
   return { work, baseline, ratio: work / baseline };
+}
+
+/** One run's milliseconds and peak memory. */
+export function timeWithPeak(place, args, env) {
+  const [script, peak] = ["peak.cjs", "peak"].map((name) => join(newFolder(), name));
+  const note = `require("fs").writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS))`;
+  writeFileSync(script, `process.on("exit", () => ${note});`);
+  const ms = time(place, ["--require", script, ...args], env);
+  return { ms, mebibytes: Number(readFileSync(peak, "utf8")) / 1024 };
+}
+
+export function printHeading() {
+  console.log(
+    `Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0].model}. Ratios are to \`node -e 0\`.\n`,
+  );
+  console.log("| Work | Measured | Target | Met |\n| --- | --- | --- | --- |");
 }
 
 /** Prints a line of the table of results. A missed target makes the exit code 1. */

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync } from "node:fs";
-import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import { FT, placeAt } from "../tests/support/repos.js";
 import { deliveredSuite } from "./delivered-suite.js";
-import { besideBaseline, newFolder, row, time } from "./measure.js";
+import { measureLongLists } from "./long-list.js";
+import { besideBaseline, newFolder, printHeading, row, timeWithPeak } from "./measure.js";
 import { measureModelServer } from "./model.js";
 
 const VERDICT = [FT, "verdict", "all"];
@@ -17,17 +17,10 @@ function ratioRow(work, { ratio, work: ms, baseline }, most) {
 function observe(place) {
   const tools = placeAt(newFolder(), newFolder());
   const git = execFileSync("sh", ["-c", "command -v git"]).toString().trim();
-  tools.write({
-    git: `#!/bin/sh\necho >> ${tools.root}/calls\nexec ${git} "$@"\n`,
-    "peak.cjs": `process.on("exit", () => require("fs").writeFileSync("${tools.root}/peak", String(process.resourceUsage().maxRSS)));`,
-  });
+  tools.write({ git: `#!/bin/sh\necho >> ${tools.root}/calls\nexec ${git} "$@"\n` });
   chmodSync(join(tools.root, "git"), 0o755);
-  time(place, ["--require", join(tools.root, "peak.cjs"), ...VERDICT], { PATH: `${tools.root}:${place.env.PATH}` });
-  return {
-    judged: place,
-    processes: readFileSync(join(tools.root, "calls")).length,
-    mebibytes: Number(tools.read("peak")) / 1024,
-  };
+  const { mebibytes } = timeWithPeak(place, VERDICT, { PATH: `${tools.root}:${place.env.PATH}` });
+  return { judged: place, processes: readFileSync(join(tools.root, "calls")).length, mebibytes };
 }
 
 async function measureSuite(count, rounds) {
@@ -39,10 +32,7 @@ async function measureSuite(count, rounds) {
   return { ...observed, unjudged, status, verdict: besideBaseline(rounds, freshLeader, VERDICT) };
 }
 
-console.log(
-  `Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0].model}. Ratios are to \`node -e 0\`.\n`,
-);
-console.log("| Work | Measured | Target | Met |\n| --- | --- | --- | --- |");
+printHeading();
 const nowhere = placeAt(newFolder(), newFolder());
 ratioRow(
   "`ft --version`",
@@ -71,3 +61,5 @@ ratioRow("`ft status`, 10,000 judged rows", huge.status, 10);
 const counts = [small, large, huge].map(({ processes }) => processes);
 row("Git processes for 22, 1,000 and 10,000", counts.join(", "), "no growth", Math.max(...counts) === counts[0]);
 measureModelServer();
+
+await measureLongLists();

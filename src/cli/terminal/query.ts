@@ -2,7 +2,7 @@ import { typeOf } from "../../core/grading/compare.ts";
 import { describePlace } from "../../core/grading/describe.ts";
 import { compilePath } from "../../core/grading/json-path.ts";
 import { type Selection, select } from "../../core/grading/select.ts";
-import { CHECK_DEADLINE_MS } from "../../core/grading/time-limit.ts";
+import { checkDeadline } from "../../core/grading/time-limit.ts";
 import { Node } from "../../core/grading/walk.ts";
 import { rawFilesOf, readRaw } from "../../report/gather/run-files.ts";
 import type { StoredRun } from "../../report/gather/source.ts";
@@ -34,7 +34,7 @@ export function queryEvidence(run: StoredRun, path: string, rawName: string): Se
   }
   const raw = readNamedRaw(run, rawName);
   try {
-    const selection = withDeadline(() => select(path, raw), CHECK_DEADLINE_MS);
+    const selection = withDeadline(() => select(path, raw), checkDeadline(raw));
     // The grader's copy of the evidence has markers that the file has not.
     const stored = ({ parent, key }: Node): unknown =>
       parent ? (stored(parent) as Record<string, unknown>)[key] : raw;

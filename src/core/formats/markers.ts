@@ -7,4 +7,5 @@ export const cutMarker = (limit: string) => `[ft:cut at ${limit}]`;
 /** Stands where a secret was removed. */
 export const redactedMarker = (what: string) => `[ft:redacted ${what}]`;
 
-export const hasGap = (text: string) => text.includes("[ft:cut ") || text.includes("[ft:redacted ");
+export const hasGap = (text: string) =>
+  text.includes("[ft:") && (text.includes("[ft:cut ") || text.includes("[ft:redacted "));

@@ -69,8 +69,9 @@ function scalarsIn(node: YamlNode, path: Path, input: string, collections: Map<u
   const nodeOf = (key: PropertyKey, item: unknown): YamlNode | undefined => {
     if (!isList)
       return children[children.findIndex((child, at) => isPair(child, children[at + 1], key, item)) + 1 || -1];
-    const at = children.findIndex((child, index) => index >= next && Object.is(child.value, item));
-    next = Math.max(next, at + 1);
+    let at = next;
+    while (at < children.length && !Object.is(children[at]?.value, item)) at++;
+    if (at < children.length) next = at + 1;
     return children[at];
   };
   return (isList ? [...value.entries()] : Object.entries(value)).flatMap(([key, item]) => {

@@ -56,6 +56,7 @@ const isZero = (order: number) => order === 0;
 /** Whether two values were the same before anything was lost. */
 export function same(a: unknown, b: unknown): Truth {
   if (typeof a === "string" && typeof b === "string") return sameText(a, b);
+  if (Number.isSafeInteger(a) && Number.isSafeInteger(b)) return a === b;
   if (isNumeric(a) && isNumeric(b)) return compareNumbers(a, b, isZero);
   if (isLost(a) || isLost(b)) return GAP;
   if (Array.isArray(a) && Array.isArray(b)) {
@@ -115,42 +116,53 @@ function hashOf(value: unknown): number {
   return hash;
 }
 
+/** A hash table of positions in `items`. A `Map` of a million buckets would take seconds, and hundreds of MiB. */
+function createIndex(items: readonly unknown[]) {
+  // Both hold positions counted from 1, so that 0 ends a chain.
+  const heads = new Uint32Array(2 ** Math.ceil(Math.log2(items.length + 1)));
+  const next = new Uint32Array(items.length + 1);
+  const hashes = new Int32Array(items.length + 1);
+  return {
+    add(position: number, hash: number): void {
+      const slot = hash & (heads.length - 1);
+      next[position + 1] = heads[slot] as number;
+      hashes[position + 1] = hash;
+      heads[slot] = position + 1;
+    },
+    /** Removes one item that is surely equal to the value, and says whether there was one. */
+    take(value: unknown, hash: number): boolean {
+      const slot = hash & (heads.length - 1);
+      for (let before = 0, at = heads[slot]; at; before = at, at = next[at]) {
+        if (hashes[at] !== hash || sameAsWritten(value, items[at - 1]) !== true) continue;
+        if (before) next[before] = next[at] as number;
+        else heads[slot] = next[at] as number;
+        return true;
+      }
+      return false;
+    },
+  };
+}
+
 /** Whether the values are those wanted, each as often, in any order. */
 export function sameMembers(values: readonly unknown[], wanted: readonly unknown[]): boolean {
   if (values.length !== wanted.length) return false;
-  const left = new Map<number, unknown[]>();
-  for (const member of wanted) {
-    const hash = hashOf(member);
-    if (!left.get(hash)?.push(member)) left.set(hash, [member]);
-  }
-  return values.every((value) => {
-    const alike = left.get(hashOf(value)) ?? [];
-    const index = alike.findLastIndex((member) => sameAsWritten(value, member) === true);
-    return index >= 0 && alike.splice(index, 1);
-  });
+  const left = createIndex(wanted);
+  for (let position = 0; position < wanted.length; position++) left.add(position, hashOf(wanted[position]));
+  return values.every((value) => left.take(value, hashOf(value)));
 }
 
 /** True, or why the value cannot be shown equal even to itself. */
-export function isExact(value: unknown): Truth {
-  return same(value, value);
-}
+export const isExact = (value: unknown): Truth => same(value, value);
 
 export function allDiffer(items: readonly unknown[]): Truth {
   if (items.length < 2) return !isCutList(items) || GAP;
-  // An open-addressed table of the items' positions, counted from 1.
-  const slots = new Uint32Array(2 ** Math.ceil(Math.log2(items.length * 2)));
-  const hashes = new Int32Array(items.length);
-  return all(items, (item, index) => {
+  const seen = createIndex(items);
+  return all(items, (item, position) => {
     const exact = isExact(item);
     if (exact !== true) return exact;
     const hash = hashOf(item);
-    hashes[index] = hash;
-    let slot = hash & (slots.length - 1);
-    for (let taken = slots[slot]; taken; taken = slots[slot]) {
-      if (hashes[taken - 1] === hash && same(items[taken - 1], item) === true) return false;
-      slot = (slot + 1) & (slots.length - 1);
-    }
-    slots[slot] = index + 1;
+    if (seen.take(item, hash)) return false;
+    seen.add(position, hash);
     return true;
   });
 }

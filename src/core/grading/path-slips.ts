@@ -41,7 +41,8 @@ function addKeys(value: unknown, keys: Set<string>, deep: boolean): void {
     for (const inner of Object.values(value)) addKeys(inner, keys, true);
 }
 
-const isScalar = (value: unknown) => typeof value !== "object";
+const isScalar = ({ value }: Node) => typeof value !== "object";
+const isObject = ({ value }: Node) => isRecord(value);
 
 /** The slip of a selector that found nothing anywhere. */
 function slipOf(
@@ -49,29 +50,29 @@ function slipOf(
   { descends }: Segment,
   { missed, first }: Trace,
 ): Omit<Slip, "selectsMore"> | undefined {
-  const values = (descends && !missed.length ? [first] : missed)
-    .map(({ value }) => value)
-    .filter((value) => value !== null);
+  const isSomething = ({ value }: Node) => value !== null;
+  const tried = descends && !missed.length ? [first] : missed;
+  const nodes = tried.every(isSomething) ? tried : tried.filter(isSomething);
   const place = (missed[0] ?? first).getPath();
   const slip = (mistake: string, detail: string) => ({ mistake, detail });
-  if (!values.length) return undefined;
+  if (!nodes[0]) return undefined;
   if (selector.kind === "name") {
     const keys = new Set<string>();
-    for (const value of values) addKeys(value, keys, descends);
+    for (const { value } of nodes) addKeys(value, keys, descends);
     const near = [...keys].find((key) => isNearMiss(selector.name, key));
     const name = JSON.stringify(selector.name);
     if (near !== undefined) return slip("misspells a key", `no key ${name}, but one named ${JSON.stringify(near)}`);
     const leftOut = (node: Node) => levelLeftOut(node, selector.name);
     if (!descends && missed[0] && missed.every(leftOut))
       return slip("leaves out a level", `no key ${name} in ${place}; look for it under .${leftOut(missed[0])}`);
-    if (values.every(isScalar))
+    if (nodes.every(isScalar))
       return slip(
         "goes on past a string, number or boolean",
-        `that the path leads nowhere from ${place}, which is a ${typeOf(values[0])}`,
+        `that the path leads nowhere from ${place}, which is a ${typeOf(nodes[0].value)}`,
       );
-    if (!descends && !values.some(isRecord))
+    if (!descends && !nodes.some(isObject))
       return slip("takes a key of a list", `a list at ${place}, which needs [*] before the key ${name}`);
-  } else if ((selector.kind === "index" || selector.kind === "slice") && !descends && values.every(isRecord)) {
+  } else if ((selector.kind === "index" || selector.kind === "slice") && !descends && nodes.every(isObject)) {
     return slip("takes an index of an object", `an object at ${place}, which has no index`);
   }
   return undefined;

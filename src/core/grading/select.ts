@@ -47,7 +47,8 @@ export function select(path: string, raw: unknown): Selection {
             ? isRecord(value)
             : kind === "index" && Array.isArray(value);
       deadEnd ??= level === lastKeyOf(query) ? missed.find((node) => !couldHave(node)) : missed[0];
-      lacking = selectors.length > 1 ? [...new Set(lacking.concat(missed))] : lacking.concat(missed);
+      lacking = lacking.length ? lacking.concat(missed) : missed;
+      if (selectors.length > 1) lacking = [...new Set(lacking)];
     }
   }
   const absentKeys = () =>

@@ -5,20 +5,41 @@ import { stringifyJson } from "../../util/json.ts";
 import type { Raws } from "../formats/evidence.ts";
 
 export const SCENARIO_DEADLINE_MS = 5000;
-/** No signal is handled while a check runs, so this must leave time to answer Ctrl+C within two seconds. */
+/** The event loop stands still while a check runs, so this leaves time to answer a signal within two seconds. */
 export const CHECK_DEADLINE_MS = 1500;
 const PAUSE_EVERY_MS = 100;
 const WORTH_REMEMBERING_MS = 1;
 
+const MANY_VALUES = 100_000;
+
+function hasManyValues(evidence: unknown): boolean {
+  const pending = [evidence];
+  for (let count = 0; pending.length; ) {
+    const next = pending.pop();
+    if (typeof next !== "object" || next === null) continue;
+    const members = Array.isArray(next) ? next : Object.values(next);
+    count += members.length;
+    if (count >= MANY_VALUES) return true;
+    for (const member of members) pending.push(member);
+  }
+  return false;
+}
+
+/** How long one check may take. On large evidence a sound one takes a while too, so it may use all the scenario's time. */
+export const checkDeadline = (evidence: unknown) =>
+  hasManyValues(evidence) ? SCENARIO_DEADLINE_MS : CHECK_DEADLINE_MS;
+
 interface Clock {
   leftMs: number;
+  /** Worked out when the first check needs it. */
+  checkMs?: number;
   /** The results that took time, by what was asked. */
   results: Map<string, unknown>;
 }
 
 const clocks = new WeakMap<Raws, { clock: Clock; variant: string }>();
 
-function clockOf(raws: Raws) {
+function clockOf(raws: Raws): { clock: Clock; variant: string } {
   const known = clocks.get(raws) ?? { clock: { leftMs: SCENARIO_DEADLINE_MS, results: new Map() }, variant: "" };
   clocks.set(raws, known);
   return known;
@@ -56,13 +77,16 @@ export function onTheClock<T>(
   if (attempt?.clock === clock && attempt.progressed && start - pausedAt > PAUSE_EVERY_MS) throw new Pause();
 
   const outOfTime = () => new DeadlinePassed(`the scenario's checks have used their ${SCENARIO_DEADLINE_MS / 1000} s`);
-  const allowed = Math.ceil(Math.min(CHECK_DEADLINE_MS, clock.leftMs));
+  const limit: Limit = (part) => {
+    clock.checkMs ??= checkDeadline([...raws.values()]);
+    return withDeadline(part, Math.ceil(Math.min(clock.checkMs, clock.leftMs)));
+  };
   let result: T;
   try {
-    if (allowed <= 0) throw outOfTime();
-    result = work((part) => withDeadline(part, allowed));
+    if (clock.leftMs <= 0) throw outOfTime();
+    result = work(limit);
   } catch (error) {
-    result = onError(error instanceof DeadlinePassed && allowed < CHECK_DEADLINE_MS ? outOfTime() : error);
+    result = onError(error instanceof DeadlinePassed && clock.leftMs <= (clock.checkMs ?? 0) ? outOfTime() : error);
   }
   const took = performance.now() - start;
   clock.leftMs -= took;

@@ -47,6 +47,12 @@ it.each([
   expect(clock.limits).toEqual([CHECK_DEADLINE_MS]);
 });
 
+it("lets one check on large evidence use all of the scenario's time", () => {
+  clock.cost = 3000;
+  const large = new Map([["", { list: [1], more: Array(100_000).fill(0) }]]);
+  expect([large, raws].map((evidence) => evaluateCheck(slow(0), evidence).status)).toEqual(["OK", "BLOCKED"]);
+});
+
 it("spares a plain check the cost of a deadline", () => {
   expect(evaluateCheck({ path: "$.text", matches: "^a+", contains: { from: "$.text" } }, raws).status).toBe("OK");
   expect(clock.limits).toEqual([]);
