@@ -2,7 +2,16 @@
 // selects, and another library validates. `undefined` means "the wrong type", which passes under no negation.
 import { isDeepStrictEqual } from "node:util";
 import { Validator } from "@cfworker/json-schema";
-import { query } from "json-p3";
+import { JSONPathEnvironment } from "json-p3";
+
+// json-p3 turns a list or a number into text before it tries a pattern, where the RFC says "no match".
+const environment = new JSONPathEnvironment();
+for (const name of ["match", "search"]) {
+  const original = environment.functionRegister.get(name);
+  const call = (text, pattern) => typeof text === "string" && original.call(text, pattern);
+  environment.functionRegister.set(name, { ...original, call });
+}
+const query = (path, value) => environment.query(path, value);
 
 const typeOf = (value) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
 const given = (type, value, test) => (typeOf(value) === type ? test() : undefined);

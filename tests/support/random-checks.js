@@ -118,6 +118,8 @@ export function createGenerator(random, { accents }) {
       () => `${pick([`length(${own})`, `count(${own}[*])`, `value(${own}[*])`])} ${sign()} ${below(4)}`,
       () => `${own}[?@ ${sign()} ${literal(values.flatMap(membersOf))}]`,
     ];
+    if (values.some(Array.isArray)) simple.push(...Array(3).fill(() => `length(${own}) ${sign()} ${below(4)}`));
+    simple.push(() => pick([`!@['${pick(TYPOS)}']`, `@['${anyKey()}'] != ${literal(values)}`]));
     const inner = () => condition(members, depth - 1);
     if (!depth || chance(0.65)) return oneOf(...simple);
     return oneOf(
@@ -142,7 +144,7 @@ export function createGenerator(random, { accents }) {
         () => "[*]",
         filter,
         filter,
-        () => pick(["[0]", "[1]", "[-1]", "[0,1]", "[:2]", "[1:]", "[-2:]", "[::-1]"]),
+        () => pick(["[0]", "[1]", "[-1]", "[-2]", "[-2]", "[0,1]", "[:2]", "[1:]", "[-2:]", "[::-1]"]),
       );
     }
     return chance(0.75)
@@ -173,6 +175,8 @@ export function createGenerator(random, { accents }) {
     const inner = (of = value) => (depth ? schema(of, depth - 1) : chance(0.8));
     const member = () => inner(near(membersOf(value)));
     const key = keyIn([value]);
+    // Further down, the naive grader's library wrongly lets `unevaluated…` see what a parent schema looked at.
+    const rest = (plain, unevaluated) => (depth === 2 && chance(0.5) ? unevaluated : plain);
     const size = () => Math.max(0, (typeof value === "string" ? value.length : membersOf(value).length) + below(3) - 1);
     const ofAny = [
       () => ({
@@ -193,7 +197,7 @@ export function createGenerator(random, { accents }) {
       array: [
         () => ({ [pick(["minItems", "maxItems"])]: size() }),
         () => ({ items: member() }),
-        () => ({ prefixItems: [member(), member()], [pick(["items", "unevaluatedItems"])]: member() }),
+        () => ({ prefixItems: [member(), member()], [rest("items", "unevaluatedItems")]: member() }),
         () => ({ contains: member(), ...(chance(0.5) && { minContains: below(3), maxContains: below(3) }) }),
         () => ({ uniqueItems: true }),
       ],
@@ -201,7 +205,7 @@ export function createGenerator(random, { accents }) {
         () => ({ required: [key] }),
         () => ({ [pick(["minProperties", "maxProperties"])]: size() }),
         () => ({ properties: { [key]: inner(value[key] ?? null) } }),
-        () => ({ properties: { [key]: true }, [pick(["additionalProperties", "unevaluatedProperties"])]: member() }),
+        () => ({ properties: { [key]: true }, [rest("additionalProperties", "unevaluatedProperties")]: member() }),
         () => ({ patternProperties: { "^cust-1|error": member() } }),
         () => ({ propertyNames: inner(key) }),
         () => (chance(0.5) ? { dependentRequired: { [key]: [anyKey()] } } : { dependentSchemas: { [key]: inner() } }),
@@ -252,7 +256,14 @@ export function createGenerator(random, { accents }) {
       () => ({ count: chance(0.4) ? count() : { [pick(["gte", "gte", "lte", "equals"])]: count() } }),
       () => ({ [pick(["every", "some", "none"])]: valueTest(values) }),
       () => ({ [pick(["every", "some", "none"])]: valueTest(values) }),
-      () => ({ [pick(["set", "sequence"])]: chance(0.7) ? listed() : listed().toReversed() }),
+      () => ({
+        [pick(["set", "sequence"])]: oneOf(
+          listed,
+          listed,
+          () => listed().toReversed(),
+          () => listed().map((_, __, all) => pick(all)),
+        ),
+      }),
       () => valueTest(values),
     );
   }

@@ -33,7 +33,12 @@ function refuseLoneAbsence({ id, line, checks }: Criterion, file: string): void 
     !appliesIn(setting, absence) || checks.some((check) => appliesIn(setting, check) && provesPresence(check, absence));
   if (checks.every((check) => check.count !== 0 || EVERY_SETTING.every((setting) => supported(check, setting)))) return;
   const problem = `${id}: a check for absence stands alone, so it would pass on empty evidence`;
-  throw new FileError(file, line, problem, `Add a check of ${id} that shows the evidence is there.`);
+  throw new FileError(
+    file,
+    line,
+    problem,
+    `Add a check of ${id} that shows the evidence is there, or for a flag write \`absentOr: false\`.`,
+  );
 }
 
 /** Takes an ID's tiers and backends from an entry that has no path. */

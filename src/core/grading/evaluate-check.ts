@@ -103,7 +103,9 @@ function findFailure(tests: Tests, selection: Selection): Failure | undefined {
         mayLack.every((what) => what === "the last key"),
       )
     : slip && ofSlip(slip);
-  if (gap) return gap;
+  // `not: { equals: true }` is most people's first try at "absent or false".
+  const meansAbsent = tests.not && !nodes.length && lacking[0] && !selection.deadEnd && !selection.doubt && !slips[0];
+  if (gap) return meansAbsent ? { actual: `${gap.actual}. If the key may be absent, use \`absentOr\`` } : gap;
   // `absentOr` needs something in which the key is absent.
   if (!nodes.length && (mayLack.includes("nothing") || ("absentOr" in tests && !lacking.length)))
     return { actual: "nothing" };

@@ -5,7 +5,7 @@ import { isRecord, stringifyJson } from "../../util/json.ts";
 import { hasGap } from "../formats/markers.ts";
 import { allDiffer, compareNumbers, isMultiple, isNumeric, type Numeric, sameAsWritten, typeOf } from "./compare.ts";
 import { cachedMatchers, textLength } from "./compare-text.ts";
-import { besideLimit, GAP, isCutList, isLost, knownItems, nearestDouble, whyKeysHidden } from "./loss.ts";
+import { besideLimit, GAP, isCutList, isLost, knownItems, knownLength, nearestDouble, whyKeysHidden } from "./loss.ts";
 import { all, any, both, either, negate, type Truth } from "./truth.ts";
 
 type Fields = Record<string, unknown>;
@@ -116,13 +116,13 @@ const OF_STRINGS: Record<string, Keyword<string>> = {
 const eachItem = (list: unknown[], start: number, end: number, test: (item: unknown, index: number) => Truth) =>
   both(
     all(knownItems(list), (item, index) => index < start || index >= end || test(item, index)),
-    !isCutList(list) || end < list.length || GAP,
+    !isCutList(list) || end <= knownLength(list) || GAP,
   );
 
 const prefixLength = (schema: Fields) => (schema.prefixItems as Schema[] | undefined)?.length ?? 0;
 
 const OF_ARRAYS: Record<string, Keyword<unknown[]>> = {
-  ...sizeBounds("Items", (list: unknown[]) => (isCutList(list) ? [list.length - 1, GAP] : [list.length, false])),
+  ...sizeBounds("Items", (list: unknown[]) => [knownLength(list), isCutList(list) && GAP]),
   prefixItems:
     (inner: Schema[], { testFor }) =>
     (list) =>

@@ -2,6 +2,7 @@
 // for `$.steps.lint.json.errors[*]`, or `$.steps.call.isError` for `$.steps.call.result.isError`.
 import { isRecord } from "../../util/json.ts";
 import { isEnvelope } from "../formats/evidence.ts";
+import { isLost, whyKeysHidden } from "./loss.ts";
 import type { Node } from "./walk.ts";
 
 const OF_A_PROCESS = ["outcome", "problem", "exitCode", "signal", "stdout", "stderr"];
@@ -33,6 +34,10 @@ export function levelLeftOut(node: Node, name: string): string | undefined {
     return kind?.fields.includes(name) ? undefined : kind?.answer;
   }
   const { structuredContent } = value;
-  const isToolResult = node.key === "result" && parent && isStep(parent) && isRecord(structuredContent);
-  return isToolResult && name !== "isError" && Object.hasOwn(structuredContent, name) ? "structuredContent" : undefined;
+  if (node.key !== "result" || !parent || !isStep(parent) || name === "isError") return undefined;
+  // A key that was cut or redacted there may have been this one.
+  const mayHaveIt = isRecord(structuredContent)
+    ? Object.hasOwn(structuredContent, name) || whyKeysHidden(structuredContent, name) !== undefined
+    : isLost(structuredContent);
+  return mayHaveIt ? "structuredContent" : undefined;
 }

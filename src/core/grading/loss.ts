@@ -44,13 +44,19 @@ export function besideLimit(value: unknown, limit: unknown): unknown {
 export const isRounded = (value: unknown) =>
   typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21;
 
-/** The last item of such a list is no member: it stands for any number of them. */
-export function isCutList(list: readonly unknown[]): boolean {
-  const last = list[list.length - 1];
-  return typeof last === "string" && last.startsWith("[ft:cut ") && !last.startsWith("[ft:cut number ") && isLost(last);
+const isCutMarker = (item: unknown) =>
+  typeof item === "string" && item.startsWith("[ft:cut ") && !item.startsWith("[ft:cut number ") && isLost(item);
+
+/** How many items are surely members. Cut markers at a list's end are none: they stand for any number of them. */
+export function knownLength(list: readonly unknown[]): number {
+  let { length } = list;
+  while (length && isCutMarker(list[length - 1])) length--;
+  return length;
 }
 
-export const knownItems = (list: readonly unknown[]) => (isCutList(list) ? list.slice(0, -1) : list);
+export const isCutList = (list: readonly unknown[]) => knownLength(list) < list.length;
+
+export const knownItems = (list: readonly unknown[]) => (isCutList(list) ? list.slice(0, knownLength(list)) : list);
 
 /** The key of a note on an object, for a loss that has no marker. No path or test can see a symbol. */
 export const NOTE = Symbol("loss");

@@ -5,7 +5,7 @@ import { isRecord } from "../../util/json.ts";
 import { typeOf } from "./compare.ts";
 import { holds } from "./filter.ts";
 import type { Query, Segment, Selector } from "./json-path.ts";
-import { GAP, isCutKey, isCutList, isLost, nearestDouble, noteOn, whyKeysHidden } from "./loss.ts";
+import { GAP, isCutKey, isCutList, isLost, knownLength, nearestDouble, noteOn, whyKeysHidden } from "./loss.ts";
 
 export type Location = readonly (string | number)[];
 
@@ -130,7 +130,8 @@ export class Walk {
   private eachMember(node: Node, visit: (value: unknown, key: string | number) => void): void {
     const { value } = node;
     if (Array.isArray(value)) {
-      const known = this.doubts(node, isCutList(value) ? GAP : undefined) ? value.length - 1 : value.length;
+      const known = knownLength(value);
+      if (known < value.length) this.doubts(node, GAP);
       for (let index = 0; index < known; index++) visit(value[index], index);
     } else if (isRecord(value)) {
       const note = noteOn(value);
@@ -154,7 +155,7 @@ export class Walk {
     } else if (selector.kind === "index") {
       if (!Array.isArray(value)) return "absent";
       const index = selector.index < 0 ? value.length + selector.index : selector.index;
-      if (isCutList(value) && (selector.index < 0 || index >= value.length - 1)) return void this.doubts(node, GAP);
+      if (isCutList(value) && (selector.index < 0 || index >= knownLength(value))) return void this.doubts(node, GAP);
       if (index < 0 || index >= value.length) return "absent";
       into.push(new Node(value[index], node, index));
     } else if (selector.kind === "slice") {
@@ -179,8 +180,8 @@ export class Walk {
     const { start = 0, stop = Infinity, step } = slice;
     // Only a slice that counts forward from the start keeps its members when the list grows.
     const fromStart = step > 0 && start >= 0 && stop >= 0;
-    if (!fromStart || stop >= list.length) this.doubts(node, GAP);
-    return fromStart ? sliceIndexes(slice, list.length - 1) : [];
+    if (!fromStart || stop > knownLength(list)) this.doubts(node, GAP);
+    return fromStart ? sliceIndexes(slice, knownLength(list)) : [];
   }
 
   /** A doubt in here is the filter's to weigh: `false && unknown` is still false. */

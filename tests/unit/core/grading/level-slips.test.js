@@ -42,3 +42,8 @@ it("leaves the steps of a raw file that was made by hand alone", () => {
 it.each(Object.entries(ANSWERING_STEPS))("knows every field of a %s step", (name, { fields }) => {
   expect(fields).toEqual(expect.arrayContaining(Object.keys(STEP_KINDS[name].evidence.shape)));
 });
+
+it.each([{ "[ft:redacted key]": [1] }, "[ft:cut at 1 MiB]"])("is not hidden by a structuredContent of %j", (lost) => {
+  const call = { ...steps.call, result: { content: [], structuredContent: lost } };
+  expect(evaluate("$.steps.call.result.rows[*]", { ft: { format: 1 }, steps: { call } }).status).toBe("FAIL");
+});

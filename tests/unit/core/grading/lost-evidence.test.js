@@ -26,6 +26,7 @@ describe.each([
   ["a slice from the end", { path: "[-1:]", some: { equals: 1 } }, [1], [1, CUT]],
   ["the only match of a filter", { path: "[?@ > 0]", equals: 1 }, [1], [1, CUT]],
   ["a count that takes in the marker", { path: "[*]", count: { gte: 2 } }, [1, 2], [1, CUT]],
+  ["a count of a list that was cut twice", { path: "[*]", count: { gte: 2 } }, [1, 2], [1, CUT, CUT]],
   ["a count of a cut list itself", { count: 1 }, [1], [1, CUT]],
   ["!= in a filter", { path: "[?@.a != 'cust-1']", count: 1 }, [{ a: "x" }], [{ a: GONE }]],
   ["!= under some", { path: "[?@.a != 'cust-1']", count: { gte: 1 } }, [{ a: "x" }], [{ a: `cust${GONE}` }]],

@@ -108,6 +108,7 @@ it.each([
   ["$.empty[*]", { count: 0, every: { equals: 1 } }, "nothing"],
   ["$.result.isError", { absentOr: false }, "true at $.result.isError"],
   ["$.word", { absentOr: false }, "its type is string"],
+  ["$.fine.isError", { not: { equals: true } }, "use `absentOr`"],
   ["$.cut[?!@.error]", SOME, "cannot be confirmed"],
 ])("%s with %j fails: %s", (path, tests, words) => {
   expect(evaluate(path, tests)).toMatchObject({ status: "FAIL", actual: expect.stringContaining(words) });
