@@ -74,6 +74,16 @@ export function stdioLink(server: RunningProcess): Link {
 /** An empty chunk would stall a `Response` on Node 20. */
 const asChunks = (text: string) => (text ? [Buffer.from(text)] : []);
 
+/** Node's own `fetch` gives up after 300 s. The step's deadline must be the only one. */
+async function patientFetch(input: string | URL, init?: RequestInit): Promise<Response> {
+  const { default: undici } = await import("undici");
+  const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0, pipelining: 0 });
+  const headers = Object.fromEntries(new Headers(init?.headers));
+  const response = await undici.fetch(input, { ...(init as object), headers, dispatcher });
+  const { status, statusText, body } = response;
+  return new Response(body as ReadableStream | null, { status, statusText, headers: [...response.headers] });
+}
+
 export function httpLink(address: string, headers: Record<string, string> | undefined): Link {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new StepFailure("blocked", `"${address}" is not an HTTP URL`);
@@ -99,7 +109,7 @@ export function httpLink(address: string, headers: Record<string, string> | unde
     }
   }
   const watchedFetch = async (input: string | URL, init?: RequestInit) => {
-    const response = await fetch(input, init);
+    const response = await patientFetch(input, init);
     return response.body ? new Response(watch(response.body, init?.method === "POST"), response) : response;
   };
   const transport = exactHttpTransport(url, headers, watchedFetch);
