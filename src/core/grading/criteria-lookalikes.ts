@@ -220,11 +220,12 @@ function* withoutIds({ lines, tables, taken, byId }: ReadPage): Generator<number
   for (const { items, parent, heading, introduced } of lists) {
     if (taken.has(parent ?? -1) || isAsideHeading(heading)) continue;
     const ofCriteria = items.some((index) => firsts.has(index));
+    const followsCriteria = lists.some((list) => list.heading === heading && list.items.some((one) => firsts.has(one)));
     const inSection = parent === undefined && !introduced && !readIdLabel(heading.replace(/^#+/, ""));
     for (const index of items.filter((one) => !taken.has(one) && !groupTitles.has(one))) {
       const line = lines[index] as string;
       const [marker, , , taskBox] = ITEM.exec(line) as RegExpExecArray;
-      const isDemand = inSection && DEMAND.test(line) && (taskBox || CRITERIA_HEADING.test(heading));
+      const isDemand = inSection && DEMAND.test(line) && (taskBox || followsCriteria || CRITERIA_HEADING.test(heading));
       if ((ofCriteria || isDemand) && !isExcused(line.slice(marker.length))) yield index;
     }
   }

@@ -83,9 +83,12 @@ export function whyKeysHidden(object: object, name?: string): string | undefined
   return undefined;
 }
 
+/** UTF-16 that was read as UTF-8: each letter has a NUL beside it, so no word is found in it. */
+const isUtf16 = (text: string) => text.includes("\0") && /(?:[^\0]\0){4}/.test(text);
+
 /** Whether anything at all was cut or redacted in the value. */
 export function holdsGap(value: unknown): boolean {
-  if (typeof value === "string") return hasGap(value);
+  if (typeof value === "string") return hasGap(value) || isUtf16(value);
   if (Array.isArray(value)) return value.some(holdsGap);
   return isRecord(value) && (whyKeysHidden(value) !== undefined || Object.values(value).some(holdsGap));
 }

@@ -43,6 +43,7 @@ describe("what looks like a criterion and is not read as one", () => {
     ["```text\nexample\n\n- **A2.** It prints a zebra\n\n```json\n{}\n```", 0, "not closed"],
     ["- It prints a zebra", 0, "has no ID"],
     ["- [ ] It prints a zebra", 0, "has no ID"],
+    ["2. It must print a zebra", 0, "has no ID"],
     ["## Later\n\n- [ ] It must print a zebra", 2, "has no ID"],
     ["## More criteria\n\n- It must print a zebra", 2, "has no ID"],
     ["## More\n\n- B1 must print a zebra", 2, "not in a form"],

@@ -19,6 +19,7 @@ describe.each([
   ["the members of a cut object", { path: ".*", every: { equals: 1 } }, { a: 1 }, { a: 1, [CUT]: CUT }],
   ["a search through a redacted key", { path: "..error", count: 0 }, { a: { b: 1 } }, { a: { [GONE]: 1 } }],
   ["a search through a lost branch", { path: "..error", count: 0 }, { a: {} }, { a: CUT }],
+  ["a word in UTF-16 output", { not: { contains: "ERROR" } }, "fine", Buffer.from("ERROR", "utf16le").toString()],
   ["a key of a lost value", { path: ".error", count: 0 }, {}, GONE],
   ["the last member", { path: "[-1]", equals: 1 }, [1], [1, CUT]],
   ["an index at the cut", { path: "[1]", count: 0 }, [1], [1, CUT]],
