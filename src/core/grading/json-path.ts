@@ -111,13 +111,30 @@ function toQuery({ segments }: JSONPathQuery, relative: boolean): Query {
 const toFilterQuery = (expression: jsonpath.expressions.FilterQuery) =>
   toQuery(expression.path, expression instanceof expressions.RelativeQuery);
 
+const PLAIN_SEGMENT = /\.([A-Za-z_]\w*)|\[(0|[1-9]\d{0,8})\]|\[\*\]/gy;
+
+/** Most paths are only names, indexes and `[*]`. Reading those here spares `ft verdict` the parser's cold start. */
+function readPlainPath(path: string): Query | undefined {
+  const parts = [...path.slice(1).matchAll(PLAIN_SEGMENT)];
+  if (`$${parts.map(([text]) => text).join("")}` !== path) return undefined;
+  const segments = parts.map(([, name, index]): Segment => {
+    const selector: Selector = name
+      ? { kind: "name", name }
+      : index
+        ? { kind: "index", index: Number(index) }
+        : { kind: "wildcard" };
+    return { descends: false, selectors: [selector] };
+  });
+  return { kind: "query", relative: false, segments };
+}
+
 const MOST_COMPILED = 5000;
 const compiled = new Map<string, Query>();
 
 /** Throws the parser's error on a text that is not an RFC 9535 JSONPath. */
 export function compilePath(path: string): Query {
   if (compiled.size > MOST_COMPILED) compiled.clear();
-  const query = compiled.get(path) ?? toQuery(environment.compile(path), false);
+  const query = compiled.get(path) ?? readPlainPath(path) ?? toQuery(environment.compile(path), false);
   compiled.set(path, query);
   return query;
 }

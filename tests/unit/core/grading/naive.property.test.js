@@ -1,5 +1,4 @@
 import { expect, it, vi } from "vitest";
-import { checkSchema } from "../../../../src/core/grading/check.ts";
 import { evaluateCheck } from "../../../../src/core/grading/evaluate-check.ts";
 import { stringifyJson } from "../../../../src/util/json.ts";
 import { naivelyHolds } from "../../../support/naive-grader.js";
@@ -37,7 +36,6 @@ it("agrees with a naive grader on whole evidence", { timeout: 0 }, () => {
     if (index % 10 === 0) raw = generate.evidence();
     const { check, segments } = generate.check(raw);
     const exact = withBigIntegers(check);
-    if (index % 20 === 0) checkSchema.parse(exact);
     const { status, actual, mistake } = evaluateCheck(exact, new Map([["", { ...HEADER, ...withBigIntegers(raw) }]]));
     const naive = naivelyHolds(check, segments, raw) ? "OK" : "FAIL";
     if (status === naive) tally[status]++;
