@@ -6,6 +6,7 @@ import { isEnvelope } from "../formats/evidence.ts";
 import { typeOf } from "./compare.ts";
 import type { Comparison, Condition, Operand, Query, Segment, Selector } from "./json-path.ts";
 import { levelLeftOut } from "./level-slips.ts";
+import { whyKeysHidden } from "./loss.ts";
 import { NO_SUCH_STEP } from "./unmarked-loss.ts";
 import type { Node, Trace, Walk } from "./walk.ts";
 
@@ -160,15 +161,12 @@ function slipOfKeys(use: Use, all: Use[], { traces, metLoss }: Walk): Omit<Slip,
       if (trace?.missed.length) {
         const key = selector.kind === "name" ? `the key ${JSON.stringify(selector.name)}` : "what the filter reads";
         const holder = traces.get(use.filter)?.first as Node;
-        if (
-          use.query.relative &&
-          !level &&
-          selector.kind === "name" &&
-          isRecord(holder.value) &&
-          Object.hasOwn(holder.value, selector.name)
-        ) {
-          const detail = `${key} in ${holder.getPath()} itself, while a filter looks in its members`;
-          return { mistake: "looks in an object's members for a key of the object itself", detail };
+        if (use.query.relative && !level && selector.kind === "name" && isRecord(holder.value)) {
+          if (Object.hasOwn(holder.value, selector.name)) {
+            const detail = `${key} in ${holder.getPath()} itself, while a filter looks in its members`;
+            return { mistake: "looks in an object's members for a key of the object itself", detail };
+          }
+          if (whyKeysHidden(holder.value)) return { detail: UNSURE };
         }
         const slip = slipOf(selector, segment, trace);
         if (slip) return slip;

@@ -34,6 +34,7 @@ describe.each([
   ["== of two values", { path: "[?@.a == @.b]", count: 1 }, [{ a: "x", b: "x" }], [{ a: GONE, b: GONE }]],
   ["< in a filter", { path: "[?@ < 'b']", count: 0 }, ["c"], [`c${CUT}`]],
   ["a negated search", { path: "[?!search(@, 'x')]", count: 1 }, ["a"], [`a${CUT}`]],
+  ["a filter one level too high", { path: "[?@.error]", count: 0 }, { a: {} }, { a: {}, [GONE]: true }],
   ["a negated test for a key", { path: "[?!@.error]", count: 1 }, [{}], [{ [GONE]: 1 }]],
   ["length() of a text", { path: "[?length(@) > 3]", count: 1 }, ["four"], [`a${CUT}`]],
   ["length() of a list", { path: "[?length(@) == 2]", count: 1 }, [[1, 2]], [[1, CUT]]],
