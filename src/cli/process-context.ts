@@ -6,6 +6,8 @@ import { watchSigint } from "./watch-sigint.ts";
 /** A key that is held down repeats, so quick `always` steps get this long in any case. */
 const LEAST_CLEAN_UP_MS = 500;
 
+const QUICK_MOVE_MS = 500;
+
 const notice = (text: string) => void process.stderr.write(`${printable(text)}\n`);
 
 /** This process as ft's caller. Notices go to stderr, so that stdout holds only the result. */
@@ -44,16 +46,22 @@ export function createProcessContext(): Context {
     }
   };
 
-  let listening = false;
+  let tasks = 0;
+  let watching = false;
+  const watch = () => {
+    if (!watching) watchSigint(() => stop("SIGINT"));
+    watching = true;
+  };
   return {
     ...context,
     // Until there is something to clean up, a signal keeps its default and ends ft at once.
     onAbort(task) {
-      if (!listening) {
-        listening = true;
+      if (tasks++) watch();
+      else {
         process.on("exit", () => end.abort());
-        for (const signal of ["SIGTERM", "SIGHUP", "SIGQUIT"] as const) process.on(signal, stop);
-        watchSigint(() => stop("SIGINT"));
+        for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) process.on(signal, stop);
+        // A move that only takes the clone's lock is usually over before a thread would be worth its start.
+        setTimeout(watch, QUICK_MOVE_MS).unref();
       }
       return context.onAbort(task);
     },

@@ -45,11 +45,10 @@ for (;;) runUntilSigint(() => { for (;;) runUntilSigint(watch); });
 /**
  * Calls `handle` on Ctrl+C, even in the middle of synchronous work such as a backtracking pattern, where a listener
  * would wait for that work to end. A thread takes the signal, and if the event loop does not answer, it has V8 run
- * `handle` on top of the busy code, through an in-process inspector session. No port is opened.
+ * `handle` on top of the busy code, through an in-process inspector session. No port is opened. The caller keeps
+ * an ordinary listener for the moment until the thread has started.
  */
 export function watchSigint(handle: () => void): void {
-  // For the moment until the thread has started, and in case it cannot.
-  process.on("SIGINT", handle);
   const unanswered = new Int32Array(new SharedArrayBuffer(4));
   const answer = () => {
     if (!Atomics.exchange(unanswered, 0, 0)) return;

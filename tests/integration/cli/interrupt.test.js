@@ -52,8 +52,12 @@ test("a second Ctrl+C skips them", async () => {
   await noted("began");
   // One that follows the first at once is taken for a launcher's echo.
   const pressing = setInterval(() => running.kill("SIGINT"), 50);
-  const { exitCode, stderr } = await running.finally(() => clearInterval(pressing));
-  expect([exitCode, stderr]).toEqual([130, expect.stringContaining("always steps were skipped")]);
+  const { exitCode, signal, stderr } = await running.finally(() => clearInterval(pressing));
+  // A press during Node's own exit ends it by the signal, which a shell also shows as 130.
+  expect([signal === "SIGINT" ? 130 : exitCode, stderr]).toEqual([
+    130,
+    expect.stringContaining("always steps were skipped"),
+  ]);
   expect([existsSync(join(notes, "cleaned")), readdirSync(executor.env.TMPDIR)]).toEqual([false, []]);
 });
 
