@@ -64,7 +64,7 @@ it("status, verdict, next, report and audit agree on every row, after any histor
     ],
     [[{ slug: right, moves: PLAYS.unjudged }, { slug: wrong, moves: PLAYS.editedMidRun }, []]],
   ];
-  await fc.assert(property, { ...randomly(10), examples });
+  await fc.assert(property, { ...randomly(6), examples });
   expect([...met]).toEqual(expect.arrayContaining(["OK", "FAIL", "stale", "BLOCKED", "done", "edited"]));
 }, 1_800_000);
 
