@@ -16,6 +16,12 @@ it.each([
   [{ not: { matches: "/(home|Users)/" } }, "took ~5 ms", "at ~/src/a.js"],
   [{ not: { matches: "~/|/tmp/" } }, "a", "${workspace}"],
   [{ not: { matches: '\\{"at":"/' } }, '{"at":"a"}', '{"at":"${workspace}"}'],
+  [{ not: { matches: "^/" } }, "~a", "~"],
+  [{ not: { contains: "/var/folders/" } }, "${project}", "${workspace}"],
+  [{ not: { contains: "/var/folders/" } }, "${suite}", "${home}"],
+  [{ not: { contains: "/root/" } }, "a", "~/a"],
+  [{ not: { contains: "/home/x/" } }, "${workspace}", "${project}"],
+  [{ path: "[?search(@.file, '^/') && @.bad]", count: 0 }, [{ file: "${ft}" }], [{ file: "${ft}", bad: 1 }]],
   [{ matches: "^[^/]" }, "a/b", "${suite}/b"],
   [{ schema: { items: { not: { pattern: "^/" } } } }, ["a"], ["a", "${ft}/a"]],
   [{ path: "[?search(@.file, '^/')]", count: 0 }, [{ file: "a" }], [{ file: "${workspace}/a" }]],
@@ -42,4 +48,12 @@ it.each([
 
 it("takes a raw file that was made by hand as it stands", () => {
   expect(evaluate({ path: "$.shown", not: { contains: "/home/" } }, { shown: "~/notes" }).status).toBe("OK");
+});
+
+it("spells the names out beside a raw file that has none", () => {
+  const raws = new Map([
+    ["", { ft: { format: 1 }, out: "${workspace}" }],
+    ["guest", {}],
+  ]);
+  expect(evaluateCheck({ path: "$.out", not: { matches: "^/" } }, raws).status).toBe("FAIL");
 });

@@ -65,6 +65,24 @@ describe("grading", () => {
     expect(outcomeOf(assertions)).toBe("FAIL");
   });
 
+  it.each([
+    { status: "failed", problems: [] },
+    { status: "completed", problems: [{ message: "A reply was not used." }] },
+  ])("adds RUN for %j too", (run) => {
+    expect(outcomeOf(graded({ raws: new Map([["", { ...raw, ft: { format: 1 }, run }]]) }))).toBe("FAIL");
+  });
+
+  it("fails an ID on any one of its checks, and says that the executor claimed otherwise", () => {
+    const raws = new Map([["", { tools: raw.tools.map((tool) => ({ ...tool, open: true })) }]]);
+    const [{ status, note }] = graded({ raws, claims: new Map([["A1", true]]) });
+    expect([status, note]).toEqual(["FAIL", expect.stringMatching(/^Expected \$\.tools\[\*]\.open.* claimed a pass/)]);
+  });
+
+  it("takes no ruling on one ID for another's", () => {
+    const rulings = [reviewRuling(marked, exhibits)];
+    expect(statuses({ rulings, setting: { tier: "live", backend: "openai" } })[2]).toBe("UNRULED");
+  });
+
   it("is never OK with no decided ID", () => {
     expect(outcomeOf([])).toBe("BLOCKED");
     expect(outcomeOf([{ id: "A1", status: "SKIPPED" }])).toBe("BLOCKED");
@@ -112,6 +130,7 @@ describe("a ruling", () => {
     [citing({ path: "$.nothing[*]", quote: "x" }), "found nothing"],
     [citing({ path: "$.tools[*]", count: 3 }), "exactly 3 values"],
     [citing({ path: "$.errors[*]", count: 0 }), "needs another citation"],
+    [citing({ path: "$.errors[*]", count: 0 }, { report: true, quote: "fine" }), "needs another citation"],
     [citing({ report: true, quote: "perfect" }), "the report does not contain"],
     [citing(marked.evidence[0], { path: "$.streamed", equals: false }), "citation 2"],
     [{ id: "A2", evidence: marked.evidence }, "status"],

@@ -170,6 +170,26 @@ describe("evidence that ft wrote", () => {
       one({ notifications: [], outcome: "crash" }),
     ],
     [
+      "an object up to a timeout",
+      { path: "$.steps.s.env.*", count: 0 },
+      one({ env: {} }),
+      one({ env: {}, outcome: "timeout" }),
+    ],
+    [
+      "files that were cut",
+      { path: "$.steps.f.content.lock", count: 0 },
+      envelope({ f: { paths: [], content: {} } }),
+      envelope({ f: { paths: [], content: CUT } }),
+    ],
+    ...['{ "a"', "[[", "[ [", "[1]", "[-1]", "[12.5e3 ,", "[true]"].map((stdout) => [
+      `a search of output that holds ${stdout}`,
+      { path: "$..error", count: 0 },
+      one({ stdout: "[1 of 2] {ok}" }),
+      one({ stdout }),
+    ]),
+    ["a filter for `json` itself", { path: "$.steps[?@.json]", count: 0 }, envelope({}), one({})],
+    ["a step's absence", { path: "$.steps.s", count: 0 }, { steps: {} }, envelope({})],
+    [
       "a binary file",
       { path: "$.steps.f.content[?search(@, 'secret')]", count: 0 },
       envelope({ f: { paths: ["a"], content: { a: "text" } } }),
@@ -193,6 +213,7 @@ describe("evidence that ft wrote", () => {
   it("still shows what a step did before it was stopped", () => {
     const raw = one({ stdout: "started", outcome: "timeout" }, TIMED_OUT);
     expect(evaluate({ path: "$.steps.s.stdout", contains: "started" }, raw).status).toBe("OK");
+    expect(evaluate({ path: "$.steps.s.exitCode", equals: 0 }, raw).status).toBe("OK");
     expect(evaluate({ path: "$.steps.s.outcome", equals: "timeout" }, raw).status).toBe("OK");
   });
 
@@ -210,6 +231,7 @@ describe("evidence that ft wrote", () => {
     for (const tests of [{ equals: rounded }, { not: { equals: rounded - 11n } }, { schema: { multipleOf: 2 } }]) {
       expect([one({ id: rounded }), older(rounded)].map((raw) => status(tests, raw))).toEqual(["OK", "FAIL"]);
     }
+    expect(status({ equals: 10n ** 21n }, older(1e21))).toBe("FAIL");
     expect(status({ gte: 10n ** 18n }, older(rounded))).toBe("OK");
     expect(status({ equals: rounded - 11n }, older(rounded - 11n))).toBe("OK");
     expect([one({ id: 1e30 }), older(1e30)].map((raw) => status({ equals: 10n ** 30n }, raw))).toEqual(["OK", "FAIL"]);

@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { fenced } from "../../../../src/core/formats/markdown.ts";
 import { cutMarker, redactedMarker } from "../../../../src/core/formats/markers.ts";
 import { parseSpec } from "../../../../src/core/formats/spec.ts";
@@ -12,7 +12,19 @@ import { parseSteps } from "../../../../src/runner/steps/parse-steps.ts";
 const specOf = (steps) => parseSpec(Buffer.from(fenced("yaml steps", steps)), "spec.md");
 
 /** Grades a run of a sound step `a` and the step `x`. A1 always holds, and `checks` are further entries. */
-async function run(x, { checks = [], prose = "", rulings = [], strict = true, steps = "- run: ls", ...rest } = {}) {
+async function run(
+  x,
+  {
+    checks = [],
+    prose = "",
+    rulings = [],
+    strict = true,
+    steps = "- run: ls",
+    raws = [],
+    unreviewed = [],
+    ...rest
+  } = {},
+) {
   const entries = [{ path: "$.steps.a.stdout", equals: "hi" }, ...checks].map((check) => ({ id: "A1", ...check }));
   const criteria = parseCriteria(Buffer.from(`${prose}\n\n${fenced("yaml checks", JSON.stringify(entries))}`), "e.md");
   const raw = {
@@ -21,11 +33,11 @@ async function run(x, { checks = [], prose = "", rulings = [], strict = true, st
     steps: { a: { exitCode: 0, stdout: "hi", outcome: "completed" }, x },
     ...rest,
   };
-  const input = { criteria, raws: new Map([["", raw]]), setting: { tier: "scripted", backend: "openai" } };
+  const input = { criteria, raws: new Map([["", raw], ...raws]), setting: { tier: "scripted", backend: "openai" } };
   const reviewed = rulings.map((ruling) => reviewRuling(ruling, { ...input, reportText: "exitCode 3" }));
   let reads = 0;
   const readConfig = async () => ({ strict, reads: reads++ });
-  const given = { ...input, ids: [...criteria.byId.keys()], claims: new Map(), rulings: reviewed };
+  const given = { ...input, ids: [...criteria.byId.keys()], claims: new Map(), rulings: [...reviewed, ...unreviewed] };
   const { assertions, warnings } = await gradeRun(given, specOf(steps), readConfig);
   const failed = assertions.filter(({ status }) => status === "FAIL");
   return { outcome: outcomeOf(assertions), failed: failed.map(({ id }) => id), note: failed[0]?.note, warnings, reads };
@@ -58,6 +70,11 @@ describe.each([
 ])("%s", (_, step, field, equals) => {
   it("fails a strict run if nothing reads it", async () => {
     expect(await run(step)).toMatchObject({ failed: ["RUN"], note: expect.stringContaining("step x "), warnings: [] });
+  });
+
+  it("is not read by a check of the step's other fields", async () => {
+    const checks = [{ path: "$.steps.x.other", equals: 1 }];
+    expect((await run({ ...step, other: 1 }, { checks })).failed).toEqual(["RUN"]);
   });
 
   it("is a warning without strict", async () => {
@@ -131,6 +148,34 @@ it("leaves an isError unread by a check that there is no error", async () => {
 it("leaves an HTTP error unread by a check that it has no code", async () => {
   const checks = [{ path: "$.steps.x.error.code", count: 0 }];
   expect((await run(mcp({ error: { httpStatus: 500 } }), { checks })).failed).toEqual(["RUN"]);
+});
+
+it.each([
+  [mcp({ error: { code: 1 } }), { path: "$.steps.x.error", count: 1 }, []],
+  [called("mcp__shop__buy", true), { path: "$.steps.x.results[?@.isError == true]", count: 1 }, []],
+  [claude(false), { path: "$.steps.x.toolCalls[0].isError", count: 1 }, ["RUN"]],
+])("counts a count as reading only if it would fail without the trouble: %j", async (step, check, failed) => {
+  expect((await run(step, { checks: [check] })).failed).toEqual(failed);
+});
+
+it("leaves trouble in one raw file unread by a check of another", async () => {
+  const checks = [{ path: "$.steps.x.exitCode", equals: 3 }];
+  expect((await run(EXITED, { checks, raws: [["guest", { steps: { x: EXITED } }]] })).failed).toEqual(["RUN"]);
+});
+
+it("leaves one trouble unread by a slow check that reads another", async () => {
+  let now = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 2));
+  const checks = [{ path: "$.steps[?@.exitCode == 3]", count: 1 }];
+  const raws = [["guest", { steps: { x: EXITED } }]];
+  const { failed } = await run(EXITED, { checks, raws }).finally(() => clock.mockRestore());
+  expect(failed).toEqual(["RUN"]);
+});
+
+it("leaves trouble unread by a citation that can no longer run", async () => {
+  const evidence = [{ path: "$.steps.x.exitCode", equals: { from: "$.code", raw: "gone" } }];
+  const unreviewed = [{ id: "A2", status: "OK", note: "", evidence }];
+  expect((await run(EXITED, { prose: "- **A2.** It refuses.", unreviewed })).failed).toEqual(["RUN"]);
 });
 
 it("is not switched off by evidence that hides where it came from, or claims to be allowed", async () => {

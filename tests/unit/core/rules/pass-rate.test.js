@@ -21,6 +21,7 @@ it.each([
   ["PPPPPPPFFF", "8 of 10", "FAIL"],
   ["PPPPPPPBFF", "8 of 10", "done"],
   ["PPF", "8 of 10", "FAIL"],
+  ["BPPF", "10 of 10", "FAIL"],
   ["PPPF", "", "FAIL"],
   ["PPPB", "", "done"],
 ])("%s against %j is %s", (letters, threshold, status) => {
@@ -33,4 +34,15 @@ it("takes no threshold that cannot fail or cannot pass", () => {
 
 it("ranks exit codes in a batch: 1 over 4 over 3", () => {
   expect([[0, 3, 4, 1], [0, 3, 4], [0, 3], [0]].map(batchExit)).toEqual([1, 4, 3, 0]);
+});
+
+it("reads a threshold whole", () => {
+  const read = ["-8 of 10", "8 of 10.5", " 10 of 10 "].map(parseThreshold);
+  expect(read).toEqual([undefined, undefined, { passes: 10, of: 10 }]);
+});
+
+it("keeps the warnings of every trial", () => {
+  const { warnings, message } = combineTrials([{ ...trials("P")[0], warnings: ["unread"] }, ...trials("F")]);
+  expect([warnings, message]).toEqual([["unread"], expect.stringContaining("1 of 2 passed, 2 needed (50%")]);
+  expect(combineTrials(trials("P"))).not.toHaveProperty("warnings");
 });
