@@ -7,6 +7,7 @@ export default defineConfig({
     // Ceilings for a hung test, far above any honest run on a busy machine.
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    maxWorkers: 2,
+    // One more than the two cores that the suite is sized for, since tests spend part of their time waiting.
+    maxWorkers: 3,
   },
 });

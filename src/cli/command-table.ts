@@ -31,5 +31,8 @@ export const COMMANDS: Record<string, Record<string, string>> = {
   },
 };
 
+/** These mostly wait for git, and their grading stops often enough to hear a signal. */
+export const QUICK_MOVES = ["next", "bridge", "rerun", "reclaim", "verdict"];
+
 /** Only the command that runs is loaded, which keeps start-up short. */
 export const loadCommand = (name: string): Promise<CommandModule> => import(`./commands/${name}.ts`);

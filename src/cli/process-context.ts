@@ -11,7 +11,7 @@ const QUICK_MOVE_MS = 500;
 const notice = (text: string) => void process.stderr.write(`${printable(text)}\n`);
 
 /** This process as ft's caller. Notices go to stderr, so that stdout holds only the result. */
-export function createProcessContext(): Context {
+export function createProcessContext({ isQuickMove = false } = {}): Context {
   const [end, interruption] = [new AbortController(), new AbortController()];
   const unfinished = new Set<Promise<unknown>>();
   const context = createContext({
@@ -46,22 +46,19 @@ export function createProcessContext(): Context {
     }
   };
 
-  let tasks = 0;
-  let watching = false;
-  const watch = () => {
-    if (!watching) watchSigint(() => stop("SIGINT"));
-    watching = true;
-  };
+  let listening = false;
   return {
     ...context,
     // Until there is something to clean up, a signal keeps its default and ends ft at once.
     onAbort(task) {
-      if (tasks++) watch();
-      else {
+      if (!listening) {
+        listening = true;
         process.on("exit", () => end.abort());
         for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) process.on(signal, stop);
-        // A move that only takes the clone's lock is usually over before a thread would be worth its start.
-        setTimeout(watch, QUICK_MOVE_MS).unref();
+        const watch = () => watchSigint(() => stop("SIGINT"));
+        // A quick move is usually over before a thread would be worth its start.
+        if (isQuickMove) setTimeout(watch, QUICK_MOVE_MS).unref();
+        else watch();
       }
       return context.onAbort(task);
     },

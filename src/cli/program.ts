@@ -3,7 +3,7 @@ import { codeOf, EXIT, environmentFailed, FtError, invalid, messageOf } from "..
 import { stringifyJson } from "../util/json.ts";
 import { VERSION } from "../util/package.ts";
 import { printable } from "../util/text.ts";
-import { COMMANDS, loadCommand } from "./command-table.ts";
+import { COMMANDS, loadCommand, QUICK_MOVES } from "./command-table.ts";
 import type { Reply } from "./common/command.ts";
 import { createProcessContext } from "./process-context.ts";
 
@@ -59,7 +59,11 @@ export async function runProgram(words: string[]): Promise<number> {
         const { define, run } = await loadCommand(name);
         define(command);
         command.action(async () => {
-          const reply = await run(command.args, command.optsWithGlobals(), createProcessContext());
+          const reply = await run(
+            command.args,
+            command.optsWithGlobals(),
+            createProcessContext({ isQuickMove: QUICK_MOVES.includes(name) }),
+          );
           print(reply, asJson);
           exitCode = reply.exitCode ?? EXIT.ok;
         });
