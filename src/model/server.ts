@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import type { Kinds } from "../core/formats/config.ts";
 import { BACKENDS, type Backend, DEFAULT_BACKEND } from "../core/formats/settings.ts";
+import type { Kinds } from "../core/formats/traffic.ts";
 import { codeOf, messageOf } from "../util/errors.ts";
 import { type Loopback, listenOnLoopback } from "../util/loopback.ts";
 import { asUnreadable, decodeBody, receiveBytes } from "./receive.ts";

@@ -45,6 +45,8 @@ export interface FinishedRun {
   startedAt: Date;
   observed: Observations;
   assertions: DeclaredAssertion[];
+  /** Why no step was run, if the target lacks what the scenario needs. */
+  notApplicable?: string;
   /** The plain raw file is then the LLM's to write, and ft's envelope goes beside it. */
   followedByLlm?: boolean;
   /** What the LLM wrote, by name. Its report stands in for ft's. */
@@ -53,9 +55,9 @@ export interface FinishedRun {
 
 const LAST_OUTPUT_LINES = 20;
 
-function toEnvelope(job: Job, { slug, startedAt, observed }: FinishedRun, redact: Redactor): Envelope {
-  const { tokens, steps, sections, problems, blocked } = observed;
-  const seen = redactValue({ agent: job.agent, problems, steps, sections }, redact);
+function toEnvelope(job: Job, { slug, startedAt, observed, notApplicable }: FinishedRun, redact: Redactor): Envelope {
+  const { tokens, steps, sections, problems, blocked, agentVersion } = observed;
+  const seen = redactValue({ agent: job.agent, agentVersion, notApplicable, problems, steps, sections }, redact);
   const status = blocked ? "blocked" : problems.length ? "failed" : "completed";
   const envelope: Envelope = {
     ft: {
@@ -67,10 +69,11 @@ function toEnvelope(job: Job, { slug, startedAt, observed }: FinishedRun, redact
       commit: job.commit,
       ...job.settings,
       agent: seen.agent,
+      agentVersion: seen.agentVersion,
       startedAt: startedAt.toISOString(),
       durationMs: Date.now() - startedAt.getTime(),
     },
-    run: { status, problems: seen.problems },
+    run: { status, problems: seen.problems, notApplicable: seen.notApplicable },
     tokens,
     steps: seen.steps,
   };

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { parseSpec, type Spec } from "../core/formats/spec.ts";
+import { whyNotApplicable } from "../core/rules/needs.ts";
 import { keyVariables } from "../model/registry.ts";
 import type { Environment } from "../util/context.ts";
 import { invalid } from "../util/errors.ts";
@@ -17,6 +18,7 @@ import { commandText, toArgv } from "./scenario/command.ts";
 import { copyFixture } from "./scenario/fixtures.ts";
 import type { Artifacts, Job, JobListener } from "./scenario/job.ts";
 import { foldersOf, noObservations, redactorFor, Scenario } from "./scenario/scenario.ts";
+import { targetOf } from "./scenario/target.ts";
 import { parseSteps } from "./steps/parse-steps.ts";
 
 /** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
@@ -125,7 +127,12 @@ function readSpec(job: Job, slug: string): Spec {
 async function perform(spec: Spec, scenario: Scenario, run: FinishedRun, listen: JobListener): Promise<void> {
   const fixture = join(scenario.folder, "fixture");
   if (existsSync(fixture)) copyFixture(fixture, scenario.workspace, scenario.lookup);
-  if (spec.steps) return runSteps(parseSteps(spec.steps), scenario, run.observed, listen);
+  if (spec.steps) {
+    const steps = parseSteps(spec.steps);
+    run.notApplicable = whyNotApplicable(spec, targetOf(scenario.job), scenario.job.settings);
+    if (run.notApplicable) throw new StepFailure("blocked", `not applicable: ${run.notApplicable}`);
+    return runSteps(steps, scenario, run.observed, listen);
+  }
   if (scenario.job.with) {
     run.followedByLlm = true;
     run.files = await (await import("./llm/follow-spec.ts")).followSpec(scenario, spec);

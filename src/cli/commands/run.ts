@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { rulingsFromJudge } from "../../commands/leader/rulings.ts";
 import { type Column, type MatrixRequest, runMatrix } from "../../commands/local-run/matrix.ts";
-import { BACKENDS, type Backend, type LlmName } from "../../core/formats/settings.ts";
+import { BACKENDS, type Backend, DRIVERS, type DriverName, type LlmName } from "../../core/formats/settings.ts";
 import { FORMAT_NAMES, type FormatName } from "../../report/formats.ts";
 import { locateSuite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
@@ -19,6 +19,7 @@ interface Options
     Pick<MatrixRequest, "tier" | "repeat" | "threshold" | "jobs" | "inPlace" | "with" | "record"> {
   target?: string[];
   backend?: Backend[];
+  driver?: DriverName[];
   agent?: string[];
   judge?: LlmName;
   out?: string;
@@ -34,8 +35,9 @@ const collectFrom = (choices: readonly string[]) => (value: string, earlier?: st
 
 export const define = (command: Command) =>
   addRunning(command.argument("[scenario...]", "slugs, numbers, or all (the default)"))
-    .option("--target <name>", "a target of ft.yaml; repeat it for a matrix", collect)
+    .option("--target <name>", "a target of ft.yaml, or a built-in one; repeat it for a matrix", collect)
     .option("--backend <backend>", `one of ${BACKENDS.join(", ")}; repeat it for a matrix`, collectFrom(BACKENDS))
+    .option("--driver <driver>", `one of ${DRIVERS.join(", ")}; repeat it for a matrix`, collectFrom(DRIVERS))
     .option("--agent <command>", "replaces the target's command; repeat it for a matrix", collect)
     .addOption(tierOption())
     .addOption(judgeOption())
@@ -75,6 +77,7 @@ export async function run(words: string[], options: Options, context: Context): 
     words,
     targets,
     backends,
+    drivers: options.driver ?? [],
     agents,
     askForRulings,
     showProgress: progressIn(context),
@@ -85,8 +88,8 @@ export async function run(words: string[], options: Options, context: Context): 
       : undefined;
   if (kept) context.notice([`The reports are in ${kept.out}.`, ...Object.values(kept.reports)].join("\n  "));
   const unfinished = openWorksheets(columns);
-  const scenarios = columns.flatMap(({ results, target, backend, agent }) =>
-    results.map((row) => ({ ...row, target, backend, agent })),
+  const scenarios = columns.flatMap(({ results, target, backend, driver, agent }) =>
+    results.map((row) => ({ ...row, target, backend, driver, agent })),
   );
   const table = columns.length > 1 ? formatMatrix(columns) : formatResults(scenarios);
   return {

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { BACKENDS, LLM_NAMES, TIERS } from "../../core/formats/settings.ts";
+import { BACKENDS, DRIVERS, LLM_NAMES, TIERS } from "../../core/formats/settings.ts";
 import { FileError } from "../../util/errors.ts";
 import { readIfPresent } from "../../util/files.ts";
 
@@ -21,8 +21,9 @@ export const tierOption = () =>
 /** What a handoff records. */
 export function addSettings(command: Command): Command {
   return command
-    .option("--target <name>", "a target of ft.yaml (default: the first)")
+    .option("--target <name>", "a target of ft.yaml, or a built-in one (default: the first of ft.yaml)")
     .addOption(new Option("--backend <backend>", "the model API that the system speaks").choices(BACKENDS))
+    .addOption(new Option("--driver <driver>", "how ft talks to an agent").choices(DRIVERS))
     .addOption(tierOption());
 }
 

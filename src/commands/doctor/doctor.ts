@@ -1,9 +1,11 @@
 import { parseConfig } from "../../core/formats/config.ts";
 import { parseState } from "../../core/formats/state.ts";
+import type { Target } from "../../core/formats/target.ts";
 import { fetchTip, remoteAddress } from "../../git/checkout.ts";
 import { git, gitText } from "../../git/run.ts";
 import { openSide, takeSnapshot } from "../../remote/snapshot.ts";
 import { readStateFile, readSuiteFile, type Suite } from "../../suite/locate.ts";
+import { findTarget } from "../../suite/targets.ts";
 import { environmentFailed, FtError, messageOf } from "../../util/errors.ts";
 import { plural } from "../../util/text.ts";
 import { checkClaude, checkGit, checkPty } from "./machine.ts";
@@ -69,7 +71,7 @@ export async function diagnose(suite: Suite): Promise<Diagnosis[]> {
     config = parseConfig(readSuiteFile(suite, layout.config), layout.config);
     return `${suite.name} has ${plural(rows.size, "row")}`;
   });
-  const targets = Object.entries(config.targets);
+  const targets = Object.keys(config.targets).map((name) => [name, findTarget(config, name) as Target] as const);
   const checks = [
     git,
     refusedByGit,

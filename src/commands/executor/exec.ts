@@ -1,7 +1,6 @@
 import { join, posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chooseTarget, parseConfig } from "../../core/formats/config.ts";
-import { DEFAULT_BACKEND } from "../../core/formats/settings.ts";
+import { parseConfig } from "../../core/formats/config.ts";
 import { parseSpec } from "../../core/formats/spec.ts";
 import { fetchTip } from "../../git/checkout.ts";
 import { exportCommit } from "../../git/export.ts";
@@ -15,6 +14,7 @@ import { sweepAbandoned } from "../../runner/process/sweep.ts";
 import { runJob } from "../../runner/run-job.ts";
 import type { Job, Progress } from "../../runner/scenario/job.ts";
 import { readSuiteFile, type Suite, suiteAt } from "../../suite/locate.ts";
+import { chooseSettings } from "../../suite/targets.ts";
 import { EXIT, FileError, FtError } from "../../util/errors.ts";
 import { createTempFolder } from "../../util/temp-folder.ts";
 import { type DeliveryResult, planDelivery, type Submission } from "./deliver.ts";
@@ -85,11 +85,12 @@ function describeJob(
     suite: join(exported.root, exported.name),
     suiteName: exported.name,
     config,
-    settings: {
-      target: chooseTarget(config, handoff?.target ?? request.target),
-      backend: handoff?.backend ?? request.backend ?? DEFAULT_BACKEND,
-      tier: handoff?.tier ?? request.tier ?? "scripted",
-    },
+    settings: chooseSettings(config, {
+      target: handoff?.target ?? request.target,
+      backend: handoff?.backend ?? request.backend,
+      driver: handoff?.driver ?? request.driver,
+      tier: handoff?.tier ?? request.tier,
+    }),
     handoff: handoff?.id,
     // An existing build, or a copy of the working tree, is no commit that anyone could check out.
     commit: inPlace || request.original ? undefined : commit,

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { chooseTarget, parseConfig } from "../../core/formats/config.ts";
+import { parseConfig } from "../../core/formats/config.ts";
 import { editState } from "../../core/formats/edit-state.ts";
 import { formatHandoff, HANDOFF_FORMAT, type Handoff } from "../../core/formats/handoff.ts";
 import { frozenFor } from "../../core/formats/layout.ts";
@@ -18,6 +18,7 @@ import { criteriaPathOf, hasSpec, readFiles, requireSpec, type Side, type Snapsh
 import { readStandings } from "../../remote/status.ts";
 import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
 import { ftCommand } from "../../suite/locate.ts";
+import { chooseTarget } from "../../suite/targets.ts";
 import { FileError, refused } from "../../util/errors.ts";
 import { listed, plural, shellWord } from "../../util/text.ts";
 import { renderPrompt } from "./prompt.ts";
@@ -89,7 +90,7 @@ async function repeatPrompt(snapshot: Snapshot, request: HandOverRequest): Promi
   const out = chosen.filter(
     (slug) => state.rows.get(slug)?.status === "pending" && isOut(runs, slug) && hasSpec(snapshot, slug),
   );
-  const otherSettings = (["target", "backend", "tier"] as const).some(
+  const otherSettings = (["target", "backend", "driver", "tier"] as const).some(
     (key) => request[key] && request[key] !== runs.current?.[key],
   );
   // A rerun that was killed after its push has left the checkout with the leader holding the turn.
@@ -157,6 +158,7 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
     commit: tip,
     target: chooseTarget(config, request.target),
     backend: request.backend,
+    driver: request.driver,
     tier: request.tier ?? "scripted",
     rows: slugs,
     frozen: frozenIds((path) => snapshot.tree.get(path)?.id, layout, slugs),

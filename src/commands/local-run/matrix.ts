@@ -1,15 +1,17 @@
-import { chooseTarget, parseConfig } from "../../core/formats/config.ts";
-import type { Backend } from "../../core/formats/settings.ts";
+import { parseConfig } from "../../core/formats/config.ts";
+import type { Backend, DriverName } from "../../core/formats/settings.ts";
 import type { RowResult } from "../../core/rules/mark.ts";
 import { combineTrials, type PassRate, parseThreshold } from "../../core/rules/pass-rate.ts";
 import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
+import { chooseTarget } from "../../suite/targets.ts";
 import { invalid } from "../../util/errors.ts";
 import { runTrial, type Trial, type TrialRequest } from "./trial.ts";
 
-export interface MatrixRequest extends Omit<TrialRequest, "target" | "backend" | "agent"> {
+export interface MatrixRequest extends Omit<TrialRequest, "target" | "backend" | "driver" | "agent"> {
   targets: string[];
   backends: Backend[];
+  drivers: DriverName[];
   agents: string[];
   repeat: number;
   /** For the scenarios that ft.yaml gives none. */
@@ -22,6 +24,7 @@ export interface Column {
   label: string;
   target: string | undefined;
   backend: Backend | undefined;
+  driver: DriverName | undefined;
   agent: string | undefined;
   trials: Trial[];
   results: (RowResult & { repeat?: PassRate })[];
@@ -33,15 +36,17 @@ function thresholdOf(text: string | undefined, source: string) {
   throw invalid(`${source} is "${text}", which is not a threshold`, 'Write it as "8 of 10", with at least one pass.');
 }
 
-function planColumns(targets: (string | undefined)[], { agents, backends }: MatrixRequest): Column[] {
+function planColumns(targets: (string | undefined)[], { agents, backends, drivers }: MatrixRequest): Column[] {
   const axis = <T>(values: T[]): (T | undefined)[] => (values.length ? [...new Set(values)] : [undefined]);
-  const axes = [axis(targets), axis(agents), axis(backends)] as const;
+  const axes = [axis(targets), axis(agents), axis(backends), axis(drivers)] as const;
   return axes[0].flatMap((target) =>
     axes[1].flatMap((agent) =>
-      axes[2].map((backend) => {
-        const label = [target, agent, backend].filter((_, index) => (axes[index]?.length ?? 0) > 1).join(" / ");
-        return { label, target, backend, agent, trials: [], results: [] };
-      }),
+      axes[2].flatMap((backend) =>
+        axes[3].map((driver) => {
+          const differing = [target, agent, backend, driver].filter((_, index) => (axes[index]?.length ?? 0) > 1);
+          return { label: differing.join(" / "), target, backend, driver, agent, trials: [], results: [] };
+        }),
+      ),
     ),
   );
 }
@@ -63,16 +68,19 @@ export async function runMatrix(suite: Suite, request: MatrixRequest): Promise<C
   const targets = (request.targets.length ? request.targets : [undefined]).map((name) => chooseTarget(config, name));
   const columns = planColumns(targets, request);
   if (request.record && columns.length * repeat > 1) {
-    throw invalid("--record keeps one run a scenario", "Leave out --repeat, and name one target and one backend.");
+    throw invalid(
+      "--record keeps one run a scenario",
+      "Leave out --repeat, and name one target, one backend and one driver.",
+    );
   }
 
   for (const path of await ignoredFiles(suite)) suite.context.notice(`${path}: ${IGNORED_ADVICE}`);
   for (const column of columns) {
-    const { target, backend, agent, label, trials } = column;
+    const { target, backend, driver, agent, label, trials } = column;
     for (let trial = 1; trial <= repeat; trial++) {
       const heading = [label, repeat > 1 && `trial ${trial} of ${repeat}`].filter(Boolean).join(", ");
       if (heading) suite.context.notice(`== ${heading}`);
-      trials.push(await runTrial(suite, { ...request, target, backend, agent }));
+      trials.push(await runTrial(suite, { ...request, target, backend, driver, agent }));
     }
     column.results = (trials[0] as Trial).results.map((row, index) => {
       const rows = trials.map(({ results }) => results[index] as RowResult);

@@ -65,8 +65,8 @@ export async function runTrial(suite: Suite, request: TrialRequest): Promise<Tri
     openSide(judged),
     openSide(suiteAt(context, clones.executor, suite.name)),
   ]);
-  const { target, backend, tier, askForRulings } = request;
-  await handOver(leader, { words, rerun: false, lang: "en", target, backend, tier });
+  const { target, backend, driver, tier, askForRulings } = request;
+  await handOver(leader, { words, rerun: false, lang: "en", target, backend, driver, tier });
   await serveHandoff(executor, { ...request, words, original: suite });
   const verdicts = new Map(
     (await giveVerdicts(leader, { words, keepGoing: true, askForRulings })).map((row) => [row.slug, row]),

@@ -1,60 +1,9 @@
 import * as z from "zod";
-import { invalid } from "../../util/errors.ts";
 import { readHandwritten } from "./handwritten.ts";
+import { targetSchema } from "./target.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
 import { validate } from "./validate.ts";
-import { commandSchema, durationSchema, fileContentSchema, listOf, patternSchema, textMapSchema } from "./values.ts";
-
-const traitsSchema = z
-  .strictObject({
-    system: patternSchema.optional().describe("A pattern for the system prompt."),
-    user: patternSchema.optional().describe("A pattern for the last user message."),
-    model: patternSchema.optional().describe("A pattern for the name of the model."),
-    tools: z.boolean().optional().describe("Whether any tool is offered."),
-    schema: z
-      .union([z.boolean(), patternSchema])
-      .optional()
-      .describe("Whether the reply must follow a JSON schema, or a pattern for that schema."),
-  })
-  .refine((traits) => Object.keys(traits).length > 0, "give at least one of system, user, model, tools and schema");
-
-/** A pattern for the system prompt, or traits that must all hold. */
-const markerSchema = z.union([patternSchema, traitsSchema]);
-
-/** By kind of request, the markers of which any will do. The first kind that matches wins. */
-export const kindsSchema = z.record(
-  z.string(),
-  z.union([markerSchema, z.array(markerSchema).min(1)]).transform((markers) => [markers].flat()),
-);
-
-export type Kinds = z.infer<typeof kindsSchema>;
-export type Marker = z.infer<typeof markerSchema>;
-
-const pathSchema = z
-  .string()
-  .regex(/^([A-Z]+ )?\/[^\s?]*$/, "write a path with no query, such as /v1/models or GET /api/*");
-
-export const harmlessSchema = z
-  .union([pathSchema.transform((path) => [path]), z.array(pathSchema)])
-  .default([])
-  .describe("Paths that the system may ask the model server for in vain. A method may come first, and * is any text.");
-
-export const targetSchema = z.strictObject({
-  command: commandSchema.describe("Starts the system."),
-  env: textMapSchema.default({}).describe("Variables added to its environment."),
-  files: z
-    .record(z.string(), fileContentSchema)
-    .default({})
-    .describe("Written before each start, as by a `write` step: by path in the workspace, or under ~/."),
-  prompt: patternSchema.default("^> $").describe("The cursor's line while the system waits for the next message."),
-  questions: listOf(patternSchema).default([]).describe("The cursor's line while it waits for an answer in mid-turn."),
-  startTimeout: durationSchema.prefault("15s").describe("Time to show its prompt or send its first model request."),
-  patience: durationSchema.prefault("1m").describe("How long it may stay busy with no model request open."),
-  kinds: kindsSchema.default({}).describe("Kinds of model request, each with the markers that tell it."),
-  harmless: harmlessSchema,
-});
-
-export type Target = z.infer<typeof targetSchema>;
+import { commandSchema, durationSchema, patternSchema } from "./values.ts";
 
 // These values become arguments of the client, where a leading dash would make a flag.
 const argumentSchema = z.string().regex(/^[^-\s]/, "must not be empty or start with a dash or a space");
@@ -114,14 +63,4 @@ export function parseConfig(bytes: Buffer | undefined, file: string): Config {
   const source = { text: bytes ? readText(bytes, file) : "", file };
   refuseConflictMarkers(source.text, file);
   return validate(configSchema, readHandwritten(source) ?? {}, source);
-}
-
-/** The named target's name, or the default one's. */
-export function chooseTarget(config: Config, name: string | undefined): string | undefined {
-  const names = Object.keys(config.targets);
-  if (name === undefined || names.includes(name)) return name ?? names[0];
-  throw invalid(
-    `ft.yaml has no target "${name}"`,
-    names.length ? `Choose one of: ${names.join(", ")}.` : "Define it under `targets:`, or leave out --target.",
-  );
 }

@@ -18,6 +18,8 @@ export interface Provenance extends RunSettings {
   commit?: string;
   /** The `--agent` command, when it replaced the target's. */
   agent?: string;
+  /** What the agent gave as its version, where the target says how to ask. */
+  agentVersion?: string;
   startedAt: string;
   durationMs: number;
 }
@@ -35,6 +37,8 @@ export interface RunProblem {
 export interface RunOutcome {
   status: "completed" | "failed" | "blocked";
   problems: RunProblem[];
+  /** Why no step was run: the target or driver lacks what the scenario needs. The status is then `blocked`. */
+  notApplicable?: string;
 }
 
 /** A raw file written by ft. One written by hand is any JSON. */

@@ -1,7 +1,7 @@
 import { FileError } from "../../util/errors.ts";
 import { isRecord } from "../../util/json.ts";
 import { parseJson } from "./json.ts";
-import { BACKENDS, type Backend, DEFAULT_BACKEND, TIERS, type Tier } from "./settings.ts";
+import { BACKENDS, type Backend, DEFAULT_BACKEND, DRIVERS, type DriverName, TIERS, type Tier } from "./settings.ts";
 
 export const HANDOFF_FORMAT = 1;
 
@@ -14,6 +14,7 @@ export interface Handoff {
   target?: string | undefined;
   /** Absent when the leader left the choice to the executor. */
   backend?: Backend | undefined;
+  driver?: DriverName | undefined;
   tier: Tier;
   rows: string[];
   /** The git ids of what is frozen during the run, by path. */
@@ -38,6 +39,7 @@ export function parseHandoff(bytes: Buffer, file: string): Handoff {
     /^[0-9a-f]{40,64}$/.test(handoff.commit) &&
     TIERS.includes(handoff.tier) &&
     BACKENDS.includes(handoff.backend ?? DEFAULT_BACKEND) &&
+    DRIVERS.includes(handoff.driver ?? "line") &&
     isTextList(handoff.rows) &&
     isRecord(handoff.frozen) &&
     isTextList(handoff.filters ?? []) &&

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { harmlessSchema, kindsSchema } from "./config.ts";
 import { readHandwritten } from "./handwritten.ts";
 import { BACKENDS } from "./settings.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
+import { harmlessSchema, kindsSchema } from "./traffic.ts";
 import { validate } from "./validate.ts";
 import { durationSchema, listOf, patternSchema } from "./values.ts";
 
@@ -115,7 +115,7 @@ const queuesSchema = z.record(z.string(), z.array(replySchema));
 export const scriptSchema = z.strictObject({
   format: z.literal(1).default(1).describe("The version of this file format."),
   kinds: kindsSchema.default({}).describe("Kinds of request beside the target's, tried before them."),
-  harmless: harmlessSchema,
+  harmless: harmlessSchema.default([]),
   steps: z.record(z.string(), queuesSchema).default({}).describe("By step, then by kind: replies for that step only."),
   replies: queuesSchema.default({}).describe("By kind: replies for any step, tried after the step's own."),
   stub: z.string().default("OK").describe("The one reply of the stub tier."),

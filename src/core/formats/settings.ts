@@ -3,6 +3,10 @@ export const TIERS = ["stub", "scripted", "replay", "live"] as const;
 export const BACKENDS = ["anthropic", "openai", "openai-responses", "gemini"] as const;
 export const DEFAULT_BACKEND: Backend = "anthropic";
 
+/** The ways to talk to an agent. */
+export const DRIVERS = ["line", "screen", "headless"] as const;
+
+export type DriverName = (typeof DRIVERS)[number];
 export type Tier = (typeof TIERS)[number];
 export type Backend = (typeof BACKENDS)[number];
 
@@ -11,6 +15,8 @@ export interface RunSettings {
   /** Absent when the suite defines no target. */
   target?: string;
   backend: Backend;
+  /** Absent for the line driver, unless it was asked for by name. */
+  driver?: DriverName;
   tier: Tier;
 }
 

@@ -32,6 +32,7 @@ export function whyForeign(
       tier: handoff?.tier,
       target: handoff?.target,
       backend: handoff?.backend,
+      driver: handoff?.driver,
       commit: ft.commit && handoff?.commit,
     };
     for (const [key, wanted] of Object.entries(asked)) {

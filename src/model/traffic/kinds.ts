@@ -1,4 +1,4 @@
-import type { Kinds, Marker } from "../../core/formats/config.ts";
+import type { Kinds, Marker } from "../../core/formats/traffic.ts";
 import { compilePattern } from "../../core/formats/values.ts";
 import { stringifyJson } from "../../util/json.ts";
 import { offersTools, type ReadRequest } from "./exchange.ts";

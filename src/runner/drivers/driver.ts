@@ -1,4 +1,4 @@
-import type { Target } from "../../core/formats/config.ts";
+import type { Target } from "../../core/formats/target.ts";
 import type { Processes, Program } from "../process/processes.ts";
 import type { ScenarioModel } from "../scenario/model.ts";
 

@@ -1,4 +1,4 @@
-import type { Target } from "../../core/formats/config.ts";
+import type { Target } from "../../core/formats/target.ts";
 import { compilePattern } from "../../core/formats/values.ts";
 import type { Journal } from "../../model/traffic/journal.ts";
 import { type AgentState, type Driver, type Input, NAMED_KEYS, type StartDriver } from "./driver.ts";

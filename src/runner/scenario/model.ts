@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { Kinds } from "../../core/formats/config.ts";
 import { parseScript, type Script } from "../../core/formats/script.ts";
 import type { Backend } from "../../core/formats/settings.ts";
+import type { Kinds } from "../../core/formats/traffic.ts";
 import { loadProtocols } from "../../model/registry.ts";
 import { createScriptedResponder, createStubResponder } from "../../model/responders/scripted.ts";
 import { type ModelServer, startModelServer } from "../../model/server.ts";
@@ -13,6 +13,7 @@ import { isRecord } from "../../util/json.ts";
 import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import type { Scenario } from "./scenario.ts";
 import type { StepContext } from "./step-kind.ts";
+import { targetOf } from "./target.ts";
 import { variablesIn } from "./variables.ts";
 
 async function responderForTier(scenario: Scenario, script: Script, timeline: Timeline): Promise<Responder> {
@@ -51,8 +52,6 @@ function proxyExemption(env: Record<string, string | undefined>): Record<string,
   return { NO_PROXY: hosts, no_proxy: hosts };
 }
 
-const targetOf = ({ job: { config, settings } }: Scenario) => config.targets[settings.target ?? ""];
-
 const createAgentUse = () => ({ lastAgentStep: undefined as string | undefined });
 
 async function start(scenario: Scenario) {
@@ -64,7 +63,7 @@ async function start(scenario: Scenario) {
   const responder = await responderForTier(scenario, script, timeline);
   const own = scenario.expand(script.kinds);
   let kinds = own;
-  const harmless = [...script.harmless, ...(targetOf(scenario)?.harmless ?? [])];
+  const harmless = [...script.harmless, ...(targetOf(scenario.job)?.harmless ?? [])];
   const server = await startModelServer({ responder, timeline, kinds: () => kinds, backend, harmless, report, block });
   const journal = new Journal(server.exchanges, tier === "scripted" || tier === "stub" ? "scripted" : "replies");
   scenario.defer(async () => {
@@ -82,7 +81,7 @@ async function start(scenario: Scenario) {
     timeline,
     env(spoken) {
       const { keyVariable, urlVariable, basePath } = protocols[spoken].client;
-      const exemption = proxyExemption({ ...scenario.processes.env, ...targetOf(scenario)?.env });
+      const exemption = proxyExemption({ ...scenario.processes.env, ...targetOf(scenario.job)?.env });
       return { [keyVariable]: DUMMY_KEY, [urlVariable]: server.url + basePath, ...exemption };
     },
   };
@@ -119,7 +118,7 @@ export async function runWithModel(
   if (!asks && !scenario.model) return run(options);
   const { model, begin } = await scenario.shared(start);
   if (!launch && use.lastAgentStep) return run(options);
-  begin(id, targetOf(scenario)?.kinds ?? {});
+  begin(id, targetOf(scenario.job)?.kinds ?? {});
   if (launch && !use.lastAgentStep) model.journal.forgetHistory();
   const addTraffic = (evidence: StepEvidence) => {
     const owns = use.lastAgentStep !== id && (launch || model.journal.pending.length > 0);

@@ -19,6 +19,7 @@ export interface Observations {
   sections: Record<string, unknown>;
   problems: RunProblem[];
   blocked: boolean;
+  agentVersion?: string;
 }
 
 export const noObservations = (): Observations => ({
@@ -105,6 +106,10 @@ export class Scenario {
   /** Adds a top-level section to raw.json. */
   record(section: string, value: unknown): void {
     this.observed.sections[section] = value;
+  }
+
+  recordAgentVersion(version: string | undefined): void {
+    this.observed.agentVersion = version;
   }
 
   /** Fails the run (`RUN`) without stopping it. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Target } from "../../core/formats/config.ts";
+import type { Target } from "../../core/formats/target.ts";
 import { textMapSchema } from "../../core/formats/values.ts";
 import { mergeEnvironments, programOf, readAgentCommand } from "../drivers/agent-command.ts";
 import { AGENT_STATES, type Input, NAMED_KEYS } from "../drivers/driver.ts";
@@ -10,6 +10,7 @@ import type { Job } from "../scenario/job.ts";
 import { modelForStep } from "../scenario/model.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { defineStep, type Show, type StepContext } from "../scenario/step-kind.ts";
+import { requireTarget } from "../scenario/target.ts";
 import { commandLine, modelCalls, modelTexts, trafficShape } from "./shared-evidence.ts";
 import { writeStep } from "./workspace.ts";
 
@@ -60,12 +61,12 @@ const agent = defineStep({
   async run(options, context) {
     const { scenario, signal } = context;
     const { job, processes, lookup } = scenario;
-    const target = targetOf(scenario);
+    const target = requireTarget(scenario.job);
     const { startLineDriver } = await import("../drivers/line-driver.ts");
     const model = await modelForStep(context, target.kinds);
     const slot = scenario.shared(createAgentSlot);
     await closeAgent(slot, scenario);
-    await writeStep.run(scenario.expand(target.files), context);
+    await writeStep.run(scenario.expand(target.files ?? {}), context);
     const command = job.agent
       ? readAgentCommand(job.agent, [job.context.cwd, job.checkout], lookup, job.context.env)
       : programOf(target.command, lookup);
@@ -88,7 +89,7 @@ const inputStep = <Options extends Waiting>(schema: z.ZodType<Options>, inputOf?
     describe: (options) => Object.values(inputOf?.(options) ?? {}).join(),
     show,
     async run(options, context) {
-      await modelForStep(context, targetOf(context.scenario).kinds);
+      await modelForStep(context, requireTarget(context.scenario.job).kinds);
       const slot = context.scenario.shared(createAgentSlot);
       const { session } = slot;
       if (!session) throw new StepFailure("blocked", "no agent is running; put an `agent` step before this one");
@@ -123,12 +124,6 @@ async function closeAgent({ session, lastStep }: AgentSlot, scenario: Scenario):
   if (!death) return;
   const problem = `the agent exited with ${death.exitCode} after step ${lastStep?.id}`;
   scenario.crashLater(death.evidence, problem, lastStep?.allowed);
-}
-
-function targetOf({ job: { config, settings } }: Scenario): Target {
-  const target = config.targets[settings.target ?? ""];
-  if (!target) throw new StepFailure("blocked", "an agent step needs a target; define one under `targets:` in ft.yaml");
-  return target;
 }
 
 /** For each job: true once the agent has started, and false while it has only failed to. */

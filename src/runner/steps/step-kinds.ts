@@ -3,6 +3,7 @@ import { agentSteps } from "./agent.ts";
 import { claudeStep } from "./claude.ts";
 import { gitStep } from "./git.ts";
 import { mcpStep } from "./mcp.ts";
+import { needsStep } from "./needs.ts";
 import { pagesStep } from "./pages.ts";
 import { runStep } from "./run.ts";
 import { serveStep } from "./serve.ts";
@@ -19,5 +20,6 @@ export const STEP_KINDS: Record<string, StepKind> = {
   git: gitStep,
   ...agentSteps,
   pages: pagesStep,
+  needs: needsStep,
   claude: claudeStep,
 };
