@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readHandwritten } from "./handwritten.ts";
 import { BACKENDS } from "./settings.ts";
+import { NEUTRAL_TOOLS, type NeutralTool } from "./target.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
 import { harmlessSchema, kindsSchema } from "./traffic.ts";
 import { validate } from "./validate.ts";
@@ -15,17 +16,51 @@ const conditionSchema = z.strictObject({
   offers: listOf(z.string()).default([]).describe("Tools that the request must offer."),
 });
 
+/** The arguments of each neutral tool. `?` marks one that may be left out. */
+export const NEUTRAL_INPUTS: Record<NeutralTool, string[]> = {
+  read: ["path"],
+  write: ["path", "content"],
+  edit: ["path", "old", "new"],
+  shell: ["command", "timeout?"],
+  search: ["pattern"],
+  fetch: ["url"],
+  subagent: ["prompt"],
+  mcp: ["server", "tool", "input?"],
+};
+
+function neutralInputSchema(use: NeutralTool) {
+  const optional = { timeout: durationSchema, input: z.record(z.string(), z.unknown()) };
+  const shape = NEUTRAL_INPUTS[use].map((key) =>
+    key.endsWith("?") ? [key.slice(0, -1), optional[key.slice(0, -1) as "input"].optional()] : [key, z.string()],
+  );
+  return z.strictObject(Object.fromEntries(shape));
+}
+
 const callSchema = z
   .strictObject({
     id: nameSchema.optional().describe("Names the call's result in the evidence: $.steps.<step>.results.<id>."),
-    tool: z.string().min(1).describe("The tool's name; NAMESPACE.NAME for one in a namespace."),
+    tool: z.string().min(1).optional().describe("The tool's name; NAMESPACE.NAME for one in a namespace."),
+    use: z.enum(NEUTRAL_TOOLS).optional().describe("In place of `tool`: a neutral tool, which the target maps."),
     input: z
       .union([z.record(z.string(), z.unknown()), z.string()])
       .optional()
       .describe("Its arguments, or the text for a free-text tool."),
     arguments: z.string().optional().describe("In place of `input`: the arguments as written, JSON or not."),
+    breakAt: z.string().min(1).optional().describe("The arguments break off just before this text of `input`."),
   })
-  .refine((call) => call.input === undefined || call.arguments === undefined, "give `input` or `arguments`, not both");
+  .refine((call) => call.input === undefined || call.arguments === undefined, "give `input` or `arguments`, not both")
+  .refine((call) => (call.tool === undefined) !== (call.use === undefined), "give either `tool` or `use`")
+  .refine(
+    ({ use, input, arguments: written }) =>
+      !use || written !== undefined || neutralInputSchema(use).safeParse(input).success,
+    {
+      path: ["input"],
+      error: ({ input }) => {
+        const { use } = input as { use: NeutralTool };
+        return `${use} takes ${NEUTRAL_INPUTS[use].join(", ")}. Put a number or a boolean in quotes, and give a timeout its unit`;
+      },
+    },
+  );
 
 /** Why a reply ends. Each protocol has its own word for these, or a nearest one. */
 export const STOPS = [
@@ -96,7 +131,7 @@ const replySchema = z.strictObject({
     .union([z.boolean(), durationSchema])
     .optional()
     .describe("Goes silent before the reply's ending: for this long, or with `true` until the client hangs up."),
-  unoffered: z.boolean().default(false).describe("Its calls are meant for a request that offers no tools."),
+  unoffered: z.boolean().default(false).describe("Its calls are meant for a request that does not offer their tools."),
   cut: z.boolean().default(false).describe("Drops the connection before the reply's ending."),
   capture: z
     .record(nameSchema, patternSchema)

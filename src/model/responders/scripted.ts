@@ -1,6 +1,7 @@
 import type { Condition, Script, ScriptedReply } from "../../core/formats/script.ts";
+import type { NeutralTool } from "../../core/formats/target.ts";
 import { compilePattern } from "../../core/formats/values.ts";
-import { mapStrings } from "../../util/json.ts";
+import { mapStrings, stringifyJson } from "../../util/json.ts";
 import { readArguments } from "../protocols/parts.ts";
 import { loadProtocols } from "../registry.ts";
 import {
@@ -16,11 +17,24 @@ import {
 } from "../traffic/exchange.ts";
 import type { Timeline } from "../traffic/timeline.ts";
 
+/** `input` is absent where the script writes the arguments itself. */
+export interface NeutralCall {
+  use: NeutralTool;
+  input: Record<string, unknown> | undefined;
+  unoffered: boolean;
+}
+
+/** Gives a neutral call as the agent's own. */
+export type Translate = (call: NeutralCall, request: ModelRequest) => Promise<Pick<ToolCall, "tool" | "input">>;
+
 export interface ScriptOptions {
   timeline: Timeline;
   /** Replaces the scenario's own `${…}` names in a text. */
   expand(text: string): string;
   report(problem: string): void;
+  /** By kind: the text for a request that the script has no reply for. */
+  standing?: Record<string, string>;
+  translate?: Translate;
 }
 
 interface Entry {
@@ -50,8 +64,17 @@ function describeRequest({ kind, system, messages }: ModelRequest): string {
     : `the ${kind} request that ends with ${quote(messages.findLast(({ role }) => role !== "system")?.text)}`;
 }
 
+function brokenAt(input: unknown, mark: string): string {
+  const text = typeof input === "string" ? input : stringifyJson(input);
+  if (!text.includes(mark)) throw new Error(`script.yaml: a call's arguments do not hold its breakAt, "${mark}"`);
+  return text.slice(0, text.indexOf(mark));
+}
+
+const plainReply = (text: string): Reply => ({ text, calls: [], usage: { input: 1, output: 1, cacheRead: 0 } });
+
 /** The scripted tier: each request takes the first reply of its kind that is not used up and whose `when` it meets. */
-export function createScriptedResponder(script: Script, { timeline, expand, report }: ScriptOptions): Responder {
+export function createScriptedResponder(script: Script, options: ScriptOptions): Responder {
+  const { timeline, expand, report, standing = {}, translate } = options;
   const entries = entriesOf(script);
   const captured = new Map<string, string>();
   const callIds = new Set<string>();
@@ -114,10 +137,16 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
     if (!met) report(`script.yaml: ${name} was held until "${hold.until}", which did not happen in time`);
   }
 
-  function callOf({ id, tool, input = {}, arguments: written }: ScriptedReply["calls"][number]): ToolCall {
-    const named = { id: uniqueId(id ?? "call"), tool: fill(tool) };
-    if (written === undefined) return { ...named, input: mapStrings(input, fill, (key) => key) };
-    return { ...named, input: readArguments(fill(written)), arguments: fill(written) };
+  async function callOf(call: ScriptedReply["calls"][number], unoffered: boolean, request: ModelRequest) {
+    const { use, arguments: written } = call;
+    const id = uniqueId(call.id ?? "call");
+    const input = mapStrings(call.input ?? {}, fill, (key) => key) as Record<string, unknown>;
+    if (use && !translate) throw new Error("script.yaml has a call with `use`, which needs a target");
+    const own =
+      use && (await translate?.({ use, input: written === undefined ? input : undefined, unoffered }, request));
+    const whole: ToolCall = { id, ...(own || { tool: fill(call.tool ?? ""), input }) };
+    const text = written === undefined ? call.breakAt && brokenAt(whole.input, fill(call.breakAt)) : fill(written);
+    return text === undefined ? whole : { ...whole, input: readArguments(text), arguments: text };
   }
 
   async function errorOf({ error }: ScriptedReply, { backend }: ModelRequest): Promise<ModelError | undefined> {
@@ -138,7 +167,7 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
     for (const why of expect ? unmet(expect, request) : []) report(`script.yaml: the request for ${name} ${why}`);
     if (calls.length === 0 || unoffered || offersTools(request)) return;
     report(
-      `script.yaml: ${name} calls ${calls[0]?.tool}, but went to ${describeRequest(request)}, which offers no tools. ` +
+      `script.yaml: ${name} calls ${calls[0]?.tool ?? calls[0]?.use}, but went to ${describeRequest(request)}, which offers no tools. ` +
         "Give such requests a kind of their own, as with `kinds: { side: { tools: false } }`; " +
         "or add `unoffered: true` to the reply if this is meant.",
     );
@@ -149,6 +178,7 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
     async respond(exchange, signal): Promise<Reply> {
       const { request } = exchange;
       const entry = entries.find((candidate) => applies(candidate, request));
+      if (!entry && Object.hasOwn(standing, request.kind)) return plainReply(standing[request.kind] as string);
       if (!entry)
         throw new Error(`script.yaml has no reply in step "${timeline.step}" for ${describeRequest(request)}`);
       entry.uses++;
@@ -158,7 +188,7 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
       const reply: Reply = {
         text: text && fill(text),
         thinking: thinking && fill(thinking),
-        calls: calls.map(callOf),
+        calls: await Promise.all(calls.map((call) => callOf(call, entry.reply.unoffered, request))),
         usage,
         stop,
         stopAs: stopAs?.[request.backend],
@@ -181,7 +211,4 @@ export function createScriptedResponder(script: Script, { timeline, expand, repo
 }
 
 /** The stub tier: the same words, whatever is asked. */
-export const createStubResponder = (text: string): Responder => ({
-  strict: true,
-  respond: () => ({ text, calls: [], usage: { input: 1, output: 1, cacheRead: 0 } }),
-});
+export const createStubResponder = (text: string): Responder => ({ strict: true, respond: () => plainReply(text) });

@@ -1,5 +1,6 @@
 import { cutMarker } from "../../core/formats/markers.ts";
 import { compilePattern } from "../../core/formats/values.ts";
+import { shorten } from "../../util/text.ts";
 import { isFault, signalOfStatus } from "../process/ending.ts";
 import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import type { ScenarioModel } from "../scenario/model.ts";
@@ -9,9 +10,16 @@ import { type Condition, conditionsOf, describeConditions, type Waiting } from "
 /** A shell's statuses for a program that it could not find or could not run. */
 const NOT_STARTED = [126, 127];
 
+/** The line that tells why a program would not start, best first. */
+const COMPLAINTS = [
+  /\b(unknown|unrecogni[sz]ed|unexpected|invalid|not found|denied)\b/i,
+  /error|cannot|failed|required/i,
+];
+
 /** One run of the agent, from its start to its exit, through any driver. */
 export class Session {
   private readonly questions: { text: string; answer?: string }[] = [];
+  private readonly exchangesAtStart: number;
   /** The last step's evidence, the model's replies in it, and the start of the next output that it has already seen. */
   private last:
     | { evidence: StepEvidence & { state: AgentState; output: string }; replies: string[]; seen: string }
@@ -21,11 +29,17 @@ export class Session {
     readonly driver: Driver,
     private readonly model: ScenarioModel,
     private readonly patience: number,
-  ) {}
+  ) {
+    this.exchangesAtStart = model.server.exchanges.length;
+  }
 
   send(input: Input): void {
     const { driver } = this;
-    driver.send(input);
+    try {
+      driver.send(input);
+    } catch (error) {
+      throw error instanceof StepFailure ? this.failure(error.outcome, error.message) : error;
+    }
     if (driver.state === "exited") throw this.failure("crash", `the agent had already exited with ${driver.exitCode}`);
   }
 
@@ -37,20 +51,29 @@ export class Session {
     const patience = waiting.patience ?? this.patience;
     const stall = watchForStall(this.model, patience);
     let reached = false;
+    let refusal: unknown;
     // Kept from the moment when the wait ends, since a spinner may draw over the prompt right after it.
     let state = driver.state;
     const over = () => {
-      if (answers.length && driver.state === "question") this.answer(answers.shift() as string);
+      try {
+        if (answers.length && driver.state === "question" && !driver.obstacle) this.answer(answers.shift() as string);
+      } catch (error) {
+        // This runs inside whoever changed the timeline, where nothing would catch it.
+        refusal = error;
+        return true;
+      }
       state = driver.state;
       reached = conditions.some((condition) => this.holds(condition, state));
-      return reached || state === "exited" || stall.hasStalled();
+      return reached || state === "exited" || stall.hasStalled() || driver.obstacle !== undefined;
     };
     await this.model.timeline.until(over, signal, waiting.within);
     const stalled = stall.hasStalled();
     stall.stop();
+    if (refusal) throw refusal;
+    if (driver.obstacle) throw this.failure("blocked", driver.obstacle);
     if (!reached) {
-      const awaited = `ft was waiting for ${describeConditions(conditions)}`;
-      if (state === "exited") throw this.failure("crash", `the agent exited with ${driver.exitCode}; ${awaited}`);
+      const awaited = `ft was waiting for ${describeConditions(conditions)}${this.whyBusy()}`;
+      if (state === "exited") throw this.exited(awaited);
       if (signal.aborted) throw this.failure("timeout", awaited);
       if (stalled) throw this.failure("timeout", `no model request for ${patience / 1000}s; ${awaited}`);
     }
@@ -61,12 +84,32 @@ export class Session {
   async awaitStart(ms: number, signal: AbortSignal): Promise<void> {
     const { driver } = this;
     const { journal, timeline } = this.model;
-    if (!(await timeline.until(() => driver.state !== "busy" || journal.pending.length > 0, signal, ms))) {
-      throw this.failure("timeout", `the agent showed no prompt and sent no model request in its first ${ms / 1000}s`);
+    const lives = () => driver.state !== "busy" || journal.pending.length > 0 || driver.obstacle !== undefined;
+    if (!(await timeline.until(lives, signal, ms))) {
+      const missed = `the agent showed no prompt and sent no model request in its first ${ms / 1000}s`;
+      throw this.failure("timeout", missed + this.whyBusy());
     }
-    if (NOT_STARTED.includes(driver.exitCode ?? 0) && !journal.pending.length) {
-      throw this.failure("blocked", "the agent's command could not be run; check the target in ft.yaml, or --agent");
+    if (NOT_STARTED.includes(driver.exitCode ?? 0) && !journal.pending.length) throw this.exited("");
+  }
+
+  private whyBusy = () =>
+    this.driver.state === "busy" && this.driver.waitingFor ? `, but ${this.driver.waitingFor}` : "";
+
+  /** An agent that ends before its first request has most often said why: a flag that it rejects, say. */
+  private exited(awaited: string): StepFailure {
+    const { exitCode = 0 } = this.driver;
+    const early = this.model.server.exchanges.length === this.exchangesAtStart;
+    const lines = early ? this.driver.lastScreen().split("\n") : [];
+    const cause = COMPLAINTS.map((pattern) => lines.find((line) => pattern.test(line))).find(Boolean);
+    const said = cause ? ` and said "${shorten(cause.trim(), 200)}"` : "";
+    if (early && NOT_STARTED.includes(exitCode)) {
+      const mend = "install it, or check the target in ft.yaml, or --agent";
+      return this.failure(
+        "blocked",
+        `the agent's command could not be run${said.replace(" and", ": the shell")}; ${mend}`,
+      );
     }
+    return this.failure("crash", `the agent exited with ${exitCode}${said}; ${awaited}`);
   }
 
   /** Ends the agent, and adds what it showed after its last step to that step. Says so if it had died meanwhile. */
@@ -85,7 +128,7 @@ export class Session {
       evidence.output = readable(joined, [...replies, ...this.pendingReplies()]);
     }
     // A step that left the agent busy may well have told it to exit.
-    const died = evidence.state === "busy" ? isFault(signalOfStatus(exitCode ?? 0)) : evidence.state !== "exited";
+    const died = evidence.state === "busy" ? isFault(signalOfStatus(exitCode ?? 0)) : !("exitCode" in evidence);
     return exitCode && died ? { evidence: Object.assign(evidence, { exitCode }), exitCode } : undefined;
   }
 
@@ -100,7 +143,7 @@ export class Session {
     const { server, journal, timeline } = this.model;
     return (
       (!idle || ((state === "prompt" || state === "question") && !server.exchanges.some(({ open }) => open))) &&
-      (!exit || state === "exited") &&
+      (!exit || this.driver.exitCode !== undefined) &&
       (!requests || journal.pending.length >= requests) &&
       (!visited || timeline.events.includes(`visited ${visited}`, timeline.stepStart)) &&
       (!output || compilePattern(output).test(this.driver.peekOutput()))
@@ -108,14 +151,15 @@ export class Session {
   }
 
   private takeEvidence(state = this.driver.state) {
-    const { exitCode, question } = this.driver;
-    const questions = [...this.questions.splice(0), ...(state === "question" ? [{ text: question }] : [])];
+    const { exitCode } = this.driver;
+    const questions = [...this.questions.splice(0), ...(state === "question" ? [{ text: this.driver.question }] : [])];
     const replies = this.pendingReplies();
     const output = readable(this.driver.takeOutput(state), replies);
     const evidence = {
       state,
       ...(exitCode !== undefined && { exitCode }),
       output,
+      ...this.driver.picture?.(),
       questions,
       ...this.model.journal.take(),
     };

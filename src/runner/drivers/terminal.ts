@@ -1,3 +1,6 @@
+import { MEANINGS, type Meaning, type Target } from "../../core/formats/target.ts";
+import { isAnyThreadRunning } from "../process/clean-up.ts";
+import { StepFailure } from "../process/failure.ts";
 import type { Pty } from "../process/launcher.ts";
 import type { Processes, Program } from "../process/processes.ts";
 import { Screen, SIZE } from "./screen.ts";
@@ -72,11 +75,14 @@ export class Terminal {
   }
 
   /** Several lines go as a paste, where the program has asked for pastes to be marked. */
-  typeLine(text: string): void {
+  typeText(text: string): void {
     const keys = text.replace(/\n$/, "").replaceAll("\n", "\r");
     const marked = keys.includes("\r") && this.screen.emulator.modes.bracketedPasteMode;
-    this.write(marked ? `\x1b[200~${keys}\x1b[201~\r` : `${keys}\r`);
+    this.write(marked ? `\x1b[200~${keys}\x1b[201~` : keys);
   }
+
+  /** Whether the program, or one that it started, has work to do this instant. */
+  isComputing = (): boolean => isAnyThreadRunning(this.pty.pid);
 
   /** To the program alone, as `kill` would send it. */
   signal(name: NodeJS.Signals): void {
@@ -91,4 +97,12 @@ export class Terminal {
     this.kill();
     await this.closed;
   }
+}
+
+/** The keys that a word stands for: the target's for a meaning such as `approve`. Undefined for a text to type. */
+export function keysFor({ screen }: Target, word: string, isKey: boolean): string[] | undefined {
+  if (!MEANINGS.includes(word as Meaning)) return isKey ? [word] : undefined;
+  const keys = screen?.keys?.[word as Meaning];
+  if (keys || (!isKey && !screen)) return keys;
+  throw new StepFailure("blocked", `the target has no keys to ${word}. Give them under \`screen.keys\``);
 }

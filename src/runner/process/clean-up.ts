@@ -22,6 +22,14 @@ function readProcessFile(pid: number | string, name: string): string | undefined
   }
 }
 
+function threadsOf(pid: number): string[] {
+  try {
+    return readdirSync(`/proc/${pid}/task`);
+  } catch {
+    return [];
+  }
+}
+
 function fromProc(): ProcessEntry[] {
   return readdirSync("/proc").flatMap((name) => {
     const stat = /^\d+$/.test(name) ? readProcessFile(name, "stat") : undefined;
@@ -93,6 +101,14 @@ export const isGroupAlive = (pid: number): boolean => signalGroup(pid, 0);
 
 export const isGroupBusy = (pid: number): boolean =>
   listProcesses().some(({ group, state }) => group === pid && /^[RD]/.test(state));
+
+/** Like `isGroupBusy`, but on Linux it sees past the main thread, where many agents do no work. */
+export function isAnyThreadRunning(group: number): boolean {
+  const runs = (pid: number, thread: string) => /\) [RD] /.test(readProcessFile(pid, `task/${thread}/stat`) ?? "");
+  return listProcesses()
+    .filter((entry) => entry.group === group || entry.session === group)
+    .some(({ pid, state }) => /^[RD]/.test(state) || threadsOf(pid).some((thread) => runs(pid, thread)));
+}
 
 /** ft's own process, and its ancestors. */
 function lineage(table: ProcessEntry[]): Set<number> {

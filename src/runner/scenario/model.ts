@@ -3,9 +3,10 @@ import { parseScript, type Script } from "../../core/formats/script.ts";
 import type { Backend } from "../../core/formats/settings.ts";
 import type { Kinds } from "../../core/formats/traffic.ts";
 import { loadProtocols } from "../../model/registry.ts";
-import { createScriptedResponder, createStubResponder } from "../../model/responders/scripted.ts";
+import { createScriptedResponder, createStubResponder, type Translate } from "../../model/responders/scripted.ts";
 import { type ModelServer, startModelServer } from "../../model/server.ts";
 import type { Responder } from "../../model/traffic/exchange.ts";
+import { GivenWords } from "../../model/traffic/given-words.ts";
 import { Journal } from "../../model/traffic/journal.ts";
 import { Timeline } from "../../model/traffic/timeline.ts";
 import { readIfPresent } from "../../util/files.ts";
@@ -17,11 +18,15 @@ import { targetOf } from "./target.ts";
 import { variablesIn } from "./variables.ts";
 
 async function responderForTier(scenario: Scenario, script: Script, timeline: Timeline): Promise<Responder> {
+  const { expand, report } = scenario;
   switch (scenario.job.settings.tier) {
     case "stub":
       return createStubResponder(script.stub);
-    case "scripted":
-      return createScriptedResponder(script, { timeline, expand: scenario.expand, report: scenario.report });
+    case "scripted": {
+      const standing = targetOf(scenario.job)?.replies ?? {};
+      const translate: Translate = async (...call) => (await import("./neutral-tools.ts")).translate(scenario, ...call);
+      return createScriptedResponder(script, { timeline, expand, report, standing, translate });
+    }
     case "replay":
       return (await import("./live-tiers.ts")).replayResponder(scenario);
     case "live":
@@ -34,6 +39,7 @@ export interface ScenarioModel {
   /** `journal.take()` gives a step's request evidence. */
   journal: Journal;
   timeline: Timeline;
+  givenWords: GivenWords;
   /** Points a client of that backend at the server. */
   env(backend: Backend): Record<string, string>;
 }
@@ -79,6 +85,7 @@ async function start(scenario: Scenario) {
     server,
     journal,
     timeline,
+    givenWords: new GivenWords(server.exchanges),
     env(spoken) {
       const { keyVariable, urlVariable, basePath } = protocols[spoken].client;
       const exemption = proxyExemption({ ...scenario.processes.env, ...targetOf(scenario.job)?.env });

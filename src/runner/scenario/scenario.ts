@@ -46,6 +46,8 @@ export class Scenario {
   readonly tokens: Readonly<Record<string, string>>;
   /** The model server's address and dummy key, once it runs. */
   model?: Record<string, string>;
+  /** Where the running agent was started, and in which mode. */
+  agentPlace?: { cwd: string; mode?: string | undefined };
   private readonly root: TempFolder;
   private readonly made = new Map<unknown, unknown>();
   private readonly beforeSignals: Task[] = [];

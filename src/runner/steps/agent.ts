@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Target } from "../../core/formats/target.ts";
-import { textMapSchema } from "../../core/formats/values.ts";
-import { mergeEnvironments, programOf, readAgentCommand } from "../drivers/agent-command.ts";
-import { AGENT_STATES, type Input, NAMED_KEYS } from "../drivers/driver.ts";
+import { KEY_HELP, KEY_PATTERN } from "../../core/formats/keys.ts";
+import type { DriverName } from "../../core/formats/settings.ts";
+import { MEANINGS, type Meaning, type Target } from "../../core/formats/target.ts";
+import { AGENT_STATES, type Input, type StartDriver } from "../drivers/driver.ts";
 import { Session } from "../drivers/session.ts";
 import { type Waiting, waitingShape } from "../drivers/waiting.ts";
 import { StepFailure } from "../process/failure.ts";
@@ -11,15 +11,12 @@ import { modelForStep } from "../scenario/model.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { defineStep, type Show, type StepContext } from "../scenario/step-kind.ts";
 import { requireTarget } from "../scenario/target.ts";
+import { prepareAgent, startShape } from "./prepare-agent.ts";
 import { commandLine, modelCalls, modelTexts, trafficShape } from "./shared-evidence.ts";
-import { writeStep } from "./workspace.ts";
 
 const keySchema = z
   .string()
-  .regex(
-    new RegExp(`^(.|ctrl\\+[a-z]|${Object.keys(NAMED_KEYS).join("|")})$`),
-    `write one character, ctrl+ and a letter, or one of: ${Object.keys(NAMED_KEYS).join(", ")}`,
-  );
+  .refine((key) => KEY_PATTERN.test(key) || MEANINGS.includes(key as Meaning), `${KEY_HELP}, ${MEANINGS.join(", ")}`);
 
 const signalSchema = z.enum(["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGKILL", "SIGUSR1", "SIGUSR2"]);
 
@@ -30,18 +27,15 @@ const valueOrMap = <Key extends string, Value>(key: Key, value: z.ZodType<Value>
     z.strictObject({ [key]: value, ...waitingShape }),
   ]) as unknown as z.ZodType<Record<Key, Value> & Waiting>;
 
-const startSchema = z.strictObject({
-  args: z.array(z.string()).optional().describe("Added to the target's command."),
-  env: textMapSchema.optional().describe("Variables added to its environment."),
-  cwd: z.string().optional().describe("Where it runs, from the workspace."),
-  ...waitingShape,
-});
+const startSchema = z.strictObject({ ...startShape, ...waitingShape });
 
 const evidence = z.object({
   reached: z.boolean().optional(),
   state: z.enum(AGENT_STATES),
   exitCode: z.int().optional(),
   output: z.string(),
+  screen: z.string().optional(),
+  title: z.string().optional(),
   questions: z.array(z.object({ text: z.string(), answer: z.string().optional() })),
   ...trafficShape,
 });
@@ -52,29 +46,31 @@ const show: Show<unknown, z.infer<typeof evidence>> = (stored, { later }) => ({
   calls: modelCalls(stored, later),
 });
 
+const DRIVERS: Record<DriverName, () => Promise<StartDriver>> = {
+  line: async () => (await import("../drivers/line-driver.ts")).startLineDriver,
+  screen: async () => (await import("../drivers/screen-driver.ts")).startScreenDriver,
+  headless: async () => (await import("../drivers/headless-driver.ts")).startHeadlessDriver,
+};
+
 /** Starts the agent, after ending the one before it. */
 const agent = defineStep({
   schema: startSchema,
   evidence,
-  describe: ({ args = [] }) => commandLine(args),
+  describe: ({ args = [], mode, resume }) => [mode, resume && "resume", commandLine(args)].filter(Boolean).join(" "),
   show,
   async run(options, context) {
     const { scenario, signal } = context;
-    const { job, processes, lookup } = scenario;
-    const target = requireTarget(scenario.job);
-    const { startLineDriver } = await import("../drivers/line-driver.ts");
+    const { job, processes } = scenario;
+    const target = requireTarget(job);
+    const { driver = "line" } = job.settings;
+    const start = await DRIVERS[driver]();
     const model = await modelForStep(context, target.kinds);
     const slot = scenario.shared(createAgentSlot);
     await closeAgent(slot, scenario);
-    await writeStep.run(scenario.expand(target.files ?? {}), context);
-    const command = job.agent
-      ? readAgentCommand(job.agent, [job.context.cwd, job.checkout], lookup, job.context.env)
-      : programOf(target.command, lookup);
-    const layers = [scenario.expand(target.env), command.env, options.env, model.env(job.settings.backend)];
-    const argv = [...command.argv, ...(options.args ?? [])];
-    const program = { argv, cwd: options.cwd, env: mergeEnvironments(processes.env, ...layers) };
+    const { program, expanded } = await prepareAgent(context, target, options, model);
     model.journal.forgetHistory();
-    slot.session = new Session(await startLineDriver({ processes, program, target, model }), model, target.patience);
+    const started = await start({ processes, program, target: expanded, model, resume: options.resume ?? false });
+    slot.session = new Session(started, model, target.patience);
     slot.lastStep = context;
     await awaitStart(slot.session, target, context);
     return slot.session.settle(options, signal);

@@ -6,6 +6,7 @@ import {
   readdirSync,
   readlinkSync,
   realpathSync,
+  rmSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, posix, sep } from "node:path";
@@ -78,6 +79,13 @@ export const writeStep = defineStep({
     return { paths: Object.keys(files) };
   },
 });
+
+/** Undoes a `write`. */
+export function removeWritten(places: string[], scenario: Scenario): void {
+  for (const { root, path } of places.map((place) => locate(place, scenario))) {
+    if (!leadsOutside(join(root, path), root)) rmSync(join(root, path), { force: true });
+  }
+}
 
 const MAX_FILES = 1000;
 const MAX_TOTAL_BYTES = 8 * MAX_OUTPUT_BYTES;

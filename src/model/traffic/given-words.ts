@@ -1,0 +1,94 @@
+import { mapStrings } from "../../util/json.ts";
+import type { Exchange } from "./exchange.ts";
+
+const LETTER = /[\p{L}\p{N}]/gu;
+
+/** What survives an agent's rendering of a text: Markdown, wrapping and bullets change everything else. */
+export const lettersOf = (text: string) => text.match(LETTER)?.join("") ?? "";
+
+/** Stretches of a row that may belong to different panes. */
+const SEGMENT = /[^\s│┃║](?:[^\s│┃║]|\s{1,2}(?=[^\s│┃║]))*/g;
+
+/** Among other words, a shorter line may well be the agent's own. */
+const SHORTEST_LINE = 6;
+/** This much of a line's start is enough, since the rest may be wrapped or still to come. */
+const LONG_START = 24;
+/** A shorter stretch counts only if it starts a line or ends one. */
+const SHORTEST_MIDDLE = 12;
+
+/** A path or a URL, which the agent's own notices name too. */
+const isName = (text: string) => /^\S*[./]\S*$/.test(text);
+
+interface Source {
+  label: string;
+  letters: string;
+  lines: string[];
+}
+
+/**
+ * The words that the agent was given: the model's, and those typed at it. An agent shows them back, and no check may
+ * take that for something that the agent did.
+ */
+export class GivenWords {
+  private readonly sources: Source[] = [];
+  private readonly known = new WeakSet<Exchange>();
+
+  constructor(private readonly exchanges: Exchange[]) {}
+
+  addTyped(text: string): void {
+    this.add("[typed text]", text);
+  }
+
+  mask(shown: string): string {
+    this.learnReplies();
+    return shown.replace(/.+/g, (row) => row.replace(SEGMENT, (segment) => this.maskSegment(segment)));
+  }
+
+  private add(label: string, text = ""): void {
+    const lines = text.split("\n").map(lettersOf).filter(Boolean);
+    if (lines.length) this.sources.push({ label, letters: lines.join(""), lines: [...new Set(lines)] });
+  }
+
+  private learnReplies(): void {
+    const add = (text?: string) => this.add("[model text]", text);
+    for (const exchange of this.exchanges) {
+      const { reply } = exchange;
+      if (!reply || this.known.has(exchange)) continue;
+      this.known.add(exchange);
+      add(reply.text);
+      add(reply.thinking);
+      for (const { input } of reply.calls) mapStrings(input, (text) => isName(text) || add(text), String);
+    }
+  }
+
+  private maskSegment(segment: string): string {
+    const found = [...segment.matchAll(LETTER)];
+    const letters = found.map(([letter]) => letter).join("");
+    // By index in `letters`, where a letter outside the basic plane takes two.
+    const places = found.flatMap(({ 0: letter, index }) => [index, index + 1].slice(0, letter.length));
+    for (const source of letters ? this.sources : []) {
+      const [from, to] = findIn(letters, source) ?? [];
+      if (from === undefined || to === undefined) continue;
+      const [before, after] = [segment.slice(0, places[from]), segment.slice((places[to - 1] as number) + 1)];
+      return this.maskSegment(before) + source.label + this.maskSegment(after);
+    }
+    return segment;
+  }
+}
+
+function findIn(shown: string, { letters, lines }: Source): [from: number, to: number] | undefined {
+  const isEdge = (line: string) => line.startsWith(shown) || line.endsWith(shown);
+  if (shown.length >= SHORTEST_MIDDLE ? letters.includes(shown) : lines.some(isEdge)) return [0, shown.length];
+  for (const line of lines) {
+    // A diff puts numbers in front.
+    const at = shown.indexOf(line);
+    const isAlone = at >= 0 && /^\d*$/.test(shown.slice(0, at)) && at + line.length === shown.length;
+    if (isAlone || (at >= 0 && line.length >= SHORTEST_LINE)) return [at, at + line.length];
+    const start = line.length > LONG_START ? shown.indexOf(line.slice(0, LONG_START)) : -1;
+    if (start < 0) continue;
+    let length = LONG_START;
+    while (length < line.length && shown[start + length] === line[length]) length++;
+    return [start, start + length];
+  }
+  return undefined;
+}
