@@ -1,8 +1,10 @@
+import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { textMapSchema } from "../../core/formats/values.ts";
 import { isRecord, stringifyJson } from "../../util/json.ts";
 import { findClaude, HEADLESS_FLAGS, QUIET_ENV, repeated } from "../claude/client.ts";
 import { runHeadless } from "../claude/headless.ts";
+import { answerTrustDialog } from "../claude/trust.ts";
 import { StepFailure } from "../process/failure.ts";
 import { modelForStep } from "../scenario/model.ts";
 import type { Scenario } from "../scenario/scenario.ts";
@@ -31,6 +33,8 @@ const schema = z.preprocess(
     model: z.string().optional().describe("The model that the client asks for."),
     maxTurns: z.int().positive().optional().describe("The client's turn cap."),
     resume: z.string().optional().describe("The id of an earlier step's session, to go on with."),
+    cwd: z.string().optional().describe("Where it runs, from the workspace."),
+    trusted: z.boolean().default(true).describe("Whether the client trusts that folder, and so takes its allow rules."),
     args: z.array(z.string()).default([]).describe("Further flags for the client."),
     env: textMapSchema.optional().describe("Variables added to the environment."),
   }),
@@ -87,7 +91,10 @@ export const claudeStep = defineStep({
     // A script's error is meant to be seen, but a provider's is worth the client's own retries.
     const retries = !["live", "replay"].includes(scenario.job.settings.tier) && { CLAUDE_CODE_MAX_RETRIES: "0" };
     const env = { ...QUIET_ENV, ...retries, ...options.env, ...model.env("anthropic") };
-    const running = await scenario.processes.start({ argv: [...client.command, ...flagsFor(options)], env });
+    const cwd = resolve(scenario.workspace, options.cwd ?? ".");
+    const throwaway = dirname(scenario.home);
+    answerTrustDialog({ cwd, env: { ...scenario.processes.env, ...env }, throwaway, trusted: options.trusted });
+    const running = await scenario.processes.start({ argv: [...client.command, ...flagsFor(options)], cwd, env });
     const { transcript, exitCode, stderr, timedOut, problem } = await runHeadless(running, options.prompt, signal);
     const { session, toolCalls, hooks, notices } = transcript;
     const { ok, subtype, errors, turns } = transcript.result ?? {};

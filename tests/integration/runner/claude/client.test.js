@@ -1,7 +1,9 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { llmSchema } from "../../../../src/core/formats/config.ts";
 import { findClaude } from "../../../../src/runner/claude/client.ts";
+import { answerTrustDialog } from "../../../../src/runner/claude/trust.ts";
 import { llmEnvironment } from "../../../../src/runner/llm/llm.ts";
 import { localLauncher } from "../../../../src/runner/process/launcher.ts";
 import { PACKAGE_ROOT } from "../../../../src/util/package.ts";
@@ -45,6 +47,62 @@ describe("the client", () => {
     const keyed = llmEnvironment({ ...options, host: { ...host, ANTHROPIC_API_KEY: "dummy" } });
     expect(keyed).toMatchObject({ HOME: "/scratch", ANTHROPIC_API_KEY: "dummy", AWS_PROFILE: "dev" });
     expect(Object.values(keyed)).not.toContain("x");
+  });
+});
+
+describe("a fixture's permission rules", () => {
+  const allow = ["Bash(node -p:*)"];
+  const permissions = { allow, deny: ["Bash(node -p 2)"] };
+
+  async function run(claude, { before = [], after = [], folder = "." } = {}) {
+    vi.stubEnv("FT_CLAUDE", CLAUDE);
+    const replies = [...shellReplies(["node -p 1", "node -p 2", "node -e 3"]), { text: "Done." }];
+    const files = {
+      "suite/scenarios/01-a/script.yaml": scriptOf(replies),
+      [`suite/scenarios/01-a/fixture/${folder}/.claude/settings.json`]: JSON.stringify({ permissions }),
+    };
+    const steps = [
+      ...before.map((command, at) => ({ id: `before${at}`, run: command })),
+      { id: "ask", claude: { prompt: "Go.", ...claude } },
+      ...after,
+    ];
+    const raw = await runSteps(steps, { files });
+    expect(raw.run.problems).toEqual([]);
+    return { ...raw.steps, ran: raw.steps.ask.toolCalls.map(({ denied }) => !denied) };
+  }
+
+  const commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a";
+  it.each([
+    ["in the workspace", {}, {}],
+    ["in a cwd", { cwd: "app" }, { folder: "app" }],
+    ["in a cwd inside a repository", { cwd: "app" }, { folder: "app", before: ["git init -q"] }],
+    ["in a cwd behind a link", { cwd: "link" }, { folder: "app", before: ["ln -s app link"] }],
+    ["in a worktree", { cwd: "../tree" }, { before: [`${commit} && git worktree add -q ../tree`] }],
+    ["with a config folder of the step's", { env: { CLAUDE_CONFIG_DIR: "${home}/other" } }, {}],
+  ])("allow a command, unless one denies it, %s", async (_, step, options) => {
+    const { ran, ask } = await run(step, options);
+    expect(ran).toEqual([true, false, false]);
+    expect(ask.stderr).toBe("");
+  });
+
+  it("take effect beside what a step wrote in ~/.claude.json", async () => {
+    const project = { hasTrustDialogAccepted: false, mcpServers: { local: { command: "false" } } };
+    const config = { mine: "kept", mcpServers: { user: { command: "false" } }, projects: { HERE: project } };
+    const before = [`echo '${JSON.stringify(config)}' | sed "s|HERE|$(pwd -P)|" > ~/.claude.json`];
+    const { ran, ask, read } = await run({}, { before, after: [{ id: "read", run: "grep mine ~/.claude.json" }] });
+    expect(ran).toEqual([true, false, false]);
+    expect(ask.session.mcpServers.map(({ name }) => name).sort()).toEqual(["local", "user"]);
+    expect(read.stdout).toContain("kept");
+  });
+
+  it("allow nothing in a folder that is not trusted", async () => {
+    expect((await run({ trusted: false })).ran).toEqual([false, false, false]);
+  });
+
+  it("are not worth a write to a HOME that is not the scenario's", () => {
+    const [HOME, throwaway] = [scratchFolder(), scratchFolder()];
+    answerTrustDialog({ cwd: throwaway, env: { HOME }, throwaway, trusted: true });
+    expect(readdirSync(HOME)).toEqual([]);
   });
 });
 
