@@ -25,6 +25,21 @@ function runFt(args) {
   return isOnPath() ? spawnSync("ft", args, { stdio: "inherit", shell }) : undefined;
 }
 
+/** An older Claude Code ignores the skill's `disallowed-tools`, and says nothing. */
+const OLDEST_GUARDED = "2.1.152";
+
+/** Only the client that runs this script counts: the `claude` on PATH may be another copy. */
+function warnIfUnguarded({ CLAUDECODE, AI_AGENT = "" }) {
+  if (!CLAUDECODE) return;
+  const version = /^claude-code[_/](\d+[-.]\d+[-.]\d+)/.exec(AI_AGENT)?.[1].replaceAll("-", ".");
+  if (version && version.localeCompare(OLDEST_GUARDED, "en", { numeric: true }) >= 0) return;
+  const cause = version
+    ? `Claude Code ${version} does not deny reads of expected.md`
+    : "this Claude Code does not give its version, and may not deny reads of expected.md";
+  console.error(`Warning: ${cause}. The skill's guard needs ${OLDEST_GUARDED} or later: run \`claude update\`.`);
+}
+
+warnIfUnguarded(process.env);
 const run = runFt(process.argv.slice(2));
 if (!run) {
   console.error("ft is not installed: it is not in this project's node_modules, beside this skill or on PATH.");

@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { gitText } from "../../git/run.ts";
 import { Timeline } from "../../model/traffic/timeline.ts";
-import { findClaude } from "../../runner/claude/client.ts";
+import { findClaude, guardsSkill, OLDEST_GUARDED } from "../../runner/claude/client.ts";
 import { stepEnvironment } from "../../runner/process/environment.ts";
 import { localLauncher } from "../../runner/process/launcher.ts";
 import { Processes } from "../../runner/process/processes.ts";
@@ -51,5 +51,10 @@ export async function checkPty(context: Context): Promise<string> {
 export async function checkClaude(context: Context): Promise<string> {
   const home = createTempFolder(context, "doctor");
   const env = { ...stepEnvironment(context.env, []), HOME: home.path };
-  return (await findClaude({ context, launcher: localLauncher }, env)).version;
+  const client = await findClaude({ context, launcher: localLauncher }, env);
+  if (guardsSkill(client)) return client.version;
+  throw environmentFailed(
+    `${client.version} does not keep the skill's leader from reading expected.md, which takes ${OLDEST_GUARDED} or later`,
+    "Run `claude update` before you lead with /functional-testing. Other uses of the client do not need that guard.",
+  );
 }

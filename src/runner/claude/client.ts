@@ -62,5 +62,12 @@ export async function findClaude(owner: ProcessOwner, env: Record<string, string
   return { command, version };
 }
 
+/** The first client to honour a skill's `disallowed-tools`. The skill's ft.mjs, which stands alone, has it too. */
+export const OLDEST_GUARDED = "2.1.152";
+
+/** Whether this client denies the skill's leader a read of expected.md. An older one does all else that ft asks. */
+export const guardsSkill = ({ version }: Client): boolean =>
+  version.localeCompare(OLDEST_GUARDED, "en", { numeric: true }) >= 0;
+
 /** Writes `--flag=value` for each value. Without the `=`, a flag that takes a list would swallow what follows it. */
 export const repeated = (flag: string, values: string[]) => values.map((value) => `${flag}=${value}`);
