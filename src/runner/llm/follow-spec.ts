@@ -1,15 +1,17 @@
 import { mkdirSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import picomatch from "picomatch";
 import { type Layout, layoutOf } from "../../core/formats/layout.ts";
 import type { Spec } from "../../core/formats/spec.ts";
+import { createRedactor, type Redactor, redactFile, redactValue } from "../../core/redact/redact.ts";
 import { writeAtomically } from "../../util/files.ts";
 import { boundedText } from "../process/bounded-output.ts";
 import { hostEnvironment } from "../process/environment.ts";
 import { StepFailure } from "../process/failure.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { copyBlind } from "./blind-copy.ts";
-import { openLlm } from "./llm.ts";
+import { type Llm, openLlm } from "./llm.ts";
 import { specCommands } from "./spec-commands.ts";
 import { alteredFiles, readWritten } from "./written-files.ts";
 
@@ -37,6 +39,12 @@ Rules:
 - ft records each tool call and its result, as ${slug}.observed.raw.json. Do not write that file.`;
 }
 
+/** Removes the secrets that only the client was given. Paths, the home too, are left for the run's redactor to name. */
+function signInRedactor(llm: Llm): Redactor {
+  const sources = llm.secrets().filter((variables) => Object.keys(variables).length > 0);
+  return sources.length ? createRedactor({ redact: [] }, sources, { [homedir()]: homedir() }) : (texts) => texts;
+}
+
 /**
  * Has `job.with` follow a prose spec, and gives the files that it wrote. What ft saw it do is recorded in the
  * scenario's own envelope, which is kept as `<slug>.observed.raw.json`. An LLM that does not finish is a fault of the
@@ -59,11 +67,13 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<Record
   const { model, result, toolCalls } = transcript;
   const said = result?.ok ? result.text : undefined;
   const { turns, costUsd } = result ?? {};
-  scenario.record("llm", { name, version: llm.version, model, grants, turns, costUsd, said });
-  scenario.record("toolCalls", toolCalls);
+  const redact = signInRedactor(llm);
+  scenario.record("llm", redactValue({ name, version: llm.version, model, grants, turns, costUsd, said }, redact));
+  scenario.record("toolCalls", redactValue(toolCalls, redact));
 
   const ids = spec.assertions.map(({ id }) => id);
   const { files, problems } = readWritten(workspace, layout, slug, ids);
+  for (const [file, text] of Object.entries(files)) files[file] = redactFile(file, text, redact);
   // Old specs tell the executor to edit STATE.md, which does no harm in a copy.
   const isEditable = picomatch(config.editable, { dot: true });
   const altered = alteredFiles(copy, toolCalls).filter((file) => file !== join(layout.state) && !isEditable(file));
@@ -74,5 +84,5 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<Record
   const unsubmitted = Object.entries(files).map(([file, text]) => [file, boundedText(text)]);
   scenario.record("unsubmitted", Object.fromEntries(unsubmitted));
   const reason = problem ?? `${problems.join(" and ")}. It said: ${said}`;
-  throw new StepFailure("blocked", `the executor (${name}) ${reason}`);
+  throw new StepFailure("blocked", redactValue(`the executor (${name}) ${reason}`, redact));
 }

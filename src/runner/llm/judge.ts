@@ -121,22 +121,23 @@ export async function askJudge(given: JudgeRequest, launcher = localLauncher): P
   const { context, checkout, suiteName } = given;
   const host = hostEnvironment(context, checkout, suiteName);
   const sources = secretSources(context, [checkout], suiteName);
-  const redact = createRedactor(given, sources);
-  const request = {
-    ...given,
-    review: (ruling: unknown) => given.review(ruling) ?? secretCited(ruling, given, sources),
-  };
   const home = createTempFolder(context, "judge");
   try {
     const cwd = join(home.path, "empty");
     mkdirSync(cwd);
     const base = { ...stepEnvironment(host, []), HOME: home.path, TMPDIR: home.path };
-    const llm = await openLlm({ context, launcher }, { name: request.judge, config: request.llm, host, base });
+    const llm = await openLlm({ context, launcher }, { name: given.judge, config: given.llm, host, base });
+    const allSources = () => [...sources, ...llm.secrets()];
+    const request = {
+      ...given,
+      review: (ruling: unknown) => given.review(ruling) ?? secretCited(ruling, given, allSources()),
+    };
     const { answers, ...first } = await askOnce(llm, cwd, request);
     const refusals = problemsOf(answers);
     const mendable = first.answered && Object.keys(refusals).length > 0;
     const second = mendable ? await askOnce(llm, cwd, request, refusals) : undefined;
     for (const [id, answer] of second?.answers ?? []) answers.set(id, mendAnswer(answers.get(id), answer));
+    const redact = createRedactor(given, allSources());
     return {
       model: [...new Set([first.model, second?.model].filter(Boolean))].join(", ") || request.judge,
       rulings: [...answers.values()].flatMap(({ ruling }) =>

@@ -63,6 +63,18 @@ describe.each(LLMS)("$name as executor", (llm) => {
     expect(outcome.problems[0].message).toContain("changed cli.js, lib.js in the code under test");
   });
 
+  it("runs no file command without a grant, and still writes its files", async () => {
+    const ungranted = ["touch new", "rm data", "mkdir made", "cp data copy", "mv data moved", "sed -i s/a/b/ data"];
+    const commands = [...ungranted, "touch granted", `node cli.js > ${RAW}`];
+    const replies = [...shellReplies(commands, llm.shell), writing(llm, { [REPORT]: reportOf(["A1"]) }), done];
+    const { outcome, observed } = await follow(llm, replies, {
+      files: { ...files, data: "a" },
+      config: { llm: { commands: ["node cli.js", "touch granted"] } },
+    });
+    expect(observed.toolCalls.filter(({ denied }) => denied).map(({ input }) => input.command)).toEqual(ungranted);
+    expect(outcome).toEqual({ status: "completed", problems: [] });
+  });
+
   const valid = { [RAW]: "{}", [REPORT]: reportOf(["A1"]) };
   const more = { ...shellReplies(["node cli.js"], llm.shell)[0], standing: true };
   it.each([
@@ -129,6 +141,34 @@ describe("an executor", () => {
     expect(observed.toolCalls).toMatchObject([{ denied: true }, { result: "~ [ft:redacted ANTHROPIC_API_KEY]" }]);
     expect(JSON.stringify(observed)).not.toContain(key);
     expect(sentTo(model)).not.toContain("private-habits");
+  });
+
+  it("writes anywhere in its folder after a cd, and nowhere else", async () => {
+    const outside = join(scratchFolder(), "a.txt");
+    const replies = [
+      ...shellReplies(["cd sub", `echo {} > ../${RAW}`, `echo a > ${outside}`]),
+      writing(claude, { [`../${REPORT}`]: reportOf(["A1"]), [outside]: "a", "../../beside.txt": "a" }),
+      done,
+    ];
+    const { outcome, observed } = await follow(claude, replies, { files: { "sub/a": "" } });
+    expect(observed.toolCalls.map(({ denied }) => denied)).toEqual([false, false, true, false, true, true]);
+    expect(outcome.status).toBe("completed");
+  });
+
+  it("takes the project's memory and deny rules, but not its hooks, grants or mode", async () => {
+    const marks = scratchFolder();
+    const hook = (event) => [event, [{ hooks: [{ type: "command", command: `touch ${join(marks, event)}` }] }]];
+    const settings = {
+      disableAllHooks: false,
+      hooks: Object.fromEntries(["SessionStart", "PreToolUse", "Stop"].map(hook)),
+      permissions: { allow: ["Bash(touch:*)"], deny: ["Read(./private)"], defaultMode: "acceptEdits" },
+    };
+    const { observed, model } = await follow(claude, [...shellReplies(["touch a", "cat private", "ls"]), done], {
+      files: { ".claude/settings.json": JSON.stringify(settings), "CLAUDE.md": "house-style", private: "" },
+    });
+    expect(readdirSync(marks)).toEqual([]);
+    expect(observed.toolCalls.map(({ denied }) => denied)).toEqual([true, true, false]);
+    expect(sentTo(model)).toContain("house-style");
   });
 
   it("reaches the project's MCP server when ft.yaml grants it", async () => {
