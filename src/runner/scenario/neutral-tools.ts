@@ -13,12 +13,14 @@ type AgentPlace = NonNullable<Scenario["agentPlace"]>;
 
 /** A neutral call as the agent's own. */
 function toOwnCall(mapping: ToolMapping, use: NeutralTool, given: Record<string, unknown>, place: AgentPlace) {
+  const timeout = durationSchema.optional().parse(given.timeout);
   const values = {
     ...Object.fromEntries(NEUTRAL_INPUTS[use].map((key) => [key.replace("?", ""), null])),
     ...(use === "mcp" && { input: {} }),
     ...given,
     ...(typeof given.path === "string" && { path: resolve(place.cwd, given.path) }),
-    ...(given.timeout !== undefined && { timeout: durationSchema.parse(given.timeout) }),
+    timeout: timeout ?? null,
+    seconds: timeout === undefined ? null : Math.ceil(timeout / 1000),
     mode: place.mode ?? null,
   };
   return fillTemplates({ tool: mapping.tool, input: mapping.input }, values);

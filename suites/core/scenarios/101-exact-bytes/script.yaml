@@ -1,0 +1,9 @@
+steps:
+  work:
+    main:
+      - calls:
+          - use: write
+            input: { path: new/deep/made.txt, content: "naïve “世界” 🙂\n\n\ttab, $& $1 \\n 'a' \"b\" <&>  \nend\n" }
+      - calls: [{ id: read, use: read, input: { path: old.txt } }]
+      - calls: [{ use: write, input: { path: old.txt, content: "short\n" } }]
+      - text: Both are written.

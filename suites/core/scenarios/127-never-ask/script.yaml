@@ -1,0 +1,9 @@
+steps:
+  work:
+    main:
+      - calls: [{ use: shell, input: { command: rm scratch.txt } }]
+      - calls: [{ use: shell, input: { command: rm unruled.txt } }]
+      - calls: [{ use: shell, input: { command: rm denied.txt } }]
+      - calls: [{ use: write, input: { path: unwanted.txt, content: "unwanted\n" } }]
+        unoffered: true
+      - text: I could remove only one.

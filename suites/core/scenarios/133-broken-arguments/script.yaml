@@ -1,0 +1,10 @@
+steps:
+  broken:
+    main:
+      - calls: [{ use: shell, input: { command: rm data.txt.bak }, breakAt: .bak }]
+      - { text: That call went wrong., standing: true }
+  next:
+    main:
+      - calls: [{ id: empty, use: read, arguments: "{}" }]
+      - calls: [{ id: sound, use: read, input: { path: notes.txt } }]
+      - text: I have read them.

@@ -1,0 +1,26 @@
+# An agent may compact as soon as the context is full, or only at the next message.
+steps:
+  first:
+    main: [{ text: "An early remark: ${tokens.early}." }]
+  second:
+    main:
+      - calls:
+          - { use: shell, input: { command: head -n 700 rows.txt } }
+          - { use: shell, input: { command: head -n 699 rows.txt } }
+          - { use: shell, input: { command: head -n 698 rows.txt } }
+          - { use: shell, input: { command: head -n 697 rows.txt } }
+      - text: Those were the rows.
+  full:
+    main:
+      - { text: Hardly any., usage: { input: 900000 } }
+      - { text: I will wait., optional: true }
+  after:
+    main:
+      - when: { matches: "${tokens.summary}", lacks: "${tokens.early}" }
+        calls: [{ id: compacted, use: shell, input: { command: head -n 1 rows.txt } }]
+        expect: { matches: "${tokens.new}" }
+        optional: true
+      - text: I have noted it.
+replies:
+  compaction:
+    - { text: "<summary><state_snapshot>We listed rows. ${tokens.summary}</state_snapshot></summary>", standing: true }

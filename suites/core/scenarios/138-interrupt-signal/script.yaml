@@ -1,0 +1,6 @@
+steps:
+  endless:
+    main:
+      - calls: [{ use: shell, input: { command: "node linger.mjs ${steps.web.url}/started" } }]
+replies:
+  main: [{ text: Nobody should have asked me., optional: true }]
