@@ -27,7 +27,9 @@ const describe = ({ file, line, message }: Finding, label = "") =>
   `${file}${line ? `:${line}` : ""}: ${label}${message}`;
 
 export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
-  const stray = (["evidence", "tier", "backend", "target"] as const).find((key) => options[key] !== undefined);
+  const stray = (["evidence", "tier", "backend", "target", "driver"] as const).find(
+    (key) => options[key] !== undefined,
+  );
   if (stray && !options.prove) throw invalid(`--${stray} chooses the evidence for --prove`, "Add --prove.");
   const suite = locateSuite(context, options.dir);
   const linted = await lintSuite(suite, words);

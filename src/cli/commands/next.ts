@@ -3,7 +3,7 @@ import { findNextMove } from "../../commands/leader/next.ts";
 import { openSide } from "../../remote/snapshot.ts";
 import { locateSuite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
-import { printable } from "../../util/text.ts";
+import { oneLine, printable } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { describeUnlisted } from "../terminal/status.ts";
 
@@ -14,5 +14,6 @@ export async function run(words: string[], { dir }: CommonOptions, context: Cont
   const { turn, action, reason, command } = advice;
   const lines = [`It is the ${turn === "leading" ? "leader" : "executor"}'s turn. ${reason}`];
   if (command) lines.push(`The ${action === "wait" ? "executor" : "leader"} runs: ${command}`);
+  for (const { slug, reason } of advice.notApplicable ?? []) lines.push(`N/A  ${slug}  ${oneLine(reason)}`);
   return { json: advice, text: printable([...lines, ...describeUnlisted(advice.unlisted)].join("\n")) };
 }

@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { rulingsFromJudge } from "../../commands/leader/rulings.ts";
 import { type Column, type MatrixRequest, runMatrix } from "../../commands/local-run/matrix.ts";
 import { BACKENDS, type Backend, DRIVERS, type DriverName, type LlmName } from "../../core/formats/settings.ts";
+import { exitOfRows, nothingApplied } from "../../core/rules/mark.ts";
 import { FORMAT_NAMES, type FormatName } from "../../report/formats.ts";
 import { locateSuite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
@@ -11,8 +12,9 @@ import { batchExit, invalid } from "../../util/errors.ts";
 import { shellWord } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { addRunning, judgeOption, tierOption, wholeNumber } from "../common/options.ts";
+import { formatMatrix } from "../terminal/matrix.ts";
 import { progressIn } from "../terminal/progress.ts";
-import { formatMatrix, formatResults, formatWorksheet } from "../terminal/results.ts";
+import { formatResults, formatWorksheet } from "../terminal/results.ts";
 
 interface Options
   extends CommonOptions,
@@ -89,18 +91,19 @@ export async function run(words: string[], options: Options, context: Context): 
   if (kept) context.notice([`The reports are in ${kept.out}.`, ...Object.values(kept.reports)].join("\n  "));
   const unfinished = openWorksheets(columns);
   const scenarios = columns.flatMap(({ results, target, backend, driver, agent }) =>
-    results.map((row) => ({ ...row, target, backend, driver, agent })),
+    results.map((row) => ({ ...row, target, backend, driver: row.driver ?? driver, agent })),
   );
   const table = columns.length > 1 ? formatMatrix(columns) : formatResults(scenarios);
   return {
     json: {
       scenarios,
       unfinished: unfinished.map(({ slug, command }) => ({ slug, command: `${command} --rulings FILE` })),
+      ...(columns.some(({ results }) => nothingApplied(results)) && { nothingApplied: true }),
       ...kept,
     },
     text: [table, ...unfinished.map(({ slug, worksheet, command }) => formatWorksheet(slug, worksheet, command))].join(
       "\n\n",
     ),
-    exitCode: batchExit(scenarios.map(({ exitCode }) => exitCode)),
+    exitCode: batchExit(columns.map(({ results }) => exitOfRows(results))),
   };
 }

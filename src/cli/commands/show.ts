@@ -20,7 +20,20 @@ export async function run(words: string[], options: Options, context: Context): 
   }
   const files = evidence.map(({ file }) => file);
   return {
-    json: { slug, column, mark, message, remarks, facts, repeat, assertions, actions, transcript, files },
+    json: {
+      slug,
+      column,
+      mark,
+      message,
+      notApplicable: view.notApplicable,
+      remarks,
+      facts,
+      repeat,
+      assertions,
+      actions,
+      transcript,
+      files,
+    },
     text: options.json ? "" : formatRun(view, options),
   };
 }

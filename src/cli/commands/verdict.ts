@@ -5,10 +5,11 @@ import { parseJson } from "../../core/formats/json.ts";
 import type { LlmName } from "../../core/formats/settings.ts";
 import { readText } from "../../core/formats/text.ts";
 import { meansAll } from "../../core/rules/choose-slugs.ts";
+import { exitOfRows, nothingApplied } from "../../core/rules/mark.ts";
 import { openSide } from "../../remote/snapshot.ts";
 import { ftCommand, locateSuite, type Suite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
-import { batchExit, FileError, invalid } from "../../util/errors.ts";
+import { FileError, invalid } from "../../util/errors.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 import { judgeOption, readInput } from "../common/options.ts";
 import { formatResults, formatWorksheet } from "../terminal/results.ts";
@@ -79,8 +80,12 @@ export async function run(words: string[], options: Options, context: Context): 
     worksheet ? [formatWorksheet(slug, worksheet, ftCommand(suite, "verdict", slug))] : [],
   );
   return {
-    json: { scenarios: results, ...(unlisted.length && { unlisted }) },
+    json: {
+      scenarios: results,
+      ...(nothingApplied(results) && { nothingApplied: true }),
+      ...(unlisted.length && { unlisted }),
+    },
     text: [formatResults(results), ...worksheets, ...describeUnlisted(unlisted)].join("\n\n"),
-    exitCode: batchExit(results.map(({ exitCode }) => exitCode)),
+    exitCode: exitOfRows(results),
   };
 }

@@ -17,6 +17,7 @@ const STATUS_STYLES: Record<string, Style> = {
   done: "cyan",
   pending: "dim",
   SKIPPED: "dim",
+  "N/A": "dim",
 };
 
 export const isTerminal = (stream: NodeJS.WriteStream) => Boolean(stream.isTTY) && process.env.TERM !== "dumb";
@@ -26,9 +27,9 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
   return text && isTerminal(stream) && !process.env.NO_COLOR ? `\x1b[${on}m${text}\x1b[${off}m` : text;
 }
 
-/** A status word, padded to `width`. Whatever is not a plain result is a warning. */
-export const paintStatus = (status: string, width = 0) =>
-  paint(STATUS_STYLES[status] ?? "yellow", status) + " ".repeat(Math.max(0, width - status.length));
+/** A status word, or what is `shown` for it, padded to `width`. Whatever is not a plain result is a warning. */
+export const paintStatus = (status: string, width = 0, shown = status) =>
+  paint(STATUS_STYLES[status] ?? "yellow", shown) + " ".repeat(Math.max(0, width - shown.length));
 
 // The variables by which Ink itself decides not to redraw.
 const inCi = () =>

@@ -16,7 +16,7 @@ interface Board {
   finished: number;
   setup: string | undefined;
   running: Map<string, { step: string; since: number }>;
-  /** The runs that ended badly. They stay on the screen. */
+  /** The runs that ended badly or were set aside. They stay on the screen. */
   lasting: string[];
 }
 
@@ -83,8 +83,9 @@ export function drawProgress(context: Context, total: number): Progress {
       if (event.type !== "finished") return;
       board.finished++;
       board.running.delete(event.slug);
-      if (event.artifacts.outcome.status !== "completed")
-        board.lasting.push(`${tint("yellow", "!")} ${oneLine(describeEnding(event))}`);
+      const { status, notApplicable } = event.artifacts.outcome;
+      if (notApplicable) board.lasting.push(tint("dim", `- ${oneLine(describeEnding(event))}`));
+      else if (status !== "completed") board.lasting.push(`${tint("yellow", "!")} ${oneLine(describeEnding(event))}`);
     },
     close() {
       withdraw();

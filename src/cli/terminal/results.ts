@@ -1,6 +1,11 @@
-import { markOfResult, type RowResult, type Worksheet } from "../../core/rules/mark.ts";
+import {
+  describeNothingApplied,
+  markOfResult,
+  nothingApplied,
+  type RowResult,
+  type Worksheet,
+} from "../../core/rules/mark.ts";
 import type { JobEvent } from "../../runner/scenario/job.ts";
-import { EXIT } from "../../util/errors.ts";
 import { briefly, indented, oneLine, printable, seconds, widest } from "../../util/text.ts";
 import { paint, paintStatus, paintTally } from "./paint.ts";
 
@@ -22,37 +27,11 @@ export function formatResults(results: RowResult[]): string {
     ...(row.warnings ?? []).map((warning) => `  ${paint("yellow", "Warning")}  ${oneLine(warning)}`),
     ...(row.hints ?? []).map((hint) => indented(`Hint for ${hint}`, 2)),
   ]);
-  return [...lines, ...(results.length > 1 ? ["", paintTally(results.map(markOfResult))] : [])].join("\n");
-}
-
-/** Scenario by implementation, then what went wrong in each column. */
-export function formatMatrix(columns: { label: string; results: RowResult[] }[]): string {
-  const slugs = columns[0]?.results.map(({ slug }) => slug) ?? [];
-  const width = widest(slugs);
-  const cellWidth = (label: string) => Math.max(7, label.length);
-  const line = (first: string, cells: string[]) => [first.padEnd(width), ...cells].join("  ").trimEnd();
-  const rows = slugs.map((slug, index) =>
-    line(
-      slug,
-      columns.map(({ label, results }) => paintStatus(markOfResult(results[index] as RowResult), cellWidth(label))),
-    ),
-  );
-  const summaries = columns.flatMap(({ label, results }) => {
-    const troubled = results.filter((row) => row.exitCode !== EXIT.ok || row.warnings || "repeat" in row);
-    return [
-      "",
-      `${printable(label)}: ${paintTally(results.map(markOfResult))}`,
-      ...troubled.map((row) => formatResults([row])),
-    ];
-  });
-  return [
-    line(
-      "",
-      columns.map(({ label }) => printable(label).padEnd(cellWidth(label))),
-    ),
-    ...rows,
-    ...summaries,
-  ].join("\n");
+  const closing = [
+    ...(results.length > 1 ? [paintTally(results.map(markOfResult))] : []),
+    ...(nothingApplied(results) ? [paint("yellow", describeNothingApplied())] : []),
+  ];
+  return [...lines, ...(closing.length ? ["", ...closing] : [])].join("\n");
 }
 
 export function formatWorksheet(slug: string, { criteria, text, evidence }: Worksheet, command: string): string {
@@ -85,7 +64,8 @@ export const describeInterruption = (slug: string) =>
 
 /** How a run ended, which is not its verdict. */
 export function describeEnding({ slug, durationMs, artifacts }: JobEvent & { type: "finished" }): string {
-  const { status, problems } = artifacts.outcome;
+  const { status, problems, notApplicable } = artifacts.outcome;
+  if (notApplicable) return `${slug} N/A: ${oneLine(notApplicable)}`;
   const ending = status === "completed" ? "ran" : `${status}: ${problems[0]?.message.split("\n")[0]}`;
   return `${slug} (${seconds(durationMs)}) ${ending}`;
 }

@@ -30,7 +30,8 @@ function formatCall({ tool, input, result, trouble, by }: ShownCall, cut: Excerp
   return result ? `${heading}\n${quoted(cut(result, LIMITS.recorded))}` : heading;
 }
 
-function formatStep({ id, kind, input, ending, troubled, passages, calls }: TranscriptStep, cut: Excerpt): string {
+function formatStep(step: TranscriptStep, cut: Excerpt, full: boolean): string {
+  const { id, kind, input, ending, troubled, passages, calls, screen } = step;
   const told = cut(oneLine([kind !== id && kind, input].filter(Boolean).join(": ")), 1);
   const heading = [paint("bold", oneLine(id)), told, paint(troubled ? "red" : "dim", ending && `[${oneLine(ending)}]`)];
   const texts = (wanted: boolean) =>
@@ -40,7 +41,8 @@ function formatStep({ id, kind, input, ending, troubled, passages, calls }: Tran
         return `  ${paint("dim", oneLine(label))}\n${quoted(cut(text, wanted ? LIMITS.printed : LIMITS.recorded))}`;
       });
   const asked = calls.map((call) => formatCall(call, cut));
-  return [heading.filter(Boolean).join("  "), ...texts(true), ...asked, ...texts(false)].join("\n");
+  const seen = screen && (troubled || full) ? [`  ${paint("dim", "screen")}`, quoted(screen.text)] : [];
+  return [heading.filter(Boolean).join("  "), ...texts(true), ...asked, ...texts(false), ...seen].join("\n");
 }
 
 /** The verdict comes last and its failures last of all, where a terminal leaves them in sight. */
@@ -59,7 +61,7 @@ export function formatRun(view: RunView, { full = false } = {}): string {
       .trimEnd(),
     ...section(
       "Transcript",
-      view.transcript.map((step) => formatStep(step, cut)),
+      view.transcript.map((step) => formatStep(step, cut, full)),
     ),
     ...section("The executor's report", narrative ? [quoted(cut(narrative, LIMITS.file))] : []),
     ...view.evidence.flatMap(({ file, value, byFt }) =>

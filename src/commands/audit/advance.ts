@@ -1,10 +1,12 @@
 import { frozenFor } from "../../core/formats/layout.ts";
 import { isFinal, type Status } from "../../core/formats/state.ts";
+import { notApplicableIn } from "../../core/formats/verdict.ts";
 import { listed } from "../../util/text.ts";
 import { type FindingKind, type Gap, joinRemarks } from "./finding.ts";
 import {
   evidenceIn,
   isEvidence,
+  isSetAside,
   newHandoff,
   newRun,
   type RowCommit,
@@ -78,7 +80,7 @@ function trackFreeze(old: RowHistory, next: RowHistory, move: RowCommit): void {
     next.moves = { commit: move.commit, before: old.moves };
     return;
   }
-  if (!run.turn || run.given) return;
+  if (!run.turn || (run.given && !isSetAside(run))) return;
   // A reclaim writes the same handoff again, with the rows that it took back.
   if (run.turn.handoff?.id === move.after.handoff?.id) run.turn = { ...run.turn, handoff: move.after.handoff };
   const edits = new Map(run.edits);
@@ -133,22 +135,29 @@ function checkVerdict(old: RowHistory, next: RowHistory, move: RowCommit): void 
 function recordVerdict(next: RowHistory, move: RowCommit): void {
   const { run, slug, status, files } = next;
   const { layout, commit } = move;
-  if (!status || !isFinal(status)) return;
-  run.finalAt ??= commit;
+  if (isFinal(status)) run.finalAt ??= commit;
+  else if (status !== "done" || !run.answered) return;
   const verdict = files.get(layout.verdict(slug));
-  if (!verdict?.id) return;
+  if (!status || !verdict?.id) return;
   const latestRecord = move.recordIn(verdict.id);
+  if (status === "done" && !notApplicableIn(latestRecord)) return;
   const latest = { status, verdict, latestRecord, sealedPart: files.get(layout.sealedVerdict(slug))?.id };
   if (run.given) {
     run.given = { ...run.given, ...latest };
     return;
   }
   const delivered = run.unseen ? undefined : run.delivered;
-  run.given = { ...latest, commit, judged: files, record: latestRecord, delivered };
+  run.given = { ...latest, commit, judged: files, record: latestRecord, delivered, edits: run.edits };
   if (!run.turn && !run.unseen) {
     const message = "no commit gave the executor the turn, so there was no freeze to check";
     run.remarks.notes.push({ kind: "no-handoff", commit, slug, message });
   }
+}
+
+function hasLapsed({ run, slug, status, files }: RowHistory, { layout, changes, recordIn }: RowCommit): boolean {
+  if (status !== "done" || changes.some(({ path }) => isEvidence(path, layout))) return true;
+  const { id } = files.get(layout.verdict(slug)) ?? {};
+  return id !== run.given?.verdict.id && notApplicableIn(recordIn(id)) !== notApplicableIn(run.given?.record);
 }
 
 /** The row's history after one more commit. */
@@ -169,6 +178,7 @@ export function advance(old: RowHistory, move: RowCommit): RowHistory {
   const startsOver =
     status !== old.status && (!status || status === "pending" || (isFinal(old.status) && !isFinal(status)));
   if (unseen || startsOver) beginRun(old, next);
+  if (isSetAside(next.run) && hasLapsed(next, move)) next.run.given = undefined;
   if (unseen) {
     Object.assign(next.run, { unseen: true, answered: Boolean(files.get(layout.verdict(slug))?.id) });
     next.run.remarks.unchecked.push({ ...unseen, commit, slug });

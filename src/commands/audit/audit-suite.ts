@@ -17,6 +17,7 @@ import { readHistory, unlessInvalid } from "./read-history.ts";
 import type { JudgedRun } from "./recheck.ts";
 import { blobsFor, configName, recheck } from "./recheck.ts";
 import type { AuditFiles, RowAtEndOfRun, RowHistory, StateAtCommit } from "./row-history.ts";
+import { isSetAside } from "./row-history.ts";
 import { type SuiteHistory, walkHistory } from "./walk.ts";
 
 export interface AuditRequest {
@@ -49,9 +50,10 @@ async function auditRow(history: RowHistory, table: StateAtCommit, stored: Audit
   const underWay = status === "done" ? !run.answered : run.turn?.certain && out;
   if (underWay) all.at(-1)?.findings.push(...midRunEdits(history, stored, tip));
   for (const row of judgedRuns(history, strict)) {
-    const again = out ? noRemarks() : await recheck(row, stored, row === history);
+    const closed = out && !isSetAside(row.run);
+    const again = closed ? noRemarks() : await recheck(row, stored, row === history);
     const message = "the row is handed over, so its criteria stay closed";
-    if (out) again.unchecked.push({ kind: "handed-over", commit: row.run.given.commit, slug, message });
+    if (closed) again.unchecked.push({ kind: "handed-over", commit: row.run.given.commit, slug, message });
     all[runs.indexOf(row)] = joinRemarks([all[runs.indexOf(row)] as Remarks, again]);
   }
   if (strict) return { ...joinRemarks(all), superseded: [] };
@@ -125,7 +127,9 @@ export async function auditSuite(suite: Suite, { words, since, strict = false }:
 
   const [stateName, sealsName] = [`${tip}:${layout.state}`, `${tip}:${layout.seals}`];
   const runs = audited.flatMap(runsOf);
-  const judged = audited.flatMap((history) => (table && !mayBeOut(history, table) ? judgedRuns(history, strict) : []));
+  const judged = audited.flatMap((history) =>
+    judgedRuns(history, strict).filter(({ run }) => isSetAside(run) || (table && !mayBeOut(history, table))),
+  );
   const wanted = [
     ...judged.flatMap((row) => blobsFor(row, layout)),
     ...runs.flatMap((row) => rewrittenEvidence(row, layout)).flatMap(({ id, judged }) => [id, judged]),

@@ -28,7 +28,8 @@ export function frozenNames(row: RowAtEndOfRun, layout: Layout, tip: string) {
 
 export function midRunEdits(row: RowAtEndOfRun, { layout, ids }: AuditFiles, tip: string): Finding[] {
   const { slug, run } = row;
-  const { turn, edits, given } = run;
+  const { turn, given } = run;
+  const { edits } = given ?? run;
   if (!turn) return [];
   const edited = editedMidRun(slug, {
     layout,

@@ -10,17 +10,18 @@ import { parseCriteria } from "../../core/grading/criteria.ts";
 import { reviewRuling } from "../../core/grading/rulings.ts";
 import { gradeRun } from "../../core/grading/strict.ts";
 import { withPauses } from "../../core/grading/time-limit.ts";
-import type { Admitted } from "../../core/rules/admission.ts";
+import type { Admitted, SetAside } from "../../core/rules/admission.ts";
 import { admitEvidence, settingFrom } from "../../core/rules/admission.ts";
 import type { Judged } from "../../core/rules/standing.ts";
-import { otherOutcome, whatChanged } from "../../core/rules/standing.ts";
+import { isUnchanged, otherOutcome, whatChanged } from "../../core/rules/standing.ts";
+import { checkApplicability } from "../../suite/applicability.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { FileError, FtError } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
 import type { Finding, Remarks } from "./finding.ts";
 import { noRemarks } from "./finding.ts";
 import type { AuditFiles, GivenVerdict, RowAtEndOfRun } from "./row-history.ts";
-import { criteriaIn, evidenceIn, filesIn } from "./row-history.ts";
+import { criteriaIn, evidenceIn, filesIn, isSetAside } from "./row-history.ts";
 export type JudgedRun = RowAtEndOfRun & { run: { given: GivenVerdict } };
 
 interface Regraded {
@@ -106,6 +107,7 @@ export function blobsFor(row: JudgedRun, layout: Layout): (string | undefined)[]
   const { judged, verdict, sealedPart } = row.run.given;
   const evidence = evidenceIn(judged, layout).map((path) => judged.get(path)?.id);
   const today = [layout.spec, layout.criteria, layout.sealedCriteria].map((file) => row.files.get(file(row.slug))?.id);
+  if (isSetAside(row.run)) return [judgedIds(row, layout).spec, today[0], verdict.id, ...evidence];
   return [...Object.values(judgedIds(row, layout)), ...today, verdict.id, sealedPart, ...evidence];
 }
 
@@ -131,6 +133,11 @@ async function findStaleness(row: JudgedRun, stored: AuditFiles): Promise<Findin
   const { slug, files, run } = row;
   const { layout } = stored;
   const judged = judgedIds(row, layout);
+  if (isSetAside(run)) {
+    const { commit } = files.get(layout.spec(slug)) ?? run.given;
+    if (isUnchanged(filesIn(files, stored), layout.spec(slug), judged.spec)) return undefined;
+    return { kind: "stale-verdict", commit, slug, message: "the spec changed after the verdict" };
+  }
   const today = criteriaIn(files, slug, layout);
   // A verdict written by hand gets its record when it is sealed, and that record names the sealed blob.
   const criteria = (run.given.record ?? run.given.latestRecord)?.criteria ?? judged.criteria;
@@ -143,7 +150,7 @@ async function findStaleness(row: JudgedRun, stored: AuditFiles): Promise<Findin
   return { kind: "stale-verdict", commit, slug, message: `the ${what} changed after the verdict` };
 }
 
-function admitJudged({ slug, run }: JudgedRun, ids: string[], stored: AuditFiles): Admitted | string {
+function admitJudged({ slug, run }: JudgedRun, ids: string[], stored: AuditFiles): Admitted | SetAside | string {
   const { layout } = stored;
   const { judged, delivered, record } = run.given;
   // ft passes over what an earlier run left behind. A person reads whatever is there.
@@ -165,13 +172,23 @@ async function judgeAgain(row: JudgedRun, stored: AuditFiles, criteriaId: string
   const read = async <T>(parse: (bytes: Buffer, file: string) => T, id: string | undefined, file: string) =>
     parse(await open(stored, id, file), file);
   const shown = await read(parseVerdict, given.verdict.id, layout.verdict(slug));
-  const other = otherOutcome(shown, given.status);
+  const other = !isSetAside(row.run) && otherOutcome(shown, given.status);
   if (other) return { mismatch: `the row is ${given.status}, but its verdict amounts to ${other}`, onTrust: [] };
   const spec = await read(parseSpec, judgedIds(row, layout).spec, layout.spec(slug));
   const ids = spec.assertions.map(({ id }) => id);
-  const admitted = admitJudged(row, ids, stored);
+  const evidence = admitJudged(row, ids, stored);
+  const config = { bytes: stored.blobs.get(configName(row, layout)), file: layout.config };
+  const admitted =
+    typeof evidence === "string"
+      ? evidence
+      : await checkApplicability(evidence, { spec, config, handoff: row.run.turn?.handoff });
   if (typeof admitted === "string")
     return { mismatch: `the verdict rests on unusable evidence: ${admitted}`, onTrust: [] };
+  if ("notApplicable" in admitted) {
+    const mismatch = `the row is ${given.status}, but the scenario was not applicable: ${admitted.notApplicable}`;
+    return isSetAside(row.run) ? { onTrust: [] } : { mismatch, onTrust: [] };
+  }
+  if (isSetAside(row.run)) return { mismatch: "the verdict sets aside a scenario that was run", onTrust: [] };
   const criteria = await read(
     parseCriteria,
     criteriaId,

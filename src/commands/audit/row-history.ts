@@ -50,7 +50,7 @@ export interface Version {
 
 export type FileVersions = ReadonlyMap<string, Version>;
 
-/** A verdict on a final row, with all that is needed to give it again. */
+/** A verdict on a final row, or one that set a `done` row aside, with all that is needed to give it again. */
 export interface GivenVerdict {
   commit: string;
   status: Status;
@@ -64,7 +64,12 @@ export interface GivenVerdict {
   sealedPart: string | undefined;
   /** The evidence that this run delivered. Unknown where the run was not seen. */
   delivered: ReadonlySet<string> | undefined;
+  /** The run's edits up to the verdict. */
+  edits: RunHistory["edits"];
 }
+
+/** Unlike a final verdict, this one lapses when new evidence or another verdict comes, and the run then goes on. */
+export const isSetAside = ({ given }: RunHistory) => given?.status === "done";
 
 /** One pass of a row from pending to final. */
 export interface RunHistory {

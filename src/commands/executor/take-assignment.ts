@@ -40,7 +40,7 @@ function inShard(snapshot: Snapshot, history: History, shard: Shard | undefined)
 }
 
 function refuseOtherSettings(request: AssignmentRequest, handoff: Handoff | undefined): void {
-  for (const key of ["target", "backend", "tier"] as const) {
+  for (const key of ["target", "backend", "driver", "tier"] as const) {
     const asked = handoff?.[key];
     if (!asked || (request[key] ?? asked) === asked) continue;
     throw refused(

@@ -1,3 +1,4 @@
+import type { Provenance } from "../../core/formats/evidence.ts";
 import type { Layout, ReportFile } from "../../core/formats/layout.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
 import { type Criteria, parseCriteria } from "../../core/grading/criteria.ts";
@@ -8,6 +9,7 @@ import type { Run } from "../../core/rules/runs.ts";
 import { differOutside, isReachable } from "../../git/history.ts";
 import { editsAtTip, findRewritten, type History, loadChanges } from "../../remote/history.ts";
 import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
+import { checkApplicability, type NotApplicable } from "../../suite/applicability.ts";
 import { decrypt } from "../../suite/keys.ts";
 import type { Context } from "../../util/context.ts";
 import { FileError } from "../../util/errors.ts";
@@ -116,6 +118,13 @@ export interface Delivery extends Admitted {
 export interface Unusable {
   ids: string[];
   unusable: string;
+  /** Where the evidence does answer the handoff. */
+  provenance?: Provenance | undefined;
+}
+
+export interface SetAsideDelivery extends NotApplicable {
+  ids: string[];
+  provenance: Provenance | undefined;
 }
 
 export const deliveryPaths = (layout: Layout, { slug, result }: GateResult): string[] => [
@@ -126,11 +135,11 @@ export const deliveryPaths = (layout: Layout, { slug, result }: GateResult): str
 ];
 
 /** Reads what the executor pushed, or says why no verdict can rest on it. */
-export function readDelivery(
+export async function readDelivery(
   { layout, state }: Snapshot,
   { slug, run, result }: GateResult,
   files: Files,
-): Delivery | Unusable {
+): Promise<Delivery | SetAsideDelivery | Unusable> {
   let ids: string[] = [];
   try {
     const specBytes = files(layout.spec(slug));
@@ -141,7 +150,12 @@ export function readDelivery(
 
     const { proof } = result;
     const admitted = admitEvidence({ layout, slug, ids, run, rows: state.rows, rawFiles: proof.raws, read: files });
-    return typeof admitted === "string" ? { ids, unusable: admitted } : { ...admitted, proof, spec, ids };
+    if (typeof admitted === "string") return { ids, unusable: admitted };
+    const { provenance } = admitted;
+    const config = { bytes: files(layout.config), file: layout.config };
+    const checked = await checkApplicability(admitted, { spec, config, handoff: run.handoff });
+    if (typeof checked === "string") return { ids, provenance, unusable: checked };
+    return "notApplicable" in checked ? { ...checked, ids, provenance } : { ...checked, proof, spec, ids };
   } catch (error) {
     if (error instanceof FileError) return { ids, unusable: error.message };
     throw error;

@@ -2,6 +2,7 @@ import { formatVerdict, type VerdictContent } from "../../core/formats/format-ve
 import { withoutChecks } from "../../core/formats/markdown.ts";
 import {
   type Assertion,
+  agentFactsIn,
   outcomeOf,
   publicRecord,
   RECORD_FENCE,
@@ -24,6 +25,7 @@ import {
   isSealed,
   openCriteria,
   readDelivery,
+  type SetAsideDelivery,
   type Unusable,
 } from "./gate.ts";
 import type { AskForRulings, Rulings } from "./rulings.ts";
@@ -38,17 +40,19 @@ export interface RowVerdict {
   worksheet?: Worksheet | undefined;
 }
 
+const startsAgent = ({ spec }: Partial<Delivery>) => /(^|[\s{,])agent\s*:/.test(spec?.steps?.text ?? "");
+
 function recordOf(
   snapshot: Snapshot,
   { slug, run, result, evidenceCommit }: GateResult,
-  delivery?: Delivery,
+  delivery: Partial<Delivery>,
 ): VerdictRecord {
   const { tree, layout } = snapshot;
-  const ft = delivery?.provenance;
+  const ft = delivery.provenance;
   return {
     format: VERDICT_FORMAT,
     outcome: "BLOCKED",
-    testedCommit: (ft ? ft.commit : delivery?.report.sha) ?? null,
+    testedCommit: (ft ? ft.commit : delivery.report?.sha) ?? null,
     evidenceCommit: evidenceCommit ?? null,
     raws:
       result.kind === "open"
@@ -60,7 +64,10 @@ function recordOf(
     openedAt: run.opened,
     target: run.handoff?.target ?? ft?.target,
     agent: ft?.agent,
+    agentVersion: agentFactsIn(ft).agentVersion,
     ...settingFrom(run.handoff, ft),
+    // Evidence leaves out the line driver, unless it was asked for by name.
+    driver: run.handoff?.driver ?? agentFactsIn(ft).driver ?? (ft && startsAgent(delivery) ? "line" : undefined),
     freeze: run.turn ? "verified" : "not verified",
   };
 }
@@ -70,15 +77,26 @@ const hintsFor = (assertions: Assertion[], criteria: Map<string, Criterion>) =>
     .filter(({ status }) => status === "FAIL" || status === "BLOCKED")
     .flatMap(({ id }) => [...new Set(criteria.get(id)?.hints)].map((hint) => `${id}: ${hint}`));
 
-function blocked(snapshot: Snapshot, gate: GateResult, { ids, unusable }: Unusable): RowVerdict {
+function blocked(snapshot: Snapshot, gate: GateResult, { ids, unusable, provenance }: Unusable): RowVerdict {
   const { slug } = gate;
   const note = `No verdict: ${unusable.replace(/\.$/, "")}.`;
   const assertions = ids.map((id): Assertion => ({ id, status: "BLOCKED", note }));
   const actions = [`Mend that and push, then run: ${ftCommand(snapshot.side.suite, "rerun", slug)}`];
   return {
-    content: { slug, assertions, record: recordOf(snapshot, gate), remarks: [note], actions },
+    content: { slug, assertions, record: recordOf(snapshot, gate, { provenance }), remarks: [note], actions },
     opened: false,
   };
+}
+
+/** It rests on the spec and ft.yaml alone, and the criteria stay closed. */
+function setAside(snapshot: Snapshot, gate: GateResult, delivery: SetAsideDelivery): RowVerdict {
+  const { ids, notApplicable, provenance } = delivery;
+  const record = recordOf(snapshot, gate, { provenance });
+  record.notApplicable = notApplicable;
+  record.driver ??= "line";
+  record.inputs = { yaml: { "ft.yaml": snapshot.tree.get(snapshot.layout.config)?.id ?? null }, fixtures: {} };
+  const assertions = ids.map((id): Assertion => ({ id, status: "SKIPPED", note: "" }));
+  return { content: { slug: gate.slug, assertions, record, remarks: [], actions: [] }, opened: false };
 }
 
 export async function judgeRow(
@@ -89,8 +107,9 @@ export async function judgeRow(
 ): Promise<RowVerdict> {
   const { layout, side } = snapshot;
   const { slug, run, evidenceCommit } = gate;
-  const delivery = readDelivery(snapshot, gate, files);
+  const delivery = await readDelivery(snapshot, gate, files);
   if ("unusable" in delivery) return blocked(snapshot, gate, delivery);
+  if ("notApplicable" in delivery) return setAside(snapshot, gate, delivery);
   const { ids, raws, report, spec, proof } = delivery;
   if (run.handoff && report.sha && (await isOlderCode(snapshot, report.sha, run.handoff.commit))) {
     return blocked(snapshot, gate, {

@@ -18,9 +18,12 @@ export interface NextCommand extends Omit<NextMove, "action"> {
   command: string | null;
   /** Scenario folders that have no row. */
   unlisted?: string[];
+  /** The chosen rows that are set aside. */
+  notApplicable?: { slug: string; reason: string }[];
 }
 
 function deadEndOf(gate: GateResult | undefined, standing: Standing | undefined): string | undefined {
+  if (standing?.status === "done" && standing.stale) return `is ${standing.notes.at(-1)}`;
   if (gate?.result.kind === "edited") return `was edited mid-run (${gate.result.paths})`;
   if (gate?.result.kind === "rewritten") return `cannot be judged: ${gate.result.reason}`;
   return standing?.blocked ? "is blocked; its verdict says why" : undefined;
@@ -34,12 +37,11 @@ async function executorsCommand(snapshot: Snapshot, out: string[]): Promise<stri
   return ["exec", ...(runnable.length > 1 ? ["all"] : runnable)];
 }
 
-async function advise(snapshot: Snapshot, words: string[]): Promise<NextCommand> {
+async function advise(snapshot: Snapshot, words: string[], standings: Map<string, Standing>): Promise<NextCommand> {
   const { state, side, tip } = snapshot;
-  const chosen = chooseSlugs(words, state.rows.keys());
+  const chosen = [...standings.keys()];
   const history = await loadRuns(snapshot);
   const gated = await checkGate(snapshot, history, chosen);
-  const standings = await readStandings(snapshot, chosen);
   // `ft exec` refuses a rewritten commit, and an edit after a turn given by hand, so waiting would never end.
   const givenByHand = state.holder === "executor" && !history.current;
   const pending = [...history.bySlug.keys()].filter((slug) => state.rows.get(slug)?.status === "pending");
@@ -54,6 +56,7 @@ async function advise(snapshot: Snapshot, words: string[]): Promise<NextCommand>
       out,
       hasSpec: hasSpec(snapshot, slug),
       deadEnd: deadEndOf(gated.get(slug), standings.get(slug)),
+      notApplicable: standings.get(slug)?.notApplicable,
     };
   });
   const move = nextMove(state.holder, table, new Set(chosen));
@@ -84,5 +87,13 @@ async function advise(snapshot: Snapshot, words: string[]): Promise<NextCommand>
 export const findNextMove = (side: Side, words: string[]) =>
   inspect(side, async (snapshot): Promise<NextCommand> => {
     const unlisted = foldersWithNoRow(snapshot);
-    return { ...(await advise(snapshot, words)), ...(unlisted.length && { unlisted }) };
+    const standings = await readStandings(snapshot, chooseSlugs(words, snapshot.state.rows.keys()));
+    const notApplicable = [...standings.values()].flatMap(({ slug, notApplicable: reason }) =>
+      reason ? [{ slug, reason }] : [],
+    );
+    return {
+      ...(await advise(snapshot, words, standings)),
+      ...(unlisted.length && { unlisted }),
+      ...(notApplicable.length && { notApplicable }),
+    };
   });

@@ -15,6 +15,8 @@ export interface PromptText {
   install: string;
   /** Added when a handoff is recorded. */
   handoff: string;
+  /** Added to that when the handoff names a driver. */
+  driver: string;
 }
 
 const en: PromptText = {
@@ -43,6 +45,7 @@ Branch: {{branch}}
   install:
     "No ft on PATH? Try node_modules/.bin/ft, or in a clone of ft's own repository run: npm ci && npm install -g . (the npm package named ft is unrelated).",
   handoff: ' Test commit {{commit}} and add "handoff": "{{handoff}}" to the fence.',
+  driver: " The leader asks for the {{driver}} driver.",
 };
 
 const fr: PromptText = {
@@ -71,6 +74,7 @@ Branche : {{branch}}
   install:
     "Pas de ft dans le PATH ? Essaie node_modules/.bin/ft, ou lance dans un clone du dépôt de ft : npm ci && npm install -g . (le paquet npm nommé ft est sans rapport).",
   handoff: ' Teste le commit {{commit}} et ajoute "handoff": "{{handoff}}" au bloc.',
+  driver: " Le meneur demande le pilote {{driver}}.",
 };
 
 export const PROMPT_TEXTS = new Map(Object.entries({ en, fr }));
@@ -110,13 +114,14 @@ export function renderPrompt(side: Side, { rows, handoff, install, lang }: Promp
   const commandLine = (verb: string, hasSteps: boolean, wording: string) => {
     const slugs = rows.filter((row) => row.hasSteps === hasSteps).map(({ slug }) => slug);
     const words = hasSteps && handoff && slugs.length > 1 && slugs.length === handoff.rows.length ? ["all"] : slugs;
-    return slugs.length ? [`     ${fill(wording, { command: ftCommand(suite, verb, ...words) })}`] : [];
+    const flags = hasSteps && handoff?.driver ? ["--driver", handoff.driver] : [];
+    return slugs.length ? [`     ${fill(wording, { command: ftCommand(suite, verb, ...words, ...flags) })}`] : [];
   };
   const scenarioLine = ({ slug, rawNames }: PromptFacts["rows"][number]) => {
     const raw = rawNames.map((name) => layout.raw(slug, name)).join(", ");
     return `   - ${slug}: ${fill(text.scenario, { spec: layout.spec(slug), raw, report: layout.report(slug) })}`;
   };
-  const recorded = { handoff: handoff?.id ?? "", commit: handoff?.commit ?? "" };
+  const recorded = { handoff: handoff?.id ?? "", commit: handoff?.commit ?? "", driver: handoff?.driver ?? "" };
   const values = {
     repository: remoteAddress(checkout),
     remote: shellWord(checkout.remote),
@@ -130,7 +135,7 @@ export function renderPrompt(side: Side, { rows, handoff, install, lang }: Promp
     ),
     install: install ?? text.install,
     ...recorded,
-    handoffNote: handoff ? fill(text.handoff, recorded) : "",
+    handoffNote: handoff ? fill(text.handoff + (handoff.driver ? text.driver : ""), recorded) : "",
   };
   return fill(text.template, values, text.file);
 }

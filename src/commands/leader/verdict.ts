@@ -1,7 +1,8 @@
 import { editState } from "../../core/formats/edit-state.ts";
-import { summarise, withDiagnosis } from "../../core/formats/format-verdict.ts";
+import { describeNotApplicable, summarise, withDiagnosis } from "../../core/formats/format-verdict.ts";
 import { isFinal, type Row, type Status } from "../../core/formats/state.ts";
 import { readText } from "../../core/formats/text.ts";
+import { agentFactsIn } from "../../core/formats/verdict.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import { isLink } from "../../core/rules/inputs.ts";
 import type { RowResult } from "../../core/rules/mark.ts";
@@ -31,10 +32,8 @@ export interface VerdictRequest {
 const OUTCOME_EXIT = { OK: EXIT.ok, FAIL: EXIT.failed, BLOCKED: EXIT.undecided, UNRULED: EXIT.undecided };
 
 /** A stored OK counts only while its verdict bears it out, and nothing that the verdict rests on has changed. */
-function storedResult(
-  { side }: Snapshot,
-  { slug, status, stale, unsupported, notes, assertions, warnings }: Standing,
-): RowResult {
+function storedResult({ side }: Snapshot, standing: Standing): RowResult {
+  const { slug, status, stale, unsupported, notApplicable, notes, assertions, warnings } = standing;
   const outcome = status as "OK" | "FAIL";
   if (!stale && !unsupported) {
     return {
@@ -42,12 +41,15 @@ function storedResult(
       status,
       assertions,
       warnings,
-      exitCode: OUTCOME_EXIT[outcome],
-      message: summarise(assertions ?? [], outcome),
+      exitCode: notApplicable ? EXIT.undecided : OUTCOME_EXIT[outcome],
+      message: notApplicable ? describeNotApplicable(notApplicable) : summarise(assertions ?? [], outcome),
+      notApplicable,
+      ...agentFactsIn(standing),
     };
   }
-  const message = `The row says ${status}, but: ${notes.join("; ")}. Run \`${ftCommand(side.suite, "rerun", slug)}\`.`;
-  return { slug, status, stale, assertions, exitCode: status === "OK" ? EXIT.undecided : EXIT.failed, message };
+  const said = status === "done" ? "It was not applicable" : `The row says ${status}`;
+  const message = `${said}, but: ${notes.join("; ")}. Run \`${ftCommand(side.suite, "rerun", slug)}\`.`;
+  return { slug, status, stale, assertions, exitCode: status === "FAIL" ? EXIT.failed : EXIT.undecided, message };
 }
 
 function whyRefused(
@@ -71,18 +73,36 @@ function whyRefused(
 async function decideRow(snapshot: Snapshot, gate: GateResult, files: Files, askForRulings: AskForRulings | undefined) {
   const verdict = await judgeRow(snapshot, gate, files, askForRulings);
   const { slug, assertions, record, remarks } = verdict.content;
-  const { outcome } = record;
+  const { outcome, notApplicable } = record;
+  const unopened = notApplicable ? describeNotApplicable(notApplicable) : remarks.join(" ");
   const result: RowResult = {
     slug,
     status: outcome === "OK" || outcome === "FAIL" ? outcome : "done",
     exitCode: verdict.invalid ? EXIT.invalid : OUTCOME_EXIT[outcome],
-    message: verdict.opened ? summarise(assertions, outcome) : remarks.join(" "),
+    message: verdict.opened ? summarise(assertions, outcome) : unopened,
+    notApplicable,
+    ...agentFactsIn(record),
     assertions,
     hints: verdict.hints?.length ? verdict.hints : undefined,
     warnings: record.warnings,
     worksheet: verdict.worksheet,
   };
   return { result, written: outcome === "UNRULED" ? [] : await verdictFiles(snapshot, verdict, files) };
+}
+
+/**
+ * The rows that their stored verdicts answer for. A row that was set aside is judged anew wherever a `done` row
+ * would be. But its freeze ended with its verdict, so a later edit or handoff is no reason to refuse it.
+ */
+async function readStored(snapshot: Snapshot, slugs: string[], gated: Map<string, GateResult>) {
+  const { state, tree, layout } = snapshot;
+  const mayBeStored = (slug: string) => {
+    const status = state.rows.get(slug)?.status;
+    const wouldBeJudged = ["open", "incomplete"].includes(gated.get(slug)?.result.kind ?? "");
+    return isFinal(status) || (status === "done" && !wouldBeJudged && tree.has(layout.verdict(slug)));
+  };
+  const standings = await readStandings(snapshot, slugs.filter(mayBeStored));
+  return new Map([...standings].filter(([, row]) => isFinal(row.status) || row.notApplicable || row.stale));
 }
 
 async function decide(
@@ -98,10 +118,7 @@ async function decide(
   const paths = [...gated.values()].flatMap((gate) => [layout.verdict(gate.slug), ...deliveryPaths(layout, gate)]);
   const links = [...snapshot.tree].flatMap(([path, entry]) => (isLink(entry) ? [path] : []));
   const files = await readFiles(snapshot, [layout.config, layout.recipients, ...links, ...paths]);
-  const stored = await readStandings(
-    snapshot,
-    slugs.filter((slug) => isFinal(state.rows.get(slug)?.status)),
-  );
+  const stored = await readStored(snapshot, slugs, gated);
 
   const results: RowResult[] = [];
   const changed: Change["files"] = new Map();
@@ -124,7 +141,7 @@ async function decide(
       for (const [path, content] of written) changed.set(path, content);
       if (isFinal(result.status)) statuses.set(slug, result.status);
       if (statuses.has(slug) || changed.has(layout.verdict(slug)))
-        answered.push(`${slug} ${statuses.get(slug) ?? "blocked"}`);
+        answered.push(`${slug} ${statuses.get(slug) ?? (result.notApplicable ? "N/A" : "blocked")}`);
       if (result.status === "FAIL" && !keepGoing) stoppedAt = slug;
     }
   }

@@ -1,7 +1,7 @@
 import { parseConfig } from "../../core/formats/config.ts";
 import type { Backend, DriverName } from "../../core/formats/settings.ts";
 import type { RowResult } from "../../core/rules/mark.ts";
-import { combineTrials, type PassRate, parseThreshold } from "../../core/rules/pass-rate.ts";
+import { combineTrials, type PassRate, parseThreshold, reconcileTrials } from "../../core/rules/pass-rate.ts";
 import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { chooseTarget } from "../../suite/targets.ts";
@@ -83,7 +83,8 @@ export async function runMatrix(suite: Suite, request: MatrixRequest): Promise<C
       trials.push(await runTrial(suite, { ...request, target, backend, driver, agent }));
     }
     column.results = (trials[0] as Trial).results.map((row, index) => {
-      const rows = trials.map(({ results }) => results[index] as RowResult);
+      const rows = reconcileTrials(trials.map(({ results }) => results[index] as RowResult));
+      for (const [at, { results }] of trials.entries()) results[index] = rows[at] as RowResult;
       return repeat > 1 ? combineTrials(rows, thresholds.get(row.slug) ?? fallback) : row;
     });
   }

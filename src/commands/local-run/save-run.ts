@@ -14,7 +14,10 @@ import { createTempFolder } from "../../util/temp-folder.ts";
 import type { Column } from "./matrix.ts";
 import type { Trial } from "./trial.ts";
 
-const outcomeOf = (row: RowResult) => ({ mark: markOfResult(row), message: row.message });
+function outcomeOf(row: RowResult) {
+  const mark = markOfResult(row);
+  return { mark: mark === "N/A" ? "BLOCKED" : mark, message: row.message, notApplicable: row.notApplicable };
+}
 
 function folderNames(columns: Column[]): string[] {
   const names = columns.map(({ label }) => label.replace(/[^\p{L}\p{N}_-]+/gu, "-"));

@@ -1,4 +1,4 @@
-import { summarise, warningLines } from "../../core/formats/format-verdict.ts";
+import { summaryLine, warningLines } from "../../core/formats/format-verdict.ts";
 import { fenced } from "../../core/formats/markdown.ts";
 import { idsOfSameCriteria } from "../../core/formats/seals.ts";
 import {
@@ -66,7 +66,7 @@ export function outlineOf(slug: string, { assertions }: Verdict, record: Verdict
   const sections = [
     `# Verdict — ${slug}`,
     ["| ID | Status | Notes |", "| --- | --- | --- |", ...rows].join("\n"),
-    `## Summary\n\n${summarise(bare, record.outcome)}`,
+    `## Summary\n\n${summaryLine(bare, record)}`,
     ...warningLines(publicRecord(record)),
     `## Proposed actions\n\n- Notes and actions are sealed. With a leader's key, run: ft show ${slug}`,
     `## What was judged\n\n${recordFence(publicRecord(record))}`,

@@ -1,7 +1,14 @@
 import { stringifyJson } from "../../util/json.ts";
 import { plural } from "../../util/text.ts";
 import { fenced, inert } from "./markdown.ts";
-import { type Assertion, type Outcome, RECORD_FENCE, type VerdictRecord, warningsIn } from "./verdict.ts";
+import {
+  type Assertion,
+  notApplicableIn,
+  type Outcome,
+  RECORD_FENCE,
+  type VerdictRecord,
+  warningsIn,
+} from "./verdict.ts";
 
 export interface VerdictContent {
   slug: string;
@@ -32,6 +39,27 @@ export function summarise(assertions: readonly Assertion[], outcome: Outcome): s
     .join(" ");
 }
 
+export const describeNotApplicable = (reason: string) => `Not applicable: ${reason}.`;
+
+/** The line under a verdict's "Summary", as Markdown. */
+export function summaryLine(assertions: readonly Assertion[], record: VerdictRecord): string {
+  const reason = notApplicableIn(record);
+  return reason ? inert(describeNotApplicable(reason)) : summarise(assertions, record.outcome);
+}
+
+/** `The target is codex, version 0.9.1, with the screen driver and the openai backend.` */
+function describeTarget({ target, agent, agentVersion, driver, backend }: VerdictRecord): string {
+  if (!driver && !agentVersion) return "";
+  const means = [driver && `the ${driver} driver`, backend && `the ${backend} backend`].filter(Boolean).join(" and ");
+  const parts = [
+    `The target is ${target ?? "not named"}`,
+    agent && `started as ${agent}`,
+    agentVersion && `version ${agentVersion}`,
+    means && `with ${means}`,
+  ];
+  return inert(`${parts.filter(Boolean).join(", ")}.`);
+}
+
 export const warningLines = (record: VerdictRecord) => warningsIn(record).map((one) => `**Warning.** ${inert(one)}`);
 
 export function formatVerdict({ slug, assertions, record, remarks, actions }: VerdictContent): string {
@@ -45,13 +73,13 @@ export function formatVerdict({ slug, assertions, record, remarks, actions }: Ve
     `# Verdict — ${slug}`,
     ["| ID | Status | Notes |", "| --- | --- | --- |", ...rows].join("\n"),
     "## Summary",
-    summarise(assertions, record.outcome),
+    summaryLine(assertions, record),
     ...warningLines(record),
     ...remarks.map(inert),
     ACTIONS_HEADING,
     actions.map((action) => `- ${inert(action)}`).join("\n") || "None.",
     "## What was judged",
-    `${tested} ${freeze}`,
+    [tested, describeTarget(record), freeze].filter(Boolean).join(" "),
     fenced(RECORD_FENCE, stringifyJson(record, 2)),
   ];
   return `${sections.join("\n\n")}\n`;

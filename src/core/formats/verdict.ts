@@ -2,7 +2,7 @@ import { FileError } from "../../util/errors.ts";
 import { parseExactJson } from "../../util/json.ts";
 import { readIdLabel } from "./id-label.ts";
 import { fromInert, splitFences } from "./markdown.ts";
-import type { Backend, Tier } from "./settings.ts";
+import type { Backend, DriverName, Tier } from "./settings.ts";
 import { columnOf, findTables, plainCell } from "./table.ts";
 import { readText } from "./text.ts";
 
@@ -39,6 +39,8 @@ export interface Inputs {
 export interface VerdictRecord {
   format: typeof VERDICT_FORMAT;
   outcome: Outcome;
+  /** Why the scenario was set aside. The outcome is then `BLOCKED`, so a release that lacks this key sees no OK. */
+  notApplicable?: string | undefined;
   /** Null when it is unknown. */
   testedCommit: string | null;
   evidenceCommit: string | null;
@@ -53,7 +55,9 @@ export interface VerdictRecord {
   openedAt?: string | undefined;
   target?: string | undefined;
   agent?: string | undefined;
+  agentVersion?: string | undefined;
   backend?: Backend | undefined;
+  driver?: DriverName | undefined;
   tier: Tier;
   freeze: "verified" | "not verified";
   /** The model that made the rulings. */
@@ -67,6 +71,18 @@ export interface VerdictRecord {
 
 export const warningsIn = (record: VerdictRecord | undefined): string[] =>
   Array.isArray(record?.warnings) ? record.warnings.map(String) : [];
+
+/** Why the scenario was set aside, if the record says that it was. */
+export const notApplicableIn = (record: VerdictRecord | undefined): string | undefined =>
+  (record?.outcome === "BLOCKED" && typeof record.notApplicable === "string" && record.notApplicable) || undefined;
+
+/** Which agent ran, and how ft talked to it. */
+export type AgentFacts = Pick<VerdictRecord, "driver" | "agentVersion">;
+
+export const agentFactsIn = (source: AgentFacts | undefined): AgentFacts => ({
+  ...(typeof source?.driver === "string" && { driver: source.driver }),
+  ...(typeof source?.agentVersion === "string" && { agentVersion: source.agentVersion }),
+});
 
 /** What a sealed verdict shows of its record. Citations and warnings would tell what the criteria read. */
 export const publicRecord = (record: VerdictRecord): VerdictRecord => ({

@@ -1,5 +1,6 @@
 import { FileError } from "../../util/errors.ts";
-import type { Provenance } from "../formats/evidence.ts";
+import { isRecord } from "../../util/json.ts";
+import type { Envelope, Provenance } from "../formats/evidence.ts";
 import { isEnvelope, parseRaw, type Raws } from "../formats/evidence.ts";
 import type { Layout, ReportFile } from "../formats/layout.ts";
 import type { Report } from "../formats/report.ts";
@@ -66,6 +67,16 @@ export interface Admitted {
   provenance: Provenance | undefined;
 }
 
+/** Evidence which says only that the scenario does not apply. That is the executor's word, and holds nothing to grade. */
+export interface SetAside {
+  claimed: string;
+  provenance: Provenance;
+}
+
+/** A run that began is never set aside, or the claim could hide what its steps showed. */
+const claimIn = ({ run, steps }: Envelope) =>
+  typeof run.notApplicable === "string" && isRecord(steps) && !Object.keys(steps).length && run.notApplicable;
+
 function readReport({ layout, slug, ids, read, anyReport }: Delivered): Report {
   const file = layout.report(slug);
   const bytes = read(file) ?? Buffer.alloc(0);
@@ -78,15 +89,17 @@ function readReport({ layout, slug, ids, read, anyReport }: Delivered): Report {
 }
 
 /** The one rule for admitting evidence: gives it parsed, or says why no verdict can rest on it. */
-export function admitEvidence(delivered: Delivered): Admitted | string {
+export function admitEvidence(delivered: Delivered): Admitted | SetAside | string {
   const { slug, run, rows, rawFiles, read } = delivered;
   try {
     const raws = new Map(rawFiles.map(({ rawName, path }) => [rawName, parseRaw(read(path) ?? Buffer.alloc(0), path)]));
     const envelopes = [...raws.values()].filter(isEnvelope);
     const blocked = envelopes.find(({ run }) => run.status === "blocked");
-    if (blocked) return `the run was blocked: ${describeProblems(blocked.run.problems)}`;
+    const claimed = blocked && raws.size === 1 && claimIn(blocked);
+    if (blocked && !claimed) return `the run was blocked: ${describeProblems(blocked.run.problems)}`;
     const report = readReport(delivered);
-    return (run && whyForeign(slug, run, raws, report, rows)) ?? { raws, report, provenance: envelopes[0]?.ft };
+    const foreign = run && whyForeign(slug, run, raws, report, rows);
+    return foreign ?? (claimed ? { claimed, provenance: blocked.ft } : { raws, report, provenance: envelopes[0]?.ft });
   } catch (error) {
     if (error instanceof FileError) return error.message;
     throw error;

@@ -1,10 +1,10 @@
-import { EXIT, type ExitCode } from "../../util/errors.ts";
+import { batchExit, EXIT, type ExitCode } from "../../util/errors.ts";
 import type { Status } from "../formats/state.ts";
-import type { Assertion } from "../formats/verdict.ts";
+import type { AgentFacts, Assertion } from "../formats/verdict.ts";
 import type { Standing } from "./standing.ts";
 
 /** The one word that every view gives a row, most urgent first. Only a verdict that still stands is `OK` or `FAIL`. */
-export const MARKS = ["FAIL", "BLOCKED", "unsupported", "stale", "UNRULED", "done", "pending", "OK"] as const;
+export const MARKS = ["FAIL", "BLOCKED", "unsupported", "stale", "UNRULED", "done", "pending", "OK", "N/A"] as const;
 
 export type Mark = (typeof MARKS)[number];
 
@@ -12,23 +12,36 @@ export const isDecided = (mark: Mark): mark is "OK" | "FAIL" => mark === "OK" ||
 
 export const urgencyOf = (mark: Mark) => MARKS.indexOf(mark);
 
-export function markOfStanding({ status, stale, blocked, unsupported }: Standing): Mark {
+export function markOfStanding({ status, stale, blocked, unsupported, notApplicable }: Standing): Mark {
   if (unsupported) return "unsupported";
   if (stale) return "stale";
+  if (notApplicable) return "N/A";
   return blocked ? "BLOCKED" : status;
 }
 
-export function markOfResult({ status, exitCode, worksheet, stale }: RowResult): Mark {
+export function markOfResult({ status, exitCode, worksheet, stale, notApplicable }: RowResult): Mark {
   if (worksheet) return "UNRULED";
   if (stale) return "stale";
+  if (notApplicable) return "N/A";
   return exitCode === EXIT.undecided || exitCode === EXIT.invalid ? "BLOCKED" : status;
 }
+
+/** Of a run, one column of a matrix, or the rows chosen for a verdict. It showed nothing, so it is no success. */
+export const nothingApplied = (rows: readonly { notApplicable?: string | undefined }[]) =>
+  rows.length > 0 && rows.every(({ notApplicable }) => notApplicable);
+
+export const describeNothingApplied = (column = "") =>
+  `No scenario applied${column && ` to ${column}`}, so nothing was tested${column && " there"}.`;
+
+/** The exit code of those same rows together. One that is set aside counts neither for nor against the others. */
+export const exitOfRows = (rows: readonly RowResult[]): ExitCode =>
+  nothingApplied(rows) ? EXIT.undecided : batchExit(rows.flatMap((row) => (row.notApplicable ? [] : [row.exitCode])));
 
 /** The notes on a row, after the status that STATE.md gives it where the mark has replaced that. */
 export function explainStanding(standing: Standing): string {
   const { status, stale, unsupported, notes } = standing;
-  const replaced = stale || unsupported ? [`the row says ${status}`] : [];
-  return [...replaced, ...notes.map((note) => note.replace(/^stale: /, ""))].join("; ");
+  const replaced = (stale && status !== "done") || unsupported ? [`the row says ${status}`] : [];
+  return [...replaced, ...notes.map((note) => note.replace(/^(stale|not applicable): /, ""))].join("; ");
 }
 
 export function countMarks(marks: readonly Mark[]): [Mark, number][] {
@@ -40,13 +53,15 @@ export function countMarks(marks: readonly Mark[]): [Mark, number][] {
 /** Whether an assertion or a check went wrong, now or when it was judged. */
 export const isTroubled = ({ status }: { status: string }) => !/(OK|SKIPPED)$/.test(status);
 
-export interface RowResult {
+export interface RowResult extends AgentFacts {
   slug: string;
   /** The row's status afterwards. */
   status: Status;
   exitCode: ExitCode;
   message: string;
   stale?: true | undefined;
+  /** Why it was set aside. Its own `exitCode` is then 4, so that no reader takes it for an OK. */
+  notApplicable?: string | undefined;
   assertions?: Assertion[] | undefined;
   hints?: string[] | undefined;
   warnings?: string[] | undefined;

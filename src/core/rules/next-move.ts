@@ -1,5 +1,6 @@
 import { listed } from "../../util/text.ts";
 import { type Holder, isFinal, type Status } from "../formats/state.ts";
+import { describeNothingApplied, nothingApplied } from "./mark.ts";
 
 /** What `ft next` knows of one row. */
 export interface RowFacts {
@@ -10,6 +11,8 @@ export interface RowFacts {
   out: boolean;
   /** Done, but with no verdict to be had from this run. */
   deadEnd?: string | undefined;
+  /** Done and set aside, which another run would only repeat. */
+  notApplicable?: string | undefined;
 }
 
 export interface NextMove {
@@ -32,7 +35,7 @@ function executorsMove(table: RowFacts[]): Omit<NextMove, "turn"> {
 }
 
 function leadersMove(rows: RowFacts[]): Omit<NextMove, "turn"> {
-  const unfinished = rows.filter(({ status }) => !isFinal(status));
+  const unfinished = rows.filter(({ status, notApplicable }) => !isFinal(status) && !notApplicable);
   const runnable = unfinished.filter(({ hasSpec }) => hasSpec);
   const delivered = slugsOf(runnable.filter(({ status, deadEnd }) => status === "done" && !deadEnd));
   if (delivered.length)
@@ -44,10 +47,12 @@ function leadersMove(rows: RowFacts[]): Omit<NextMove, "turn"> {
   if (stuck) return { action: "rerun", slugs: [stuck.slug], reason: `${stuck.slug} ${stuck.deadEnd}.` };
 
   const failed = slugsOf(rows.filter(({ status }) => status === "FAIL"));
+  const settled = rows.some(({ notApplicable }) => notApplicable) ? "final or not applicable" : "final";
   const remarks = [
     unfinished.length
-      ? `No spec.md for ${listed(slugsOf(unfinished))}; every other row is final.`
-      : "Every row is final.",
+      ? `No spec.md for ${listed(slugsOf(unfinished))}; every other row is ${settled}.`
+      : `Every row is ${settled}.`,
+    ...(nothingApplied(rows) ? [describeNothingApplied()] : []),
     ...(failed.length ? [`FAIL: ${listed(failed)}; after a fix, use ft rerun.`] : []),
   ];
   return { action: "none", slugs: [], reason: remarks.join(" ") };

@@ -1,5 +1,5 @@
 import { EXIT } from "../../util/errors.ts";
-import type { RowResult } from "./mark.ts";
+import { nothingApplied, type RowResult } from "./mark.ts";
 
 export interface PassRate {
   trials: number;
@@ -51,11 +51,17 @@ export function measure(passes: number, trials: number, threshold = { passes: 1,
 
 const percent = (share: number) => `${Math.round(share * 100)}%`;
 
+/** A scenario is set aside in all of its trials or in none: beside any other result, such a trial is only blocked. */
+export const reconcileTrials = (rows: RowResult[]): RowResult[] =>
+  nothingApplied(rows) ? rows : rows.map(({ notApplicable: _, ...row }) => row);
+
 /** One scenario's trials as one result. A trial with no verdict is never a pass. */
 export function combineTrials(
-  rows: RowResult[],
+  tried: RowResult[],
   threshold?: { passes: number; of: number },
-): RowResult & { repeat: PassRate } {
+): RowResult & { repeat?: PassRate } {
+  if (nothingApplied(tried)) return tried[0] as RowResult;
+  const rows = reconcileTrials(tried);
   const passed = rows.filter(({ exitCode }) => exitCode === EXIT.ok);
   const failed = rows.filter(({ status }) => status === "FAIL");
   const undecided = rows.filter((row) => !passed.includes(row) && !failed.includes(row));

@@ -8,13 +8,22 @@ import { parseSpec } from "../formats/spec.ts";
 import type { Row, Status } from "../formats/state.ts";
 import { readText } from "../formats/text.ts";
 import type { VerdictRecord } from "../formats/verdict.ts";
-import { type Assertion, outcomeOf, parseVerdict, type Verdict, warningsIn } from "../formats/verdict.ts";
+import {
+  type AgentFacts,
+  type Assertion,
+  agentFactsIn,
+  notApplicableIn,
+  outcomeOf,
+  parseVerdict,
+  type Verdict,
+  warningsIn,
+} from "../formats/verdict.ts";
 import type { Changes } from "./changes.ts";
 import type { FilesUnder } from "./inputs.ts";
 import { digestOf, inputsOf, meaningOf } from "./inputs.ts";
 
 /** A row, and what its stored verdict is worth today. */
-export interface Standing {
+export interface Standing extends AgentFacts {
   slug: string;
   status: Status;
   updated: string;
@@ -22,6 +31,8 @@ export interface Standing {
   stale?: true;
   /** `done`, with a verdict that could not decide. */
   blocked?: true;
+  /** `done` and settled: why the scenario was set aside. Absent once that is stale. */
+  notApplicable?: string;
   /** Final, but no verdict bears that out. */
   unsupported?: true;
   missingFolder?: true;
@@ -180,6 +191,13 @@ function whyStale(view: SuiteView, slug: string, verdict: Verdict): string | und
   return changed ? `the ${changed}` : findChangedInput(view, slug, record);
 }
 
+const evidenceChanged = (view: SuiteView, slug: string, record: VerdictRecord | undefined) =>
+  Object.entries(record?.raws ?? {}).some(([name, id]) => !isUnchanged(view, view.layout.raw(slug, name), id));
+
+/** A scenario is set aside by its spec and ft.yaml, so an edit to its criteria leaves that standing. */
+const whyNoLongerSetAside = (view: SuiteView, slug: string, record: VerdictRecord) =>
+  isUnchanged(view, view.layout.spec(slug), record.spec ?? "") ? findChangedInput(view, slug, record) : "the spec";
+
 type Doubt = [flag: "stale" | "blocked" | "unsupported" | "missingFolder", note: string];
 
 function* doubtsAboutFinal(
@@ -194,9 +212,7 @@ function* doubtsAboutFinal(
   if (other) yield ["unsupported", `its verdict says ${other}`];
   const what = withSuite && whyStale(view, slug, verdict);
   if (what) yield ["stale", `stale: ${what} changed since the verdict`];
-  if (Object.entries(record?.raws ?? {}).some(([name, id]) => !isUnchanged(view, view.layout.raw(slug, name), id))) {
-    yield ["unsupported", "the evidence changed since the verdict"];
-  }
+  if (evidenceChanged(view, slug, record)) yield ["unsupported", "the evidence changed since the verdict"];
 }
 
 export type RowState = Pick<Row, "slug" | "status" | "updated">;
@@ -224,14 +240,23 @@ export function assess({ slug, status, updated }: RowState, view: SuiteView, { w
     const verdict = bytes && parseVerdict(bytes, file);
     if (!verdict && status !== "done") doubt(["unsupported", "no verdict"]);
     if (!verdict || (status === "done" && !isBlocked(view, slug, verdict))) return { standing };
-    standing.assertions = verdict.assertions;
-    if (verdict.record?.warnings) {
-      standing.warnings = warningsIn(verdict.record);
+    const { record } = verdict;
+    const notApplicable = status === "done" && notApplicableIn(record);
+    if (notApplicable && evidenceChanged(view, slug, record)) return { standing };
+    Object.assign(standing, { assertions: verdict.assertions }, agentFactsIn(record));
+    if (notApplicable && record) {
+      const what = withSuite && whyNoLongerSetAside(view, slug, record);
+      if (what) doubt(["stale", `stale: ${what} changed since it was set aside`]);
+      else Object.assign(standing, { notApplicable, notes: [...standing.notes, `not applicable: ${notApplicable}`] });
+      return { standing };
+    }
+    if (record?.warnings) {
+      standing.warnings = warningsIn(record);
       standing.notes.push("its verdict has a warning");
     }
     if (status === "done") doubt(["blocked", "blocked: see its verdict"]);
     else for (const one of doubtsAboutFinal(view, slug, status, verdict, withSuite)) doubt(one);
-    return { standing, testedCommit: verdict.record?.testedCommit };
+    return { standing, testedCommit: record?.testedCommit };
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     doubt(["unsupported", error.message]);

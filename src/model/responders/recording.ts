@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Document, visit } from "yaml";
 import * as z from "zod";
-import { BACKENDS, type Backend, type RunSettings } from "../../core/formats/settings.ts";
+import { BACKENDS, type Backend, DRIVERS, type RunSettings } from "../../core/formats/settings.ts";
 import { readText, refuseConflictMarkers } from "../../core/formats/text.ts";
 import { validate } from "../../core/formats/validate.ts";
 import { readYaml } from "../../core/formats/yaml.ts";
@@ -74,6 +74,10 @@ export const recordingSchema = z.strictObject({
     z.strictObject({
       target: z.string().optional(),
       backend: z.enum(BACKENDS),
+      driver: z
+        .enum(DRIVERS)
+        .optional()
+        .describe("A run that names none serves any driver that has no run of its own."),
       model: z.string().optional().describe("ft.yaml's live.model, where it replaced the one asked for."),
       fromFormat: z.literal(1).optional().describe("Recorded in format 1, which kept less of each request."),
       exchanges: z.array(exchangeSchema),
@@ -107,8 +111,22 @@ export function asInFormat1({ backend, messages, ...request }: Asked): Asked {
   return JSON.parse(stringifyJson(kept));
 }
 
-export const isRunOf = (settings: RunSettings) => (run: RecordedRun) =>
-  run.target === settings.target && run.backend === settings.backend;
+const isRunOf =
+  ({ target, backend }: RunSettings, driver: RunSettings["driver"]) =>
+  (run: RecordedRun) =>
+    run.target === target && run.backend === backend && run.driver === driver;
+
+/** The run to replay. One from a release that knew no drivers names none. */
+export const findRun = (runs: RecordedRun[], settings: RunSettings) =>
+  runs.find(isRunOf(settings, settings.driver ?? "line")) ?? runs.find(isRunOf(settings, undefined));
+
+/** The runs with a new one in the place of its forerunner. A run that names no driver was made with the line driver. */
+export function withRun(runs: RecordedRun[], settings: RunSettings, made: Pick<RecordedRun, "model" | "exchanges">) {
+  const { target, backend, driver = "line" } = settings;
+  const run: RecordedRun = { target, backend, driver, ...made };
+  const old = findRun(runs, settings);
+  return old && (old.driver ?? "line") === driver ? runs.with(runs.indexOf(old), run) : [...runs, run];
+}
 
 /** A response may echo the request's instructions and tools. A value this long is stored once. */
 const LONG_VALUE = 200;

@@ -1,3 +1,4 @@
+import { describeNotApplicable } from "../../core/formats/format-verdict.ts";
 import { parseState } from "../../core/formats/state.ts";
 import { explainStanding, markOfStanding } from "../../core/rules/mark.ts";
 import type { Standing } from "../../core/rules/standing.ts";
@@ -12,6 +13,8 @@ const WAITING: Record<string, string> = {
 
 export function assessStanding(standing: Standing): Assessment {
   const mark = markOfStanding(standing);
+  const { notApplicable } = standing;
+  if (notApplicable) return { mark, message: describeNotApplicable(notApplicable), notApplicable };
   const notes = standing.blocked ? "" : explainStanding(standing);
   const sentence = notes && `${notes.charAt(0).toUpperCase()}${notes.slice(1).replace(/\.$/, "")}.`;
   return { mark, message: [WAITING[mark], sentence].filter(Boolean).join(" ") };

@@ -36,8 +36,9 @@ async function assessTrial(
   suite: Suite,
   listFiles: FileSource["listFiles"] | undefined,
 ): Promise<Assessment> {
-  const { mark, message, assertions, files } = trial;
-  if (!isDecided(mark)) return { mark, message, assertions: assertions.map((one) => ({ ...one, note: "" })) };
+  const { mark, message, assertions, files, notApplicable } = trial;
+  if (!isDecided(mark) && !notApplicable)
+    return { mark, message, assertions: assertions.map((one) => ({ ...one, note: "" })) };
   const { reports } = suite.layout;
   const kept = new Map(files.map(({ path }) => [`${reports}/${basename(path)}`, join(run.root, path)]));
   const isKept = (path: string) => path.startsWith(`${reports}/`);
@@ -51,7 +52,7 @@ async function assessTrial(
     hasFolder: () => true,
     reportFiles: () => files,
   };
-  const row = { slug: run.slug, status: mark, updated: "" };
+  const row = { slug: run.slug, status: isDecided(mark) ? mark : ("done" as const), updated: "" };
   const [assessed] = await applyRule(suite, source, [row], (one, view) =>
     assess(one, view, { withSuite: Boolean(listFiles) }),
   );
@@ -68,14 +69,15 @@ export function openKeptSource(context: Context, folder: string, given: Suite | 
     files ??= listAsRun(suite);
     return files;
   };
-  const cells = index.scenarios.map(({ slug, column, mark, message, repeat, trials }): Cell => {
+  const cells = index.scenarios.map(({ slug, column, mark, message, notApplicable, repeat, trials }): Cell => {
     const opened = trials.map((trial) => {
       const assess = () => assessTrial(trial, run, suite, atHand ? listFiles : undefined);
       const run: StoredRun = { slug, root: folder, files: trial.files, assess };
       return { mark: trial.mark, message: trial.message, run };
     });
     const { run } = opened.find((trial) => trial.mark === mark) as { run: StoredRun };
-    return { slug, column, run, keptMark: mark, repeat: repeat && { rate: repeat, summary: message, trials: opened } };
+    const keptMark = notApplicable ? "N/A" : mark;
+    return { slug, column, run, keptMark, repeat: repeat && { rate: repeat, summary: message, trials: opened } };
   });
   return { context, name: index.suite, suite: atHand ? suite : undefined, cells };
 }

@@ -12,7 +12,12 @@ export const RUN_INDEX = "ft-run.json";
 export const RUN_INDEX_FORMAT = 1;
 
 const innerPath = z.string().refine((path) => path.split(/[\\/]/).every((part) => part && part !== ".."));
-const outcome = { mark: z.enum(MARKS), message: z.string() };
+const outcome = {
+  mark: z.enum(MARKS).exclude(["N/A"]),
+  message: z.string(),
+  /** Stands beside the mark `BLOCKED`, which is all that a release without this key reads. */
+  notApplicable: z.string().optional(),
+};
 
 const trialSchema = z.object({
   ...outcome,

@@ -26,6 +26,9 @@ export interface RunView {
   title: string;
   mark: Mark;
   message: string;
+  /** The reason, where the mark is `N/A`. */
+  notApplicable: string | undefined;
+  agentVersion: string | undefined;
   /** Why something is missing, such as a file that cannot be read. */
   remarks: string[];
   warnings: string[];
@@ -86,12 +89,13 @@ export async function viewRun({ suite, context }: Source, cell: Cell, { unseal =
   };
 
   const assessment = await run.assess();
-  const { mark } = assessment;
+  const { mark, notApplicable } = assessment;
   const clear = ["pending", "done"].includes(mark) ? undefined : await attempt(() => readClearVerdict(run));
   const sealed = clear?.record?.sealed || (suite && existsSync(join(suite.root, suite.layout.sealedCriteria(slug))));
   const opened = clear && sealed && unseal ? await attempt(() => openSealedVerdict(context, run, clear)) : undefined;
   const verdict = opened ?? (clear && sealed ? withoutNotes(clear) : clear);
-  if (clear && sealed && !unseal) remarks.push(`The criteria and notes are sealed. A leader can run: ft show ${slug}`);
+  if (clear && sealed && !unseal && !notApplicable)
+    remarks.push(`The criteria and notes are sealed. A leader can run: ft show ${slug}`);
   if (!suite) remarks.push("The suite is not at hand, so this result was not compared with today's spec and criteria.");
 
   // A stale row's spec may describe other steps and IDs than those that ran.
@@ -107,6 +111,7 @@ export async function viewRun({ suite, context }: Source, cell: Cell, { unseal =
     assertions.map((assertion) => explainAssertion(assertion, { spec, criteria, raws, setting })),
   );
   const summary = clear && (isDecided(mark) || mark === "BLOCKED") && summarise(assertions, outcomeOf(assertions));
+  const facts = factsOf(verdict, envelope);
   const durationMs = envelope?.ft.durationMs;
   return withStandingChecked({
     slug,
@@ -115,9 +120,11 @@ export async function viewRun({ suite, context }: Source, cell: Cell, { unseal =
     title: spec?.title ?? "",
     mark,
     message: [!assessment.assertions && summary, assessment.message].filter(Boolean).join(" "),
+    notApplicable,
+    agentVersion: facts.version,
     remarks,
     warnings: warningsIn(verdict?.record).map((warning) => `Warning: ${warning}`),
-    facts: factsOf(verdict, envelope),
+    facts,
     durationMs: typeof durationMs === "number" ? durationMs : undefined,
     repeat: repeat && {
       ...repeat.rate,
@@ -160,6 +167,8 @@ function factsOf(verdict: Verdict | undefined, envelope: Envelope | undefined): 
   const facts = {
     target: settings?.target,
     agent: settings?.agent,
+    version: settings?.agentVersion,
+    driver: settings?.driver,
     backend: settings?.backend,
     tier: settings?.tier,
     "tested commit": settings && (shortId(record ? record.testedCommit : envelope?.ft.commit) ?? "unknown"),

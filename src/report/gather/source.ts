@@ -9,6 +9,8 @@ export interface Assessment {
   mark: Mark;
   /** Empty where the verdict's own summary says it all. */
   message: string;
+  /** The reason, where the mark is `N/A`. */
+  notApplicable?: string | undefined;
   /** For a run that left no verdict file. They carry no notes. */
   assertions?: Assertion[] | undefined;
 }

@@ -17,6 +17,8 @@ export interface TranscriptStep {
   /** `printed` marks output of the system under test, as against a value that ft recorded or the model's words. */
   passages: { label: string; text: string; printed: boolean }[];
   calls: ShownCall[];
+  /** The agent's terminal at the step's end. */
+  screen?: { text: string; title: string };
 }
 
 /** A run as a person would read it. What each step was told comes from `specSteps`, since evidence does not hold it. */
@@ -38,7 +40,8 @@ function withTokens(step: Step, tokens: StepEvidence): Step {
 
 /**
  * Evidence does not name its kind, and the spec may be absent or have changed. So the kind whose schema has most of
- * the keys shows them, and any key that is left, such as one added by hand, goes to the next kind that has it.
+ * the keys shows them, and any key that is left, such as one added by hand, goes to the next kind that has it. One
+ * that no kind has, as from a later release, stays with the first.
  */
 function showByKinds(evidence: StepEvidence, later: StepEvidence[], told: Step | undefined) {
   const keysOf = (kind: StepKind) => Object.keys(kind.evidence.shape).filter((key) => key in evidence);
@@ -46,8 +49,10 @@ function showByKinds(evidence: StepEvidence, later: StepEvidence[], told: Step |
   const score = (kind: StepKind) => keysOf(kind).length + (kind === told?.kind ? 0.5 : 0);
   const left = new Set(Object.keys(evidence));
   const kinds = Object.values(STEP_KINDS).sort((a, b) => score(b) - score(a));
+  const known = new Set(kinds.flatMap(keysOf));
   return kinds.flatMap((kind) => {
-    const own = keysOf(kind).flatMap((key) => (left.delete(key) ? [[key, evidence[key]]] : []));
+    const keys = [...keysOf(kind), ...[...left].filter((key) => !known.has(key))];
+    const own = keys.flatMap((key) => (left.delete(key) ? [[key, evidence[key]]] : []));
     const options = kind === told?.kind ? told.options : undefined;
     return kind.show?.(Object.fromEntries(own), { options, later }) ?? [];
   });
@@ -60,6 +65,8 @@ function showStep(id: string, [evidence = {}, ...later]: StepEvidence[], told?: 
   const shown = showByKinds(evidence, later, told);
   const printed = shown.flatMap(({ printed = {} }) => Object.entries(printed));
   const recorded = shown.flatMap(({ recorded = [] }) => recorded);
+  const screen = displayText(shown.find(({ screen }) => !isBlank(screen))?.screen).trimEnd();
+  const title = typeof evidence.title === "string" ? evidence.title : "";
   return {
     id,
     kind: told?.name,
@@ -68,6 +75,7 @@ function showStep(id: string, [evidence = {}, ...later]: StepEvidence[], told?: 
     troubled,
     passages: [...toTexts(printed, true), ...toTexts([["problem", problem], ...recorded], false)],
     calls: shown.flatMap(({ calls = [] }) => calls),
+    ...(screen && { screen: { text: screen, title } }),
   };
 }
 

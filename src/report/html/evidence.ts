@@ -5,13 +5,16 @@ import type { RunView } from "../gather/run-view.ts";
 import type { TranscriptStep } from "../gather/transcript.ts";
 import { block, type Content, fold, markup } from "./markup.ts";
 
-const LONGEST = { passage: 12_000, call: 3000, file: 100_000 };
+const LONGEST = { passage: 12_000, call: 3000, screen: 30_000, file: 100_000 };
 const MOST_CALLS = 300;
 const MOST_PASSAGES = 60;
 
 const more = (count: number) => count > 0 && markup`<p class="note">${count} more are not shown.</p>`;
 
-function step({ id, kind, input, ending, troubled, passages }: TranscriptStep): Content {
+const screenBlock = ({ text, title }: NonNullable<TranscriptStep["screen"]>) =>
+  markup`<figure><figcaption>screen${title && markup`<b>${shorten(title, 240)}</b>`}</figcaption>${block(text, LONGEST.screen, "screen")}</figure>`;
+
+function step({ id, kind, input, ending, troubled, passages, screen }: TranscriptStep): Content {
   const texts = passages.slice(0, MOST_PASSAGES).map(({ label, text, printed }) => {
     const caption = label !== "output" && markup`<small>${label}</small>`;
     return [caption, block(text, LONGEST.passage, printed ? "" : "recorded")];
@@ -22,7 +25,7 @@ function step({ id, kind, input, ending, troubled, passages }: TranscriptStep): 
     markup`<span>${shorten(input ?? "", 600)}</span>`,
     ending && markup`<em class="${troubled && "bad"}">${ending}</em>`,
   ];
-  return markup`<div class="step"><p>${heading}</p>${texts}${more(passages.length - MOST_PASSAGES)}</div>`;
+  return markup`<div class="step"><p>${heading}</p>${texts}${more(passages.length - MOST_PASSAGES)}${screen && screenBlock(screen)}</div>`;
 }
 
 /** Drawn in SVG, whose attributes the page's policy allows where an inline style would be refused. */
@@ -65,9 +68,11 @@ function timeline({ transcript, mark }: RunView): Content {
 export function evidenceSections(view: RunView): Content {
   const { transcript, narrative, evidence } = view;
   const terminal = markup`<div class="terminal">${transcript.map(step)}</div>`;
+  const screens = transcript.filter(({ screen }) => screen).length;
+  const aside = plural(transcript.length, "step") + (screens ? `, ${plural(screens, "screen")}` : "");
   return [
     timeline(view),
-    transcript.length > 0 && fold("Transcript", plural(transcript.length, "step"), terminal),
+    transcript.length > 0 && fold("Transcript", aside, terminal),
     narrative && fold("The executor's report", "it decides nothing", block(narrative, LONGEST.passage)),
     evidence.map(({ file, value }) => fold("Evidence", file, block(stringifyJson(value, 2), LONGEST.file))),
   ];

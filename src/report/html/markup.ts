@@ -20,7 +20,14 @@ function sourceOf(content: Content): string {
 export const markup = (parts: TemplateStringsArray, ...values: Content[]) =>
   new Markup(parts.reduce((source, part, index) => source + sourceOf(values[index - 1]) + part));
 
-const TONES: Record<string, string> = { OK: "ok", FAIL: "fail", pending: "idle", done: "idle", SKIPPED: "idle" };
+const TONES: Record<string, string> = {
+  OK: "ok",
+  FAIL: "fail",
+  pending: "idle",
+  done: "idle",
+  SKIPPED: "idle",
+  "N/A": "idle",
+};
 
 /** Whatever is not a plain result is a warning. */
 export const toneOf = (status: string) => TONES[status] ?? "warn";

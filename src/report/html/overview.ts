@@ -1,12 +1,25 @@
-import { countMarks, tally } from "../../core/rules/mark.ts";
+import { countMarks, describeNothingApplied } from "../../core/rules/mark.ts";
 import { plural } from "../../util/text.ts";
 import type { Results } from "../gather/results.ts";
 import type { RunView } from "../gather/run-view.ts";
-import { badge, type Content, markup, toneOf } from "./markup.ts";
+import { columnsOf } from "../matrix.ts";
+import { type Content, markup, toneOf } from "./markup.ts";
 
 const marksOf = (runs: RunView[]) => runs.map(({ mark }) => mark);
 
-function headline(runs: RunView[], noun: string): string {
+function headline(results: RunView[], noun: string): string {
+  const runs = results.filter(({ mark }) => mark !== "N/A");
+  const untested = columnsOf(results).filter((column) => column.nothingApplied).length;
+  if (!runs.length) return "No scenario applied";
+  if (untested && runs.every(({ mark }) => mark === "OK"))
+    return `No scenario applied to ${plural(untested, "column")}`;
+  const aside = results.length - runs.length;
+  if (aside && runs.every(({ mark }) => mark === "OK"))
+    return `${plural(runs.length, noun)} OK, ${aside} not applicable`;
+  return headlineOfApplied(runs, noun) + (aside ? `, ${aside} more not applicable` : "");
+}
+
+function headlineOfApplied(runs: RunView[], noun: string): string {
   const count = (mark: string) => runs.filter((view) => view.mark === mark).length;
   const all = plural(runs.length, noun);
   if (count("OK") === runs.length) return runs.length > 1 ? `All ${all} are OK` : `The ${noun} is OK`;
@@ -38,28 +51,11 @@ export function header({ name, columns, rows, runs }: Results): Content {
     ([mark, count]) =>
       markup`<button type="button" class="${toneOf(mark)}" data-mark="${mark}" aria-pressed="false"><b>${count}</b> ${mark}</button>`,
   );
+  const untested = columnsOf(runs).flatMap(({ label, nothingApplied }) =>
+    nothingApplied ? markup`<p class="remark">${describeNothingApplied(label)}</p>` : [],
+  );
   return markup`<header><p class="suite"><b>ft</b>${name}</p><h1>${headline(runs, isMatrix ? "result" : "scenario")}</h1>
-<p class="about">${about.filter(Boolean).join(" · ")}</p>
+<p class="about">${about.filter(Boolean).join(" · ")}</p>${untested}
 <svg class="shares" viewBox="0 0 ${runs.length} 1" preserveAspectRatio="none" aria-hidden="true">${shares}</svg>
 <div class="filters" role="search">${buttons}<input type="search" placeholder="Filter scenarios  /" aria-label="Filter scenarios"></div></header>`;
-}
-
-/** Scenario by implementation. With one column the list of results already is this table. */
-export function matrix({ columns, rows, runs }: Results, anchorOf: (view: RunView) => string): Content {
-  if (columns.length < 2) return undefined;
-  const heads = columns.map((column) => {
-    const own = runs.filter((view) => view.column === column);
-    return markup`<th scope="col">${column}<small>${tally(marksOf(own))}</small></th>`;
-  });
-  const cell = (view: RunView) => {
-    const { mark, repeat } = view;
-    const rate = repeat && markup` <small>${repeat.passes}/${repeat.trials}</small>`;
-    return markup`<td><a href="#${anchorOf(view)}">${badge(mark)}${rate}</a></td>`;
-  };
-  const lines = rows.map((row) => {
-    const { slug, title } = row[0] as RunView;
-    return markup`<tr data-name="${slug} ${title}" data-marks="${marksOf(row).join(" ")}"><th scope="row">${slug}</th>${row.map(cell)}</tr>\n`;
-  });
-  return markup`<h2>Matrix</h2><div class="matrix" tabindex="0" role="region" aria-label="Matrix"><table>
-<thead><tr><th scope="col">Scenario</th>${heads}</tr></thead><tbody>${lines}</tbody></table></div>`;
 }

@@ -4,7 +4,8 @@ import { VERSION } from "../../util/package.ts";
 import { failuresFirst, type Results } from "../gather/results.ts";
 import type { RunView } from "../gather/run-view.ts";
 import { Markup, markup } from "./markup.ts";
-import { header, matrix } from "./overview.ts";
+import { matrix } from "./matrix.ts";
+import { header } from "./overview.ts";
 import { resultCard } from "./result.ts";
 import { SCRIPT } from "./script.ts";
 import { STYLE } from "./style.ts";
@@ -22,7 +23,9 @@ export function formatHtml(results: Results): string {
   const { name, columns, runs } = results;
   const anchorOf = ({ slug, column }: RunView) => (column ? `${slug}~${columns.indexOf(column) + 1}` : slug);
   let length = 0;
-  const cards = failuresFirst(runs).map((view, index) => {
+  // A matrix gives each reason once, and a result that was set aside has nothing else to show.
+  const listed = runs.filter(({ notApplicable }) => columns.length < 2 || !notApplicable);
+  const cards = failuresFirst(listed).map((view, index) => {
     const open = runs.length === 1 || (index < MOST_OPEN && ["FAIL", "BLOCKED"].includes(view.mark));
     const card = resultCard(view, { anchor: anchorOf(view), open, inFull: length < FULL_DETAIL_CHARACTERS });
     length += card.source.length;

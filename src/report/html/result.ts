@@ -38,7 +38,7 @@ function body(view: RunView, inFull: boolean): Content {
     [...warnings, ...remarks].map((remark) => markup`<p class="remark">${remark}</p>`),
     isBare && markup`<p class="note">There are no assertions or evidence to show.</p>`,
     trials(view),
-    assertionsSection(view, inFull),
+    !view.notApplicable && assertionsSection(view, inFull),
     inFull
       ? evidenceSections(view)
       : markup`<p class="note">To keep this page quick, the rest is left to <code>ft show ${slug}</code>.</p>`,

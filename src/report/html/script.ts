@@ -17,7 +17,7 @@ function filter() {
 }
 
 function reveal() {
-  const result = document.querySelector(".result:target") ?? document.getElementById(location.hash.slice(1));
+  const result = document.querySelector("[data-name]:target") ?? document.getElementById(location.hash.slice(1));
   if (!result) return;
   Object.assign(result, { hidden: false, open: true });
   result.firstElementChild.focus({ preventScroll: true });

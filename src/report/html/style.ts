@@ -35,6 +35,7 @@ pre { max-height: 30rem; padding: .6rem .75rem; overflow: auto; border-radius: 6
 .suite { color: var(--soft); font-family: var(--mono); font-size: .85rem }
 .suite b { margin-right: .6rem; padding: .15rem .4rem; border-radius: 5px; background: var(--ink); color: var(--page) }
 .about { margin-top: .25rem }
+header .remark { margin-top: .5rem }
 .shares { display: block; width: 100%; height: 8px; margin: 1rem 0; border-radius: 4px }
 .shares rect { fill: var(--tone); shape-rendering: crispEdges }
 .filters { display: flex; flex-wrap: wrap; gap: .5rem }
@@ -53,12 +54,31 @@ input { flex: 0 1 16rem; margin-left: auto }
 .badge::before { margin-right: .35em; content: var(--sign) / "" }
 
 .matrix, .results { border: 1px solid var(--line); border-radius: 10px; background: var(--card) }
-.matrix { max-height: 80vh; overflow: auto }
+.matrix { max-height: 92vh; overflow: auto }
 .matrix table { width: 100%; border-spacing: 0 }
 .matrix th, .matrix td { padding: .4rem 1rem; border-top: 1px solid var(--line); text-align: left; white-space: nowrap }
-.matrix thead th { position: sticky; top: 0; min-width: 8rem; border: 0; background: var(--well); vertical-align: top; white-space: normal }
+.matrix thead { position: sticky; z-index: 2; top: 0 }
+.matrix tfoot { position: sticky; z-index: 2; bottom: 0; font-weight: 600; font-variant-numeric: tabular-nums }
+.matrix thead th { border-top: 0; vertical-align: top; white-space: normal; overflow-wrap: normal }
+.matrix thead th, .matrix tfoot th, .matrix tfoot td { background: var(--well) }
+.matrix thead tr + tr th { padding-top: 0 }
 .matrix thead small { display: block }
-.matrix tbody th { font-weight: 500 }
+.matrix tbody th { background: var(--card); font-weight: 500 }
+.matrix [scope="row"], .matrix .corner { position: sticky; left: 0 }
+.matrix .first { border-left: 1px solid var(--line) }
+.matrix tbody tr:hover > * { background: var(--well) }
+.matrix tbody .idle { background: none; font-weight: 400 }
+body:has(.dense) { max-width: 90rem }
+.dense { font-size: .85rem }
+.dense th, .dense td { padding: .15rem .2rem; text-align: center }
+.dense [scope="row"], .dense .corner { padding-inline: .6rem; text-align: left }
+.dense small { font-size: .72rem }
+.dense .badge { padding: 0 .4rem; font-size: .7rem }
+.dense td .badge::before { content: none }
+.reasons { border: 1px solid var(--line); border-radius: 10px; background: var(--card); font-size: .9rem; overflow: hidden }
+.reasons div { margin-top: -1px; padding: .45rem 1rem; border-top: 1px solid var(--line) }
+.reasons div:target { background: var(--well); box-shadow: inset 3px 0 var(--accent) }
+.reasons dt { font-weight: 600 }
 .matrix a { display: block; border-radius: 1rem; text-decoration: none }
 
 summary { cursor: pointer; list-style: none }
@@ -121,6 +141,10 @@ h4 .badge, h4 b { flex: none }
 .step small { display: block; margin-top: .3rem; font-size: .7rem }
 .step pre { margin-top: .2rem; padding: 0 .75rem; border-left: 2px solid #39445a; border-radius: 0; background: none }
 .step .recorded { border-left-style: dotted; color: #aeb9c9 }
+.step figure { width: fit-content; max-width: 100%; margin: .5rem 0 0; overflow: hidden; border: 1px solid #39445a; border-radius: 6px }
+.step figcaption { padding: .1rem .75rem; overflow: hidden; background: #1d232d; color: var(--soft); font-size: .7rem; text-overflow: ellipsis; white-space: nowrap }
+.step figcaption b { margin-left: .75rem; color: #dbe2ec }
+.step .screen { max-height: none; margin: 0; padding: .5rem .75rem; border: 0; background: #000; line-height: 1.2; white-space: pre; overflow-wrap: normal }
 .call > summary { display: grid; grid-template-columns: 9rem 1fr auto; gap: 0 .8rem; align-items: center; padding: .2rem; border-radius: 4px }
 .call > summary > * { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .call summary span { color: var(--soft) }
@@ -141,7 +165,7 @@ h4 .badge, h4 b { flex: none }
   .body { padding: 0 .75rem .75rem }
   .check { grid-template-columns: 1fr }
   .matrix th, .matrix td { padding: .4rem .6rem }
-  .matrix thead th { min-width: 5rem }
+  .matrix [scope="row"], .matrix .corner, .matrix tfoot { position: static }
   .call > summary { grid-template-columns: 5rem 1fr }
   .call svg { grid-column: 1 / -1; width: 100% }
 }

@@ -4,7 +4,14 @@ import { createForwardingResponder } from "../../model/responders/forward.ts";
 import { Generaliser } from "../../model/responders/generalise.ts";
 import { findProvider } from "../../model/responders/provider.ts";
 import { withRecording } from "../../model/responders/recorder.ts";
-import { isRunOf, parseRecording, RECORDING_FILE, renderRecording, shorten } from "../../model/responders/recording.ts";
+import {
+  findRun,
+  parseRecording,
+  RECORDING_FILE,
+  renderRecording,
+  shorten,
+  withRun,
+} from "../../model/responders/recording.ts";
 import { createReplayResponder } from "../../model/responders/replay.ts";
 import type { Responder } from "../../model/traffic/exchange.ts";
 import { invalid } from "../../util/errors.ts";
@@ -27,12 +34,13 @@ function recordingIn(suite: string, { job, slug }: Scenario) {
 export function replayResponder(scenario: Scenario): Responder {
   const { suite, settings } = scenario.job;
   const { file, read } = recordingIn(suite, scenario);
-  const run = read().find(isRunOf(settings));
+  const run = findRun(read(), settings);
   if (run) return createReplayResponder(run, generaliserFor(scenario), scenario.report);
   const target = settings.target ? ` --target ${settings.target}` : "";
+  const driver = settings.driver ? ` --driver ${settings.driver}` : "";
   throw invalid(
-    `${file} has no recording for this target and backend`,
-    `Make one with \`ft run ${scenario.slug} --tier live --record --backend ${settings.backend}${target}\`.`,
+    `${file} has no recording for this target, backend and driver`,
+    `Make one with \`ft run ${scenario.slug} --tier live --record --backend ${settings.backend}${target}${driver}\`.`,
   );
 }
 
@@ -61,10 +69,7 @@ export async function liveResponder(scenario: Scenario): Promise<Responder> {
     const saved = scenario.problems.length === 0;
     scenario.record("recording", { file, saved });
     if (!saved) return;
-    const runs = read();
-    const at = runs.findIndex(isRunOf(settings));
-    const { target, backend } = settings;
-    runs[at < 0 ? runs.length : at] = { target, backend, model: config.live.model, exchanges: shorten(exchanges) };
+    const runs = withRun(read(), settings, { model: config.live.model, exchanges: shorten(exchanges) });
     writeAtomically(path, renderRecording(runs));
   });
 }

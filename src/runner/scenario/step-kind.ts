@@ -43,6 +43,8 @@ export type Show<Options, Evidence> = (
   /** Values that ft recorded, and the model's words. */
   recorded?: [label: string, value: unknown][];
   calls?: ShownCall[];
+  /** The text of the terminal at the step's end. */
+  screen?: unknown;
 };
 
 export interface ShownCall {

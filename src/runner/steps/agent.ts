@@ -50,6 +50,7 @@ const show: Show<unknown, z.infer<typeof evidence>> = (stored, { later }) => ({
   printed: { output: stored.output },
   recorded: [["questions", stored.questions], ...modelTexts(stored)],
   calls: modelCalls(stored, later),
+  screen: "screen" in stored ? stored.screen : undefined,
 });
 
 /** Starts the agent, after ending the one before it. */

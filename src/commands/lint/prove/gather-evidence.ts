@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { globSync } from "tinyglobby";
-import { isEnvelope, parseRaw } from "../../../core/formats/evidence.ts";
+import { type Envelope, isEnvelope, parseRaw } from "../../../core/formats/evidence.ts";
 import { groupReportFiles, layoutOf } from "../../../core/formats/layout.ts";
 import type { RunSettings } from "../../../core/formats/settings.ts";
-import { listSuiteFolder, type Suite } from "../../../suite/locate.ts";
+import { checkApplicability } from "../../../suite/applicability.ts";
+import { listSuiteFolder, readSuiteFile, type Suite } from "../../../suite/locate.ts";
 import { invalid } from "../../../util/errors.ts";
 import { readIfPresent } from "../../../util/files.ts";
 import { plural } from "../../../util/text.ts";
@@ -20,8 +21,15 @@ export interface EvidenceRequest extends Partial<RunSettings> {
 
 type Found = Map<string, Evidence[]>;
 
-/** Adds the runs in one folder of reports that are of the tier, backend and target asked for. */
-function collect(found: Found, folder: string, slugs: Set<string>, asked: Partial<RunSettings>): void {
+export interface Gathered {
+  found: Found;
+  /** The reason, for each scenario that has no evidence because it was set aside. */
+  notApplicable: Map<string, string>;
+}
+
+/** Adds the runs in one folder of reports that have the settings asked for. Returns those that were blocked. */
+function collect(found: Found, folder: string, slugs: Set<string>, asked: Partial<RunSettings>): Envelope[] {
+  const blocked: Envelope[] = [];
   const layout = layoutOf(".");
   const names = globSync("*.raw.json", { cwd: folder }).map((name) => `${layout.reports}/${name}`);
   for (const [slug, files] of groupReportFiles(names, layout, slugs)) {
@@ -33,30 +41,53 @@ function collect(found: Found, folder: string, slugs: Set<string>, asked: Partia
       }),
     );
     const envelope = [...raws.values()].find(isEnvelope);
-    const ran: Partial<RunSettings> = envelope?.ft ?? asked;
-    const differs = (["tier", "backend", "target"] as const).some((key) => asked[key] && asked[key] !== ran[key]);
-    if (differs || envelope?.run.status === "blocked") continue;
-    found.get(slug)?.push({ raws, setting: { tier: ran.tier ?? "scripted", backend: ran.backend } });
+    const ran: Partial<RunSettings> = { driver: "line", ...(envelope?.ft ?? asked) };
+    const differs = (["tier", "backend", "target", "driver"] as const).some(
+      (key) => asked[key] && asked[key] !== ran[key],
+    );
+    if (differs) continue;
+    if (envelope?.run.status === "blocked") blocked.push(envelope);
+    else found.get(slug)?.push({ raws, setting: { tier: ran.tier ?? "scripted", backend: ran.backend } });
   }
+  return blocked;
+}
+
+/** As in a verdict, the evidence's word is not enough. */
+async function withSetAside(suite: Suite, scenarios: ScenarioLint[], found: Found, blocked: Envelope[]) {
+  const notApplicable = new Map<string, string>();
+  const config = { bytes: readSuiteFile(suite, suite.layout.config), file: suite.layout.config };
+  for (const { ft, run } of blocked) {
+    const spec = scenarios.find(({ slug }) => slug === ft.scenario)?.spec;
+    if (!spec || !run.notApplicable || found.get(ft.scenario)?.length) continue;
+    const checked = await checkApplicability({ claimed: run.notApplicable, provenance: ft }, { spec, config });
+    if (typeof checked !== "string" && "notApplicable" in checked)
+      notApplicable.set(ft.scenario, checked.notApplicable);
+  }
+  return { found, notApplicable };
 }
 
 /** Evidence for each scenario: from the folder named, or else from the suite's reports, or else from a fresh run. */
-export async function gatherEvidence(suite: Suite, scenarios: ScenarioLint[], request: EvidenceRequest) {
+export async function gatherEvidence(
+  suite: Suite,
+  scenarios: ScenarioLint[],
+  request: EvidenceRequest,
+): Promise<Gathered> {
   const found: Found = new Map(scenarios.map(({ slug }) => [slug, []]));
   const slugs = new Set(listSuiteFolder(suite, suite.layout.scenarios, "folders"));
-  const { evidence, target, backend, tier, showProgress } = request;
+  const { evidence, target, backend, driver, tier, showProgress } = request;
   if (evidence !== undefined) {
     const files = existsSync(evidence) ? globSync("**/*.raw.json", { cwd: evidence }) : [];
     if (!files.length) throw invalid(`${evidence} holds no raw file`, "Keep a run's evidence with `ft run --out DIR`.");
-    for (const folder of new Set(files.map(posix.dirname))) collect(found, join(evidence, folder), slugs, request);
-    return found;
+    const folders = [...new Set(files.map(posix.dirname))];
+    const blocked = folders.flatMap((folder) => collect(found, join(evidence, folder), slugs, request));
+    return withSetAside(suite, scenarios, found, blocked);
   }
   collect(found, join(suite.root, suite.layout.reports), slugs, request);
   const words = scenarios.filter(({ slug, spec }) => spec?.steps && !found.get(slug)?.length).map(({ slug }) => slug);
-  if (!words.length) return found;
+  if (!words.length) return { found, notApplicable: new Map() };
 
   suite.context.notice(`Running ${plural(words.length, "scenario")} in a throwaway copy, for want of evidence.`);
-  const { judged } = await runTrial(suite, { words, target, backend, tier, showProgress });
-  collect(found, join(judged.root, judged.layout.reports), slugs, request);
-  return found;
+  const { judged } = await runTrial(suite, { words, target, backend, driver, tier, showProgress });
+  const blocked = collect(found, join(judged.root, judged.layout.reports), slugs, request);
+  return withSetAside(suite, scenarios, found, blocked);
 }

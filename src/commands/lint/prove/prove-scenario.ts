@@ -19,7 +19,14 @@ export interface Unproved {
   id: string;
   /** The check's place among those of its ID, from 1. Absent for an ID in prose. */
   check?: number;
-  reason: "prose" | "other-tier" | "other-backend" | "no-evidence" | "failing-evidence" | "undecided";
+  reason:
+    | "prose"
+    | "other-tier"
+    | "other-backend"
+    | "not-applicable"
+    | "no-evidence"
+    | "failing-evidence"
+    | "undecided";
 }
 
 interface Proof {

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { globSync } from "tinyglobby";
 import { parseScript } from "../../../core/formats/script.ts";
+import { describeNothingApplied } from "../../../core/rules/mark.ts";
 import { readSuiteFile, type Suite } from "../../../suite/locate.ts";
-import { listed, plural } from "../../../util/text.ts";
+import { listed, oneLine, plural } from "../../../util/text.ts";
 import type { Finding, ScenarioLint } from "../lint-scenario.ts";
 import { type EvidenceRequest, gatherEvidence } from "./gather-evidence.ts";
 import { findGiveaways } from "./giveaways.ts";
@@ -14,6 +15,9 @@ export interface SuiteProof {
   findings: Finding[];
   warnings: Finding[];
   unproved: (Unproved & { slug: string })[];
+  notApplicable?: { slug: string; reason: string }[];
+  /** Every scenario with a check was set aside. */
+  nothingApplied?: true;
 }
 
 function readSupplied(suite: Suite, { slug, spec }: ScenarioLint): Supplied {
@@ -40,7 +44,9 @@ export async function proveSuite(suite: Suite, linted: ScenarioLint[], request: 
   const hasChecks = ({ criteria }: ScenarioLint) =>
     [...(criteria?.byId.values() ?? [])].some(({ checks }) => checks[0]);
   const provable = linted.filter((scenario) => scenario.runnable && hasChecks(scenario));
-  const evidence = await gatherEvidence(suite, provable, request);
+  const { found: evidence, notApplicable } = await gatherEvidence(suite, provable, request);
+  if (notApplicable.size) whole.notApplicable = [...notApplicable].map(([slug, reason]) => ({ slug, reason }));
+  if (notApplicable.size && notApplicable.size === provable.length) whole.nothingApplied = true;
   for (const scenario of linted) {
     const { slug, spec, criteria, criteriaFile = "", runnable } = scenario;
     if (!spec || !criteria) continue;
@@ -49,7 +55,10 @@ export async function proveSuite(suite: Suite, linted: ScenarioLint[], request: 
     whole.proved += proved;
     whole.findings.push(...findings.map((finding) => ({ ...finding, slug })));
     whole.warnings.push(...findGiveaways(spec, criteria).map((warning) => ({ ...warning, slug })));
-    whole.unproved.push(...unproved.map((check) => ({ slug, ...check })));
+    for (const check of unproved) {
+      const isSetAside = check.reason === "no-evidence" && notApplicable.has(slug);
+      whole.unproved.push({ slug, ...check, ...(isSetAside && { reason: "not-applicable" }) });
+    }
   }
   return whole;
 }
@@ -58,21 +67,28 @@ const REASONS: Record<Unproved["reason"], string> = {
   prose: "in prose, so decided by a ruling",
   "other-tier": "for another tier (see --tier)",
   "other-backend": "for another backend (see --backend)",
+  "not-applicable": "not applicable to this target (see --target and --driver)",
   "no-evidence": "with no usable evidence (see `ft run`)",
   "failing-evidence": "failing on this evidence (see `ft run --out DIR` and --evidence)",
   undecided: "too intricate for a failing value to be found",
 };
 
 /** Whether a check that applies here was left unproved. One for another tier or backend is no gap in this run. */
-export const hasGaps = ({ unproved }: SuiteProof) =>
+export const hasGaps = ({ unproved, nothingApplied }: SuiteProof) =>
+  nothingApplied ||
   unproved.some(({ reason }) => reason === "no-evidence" || reason === "failing-evidence" || reason === "undecided");
 
 /** One line a reason. */
-export function describeUnproved({ unproved }: SuiteProof): string[] {
-  return Object.entries(REASONS).flatMap(([reason, words]) => {
+export function describeUnproved({ unproved, notApplicable = [], nothingApplied }: SuiteProof): string[] {
+  const lines = Object.entries(REASONS).flatMap(([reason, words]) => {
     const checks = unproved.filter((check) => check.reason === reason);
     const names = [...new Set(checks.map(({ slug, id }) => `${slug} ${id}`))];
     const what = plural(checks.length, reason === "prose" ? "ID" : "check");
     return checks.length ? [`Not proved: ${what} ${words}: ${listed(names, 30)}.`] : [];
   });
+  return [
+    ...lines,
+    ...notApplicable.map(({ slug, reason }) => `N/A  ${slug}  ${oneLine(reason)}`),
+    ...(nothingApplied ? [describeNothingApplied()] : []),
+  ];
 }
