@@ -3,9 +3,9 @@ import { remark } from "remark";
 import remarkGfm from "remark-gfm";
 import { describeNothingApplied, type Mark, tally } from "../core/rules/mark.ts";
 import { clip, oneLine, plural, shorten, storable } from "../util/text.ts";
+import { columnsOf, groupColumns, groupReasons, type MatrixColumn, talliedMarks } from "./gather/matrix.ts";
 import { failuresFirst, headlineOf, type Results } from "./gather/results.ts";
 import type { RunView } from "./gather/run-view.ts";
-import { columnsOf, groupColumns, groupReasons, type MatrixColumn, talliedMarks } from "./matrix.ts";
 import { describeTrouble } from "./plain-text.ts";
 
 // GitHub refuses a comment of more than 65,536 characters.

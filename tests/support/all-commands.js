@@ -38,6 +38,16 @@ export function expectAgreement({ holder, standing, report, audit, next, verdict
     if (holder === "leading") expect(next.reason.includes("Stale or without a verdict")).toBe(stale || unsupported);
     return report;
   }
+  if (status === "done" && (standing.notApplicable || stale)) {
+    expect([verdict.notApplicable, verdict.stale, verdict.exitCode]).toEqual([
+      standing.notApplicable,
+      standing.stale,
+      4,
+    ]);
+    expect(audit).toEqual(stale ? ["stale-verdict"] : []);
+    if (holder === "leading") expect(next.action).toBe(stale ? "rerun" : "none");
+    return report;
+  }
   if (status !== "done" || holder !== "leading") return undefined;
   const edited = verdict.message.startsWith("Edited mid-run");
   expect(next.reason.includes("edited mid-run")).toBe(edited);

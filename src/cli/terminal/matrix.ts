@@ -2,12 +2,13 @@ import { describeNothingApplied, type Mark, markOfResult, type RowResult } from 
 import {
   type ColumnGroup,
   columnsOf,
+  groupBy,
   groupColumns,
   groupReasons,
   type MatrixCell,
   type MatrixColumn,
   talliedMarks,
-} from "../../report/matrix.ts";
+} from "../../report/gather/matrix.ts";
 import { EXIT } from "../../util/errors.ts";
 import { oneLine, widest } from "../../util/text.ts";
 import { paint, paintStatus, paintTally } from "./paint.ts";
@@ -122,12 +123,17 @@ function describeReasons(cells: MatrixCell[], width: number): string {
   return lines.length ? ["Not applicable:", ...lines].join("\n") : "";
 }
 
-function describeTrouble(label: string, results: RowResult[]): string {
+/** One cause, such as a missing program, may block a whole column. What reads the same is told once. */
+function describeTrouble(label: string, results: RowResult[], width: number): string {
   const troubled = results.filter(
     (row) => !row.notApplicable && (row.exitCode !== EXIT.ok || row.warnings || "repeat" in row),
   );
   const heading = `${oneLine(label)}: ${paintTally(results.map(markOfResult))}`;
-  return troubled.length ? [heading, ...troubled.map((row) => formatResults([row]))].join("\n") : "";
+  const lines = groupBy(troubled, (row) => formatResults([{ ...row, slug: "" }])).flatMap(([, same]) => {
+    const others = withCommas(same.slice(1).map(({ slug }) => slug));
+    return [formatResults(same.slice(0, 1)), ...(others.length ? [wrap(["Likewise:", ...others], width, 2)] : [])];
+  });
+  return lines.length ? [heading, ...lines].join("\n") : "";
 }
 
 /** Scenario by implementation, then why any were set aside, then what went wrong in each column. */
@@ -151,7 +157,7 @@ export function formatMatrix(
     ...drawToFit(table, columns, width),
     describeVersions(columns, width),
     describeReasons(cells, width),
-    ...ran.map(({ label, results }) => describeTrouble(label, results)),
+    ...ran.map(({ label, results }) => describeTrouble(label, results, width)),
     untested.map(({ label }) => paint("yellow", describeNothingApplied(oneLine(label)))).join("\n"),
   ]
     .filter(Boolean)

@@ -1,6 +1,6 @@
+import { columnsOf, groupColumns, groupReasons, type ReasonGroup, talliedMarks } from "../gather/matrix.ts";
 import type { Results } from "../gather/results.ts";
 import type { RunView } from "../gather/run-view.ts";
-import { columnsOf, groupColumns, groupReasons, type ReasonGroup, talliedMarks } from "../matrix.ts";
 import { badge, type Content, markup } from "./markup.ts";
 
 /** No slug can be this, since a slug starts with a letter or digit. */

@@ -1,8 +1,8 @@
 import { countMarks, describeNothingApplied } from "../../core/rules/mark.ts";
 import { plural } from "../../util/text.ts";
+import { columnsOf } from "../gather/matrix.ts";
 import type { Results } from "../gather/results.ts";
 import type { RunView } from "../gather/run-view.ts";
-import { columnsOf } from "../matrix.ts";
 import { type Content, markup, toneOf } from "./markup.ts";
 
 const marksOf = (runs: RunView[]) => runs.map(({ mark }) => mark);

@@ -5,7 +5,8 @@ import { describe, expect, it } from "vitest";
 import { auditSuite } from "../../../src/commands/audit/audit-suite.ts";
 import { suiteAt } from "../../../src/suite/locate.ts";
 import { askAll, expectAgreement } from "../../support/all-commands.js";
-import { contextOf } from "../../support/moves.js";
+import { contextOf, createPlayers } from "../../support/moves.js";
+import { CONFIG, editEvidence, suiteWithNeeds } from "../../support/needs.js";
 import { handPlayer, pathsOf } from "../../support/played-history.js";
 import { byHand, createGame, MOVES, randomly, SLUGS, tryMove } from "../../support/random-moves.js";
 import { deliverByHand, SUITE } from "../../support/repos.js";
@@ -108,6 +109,38 @@ it("a blocked verdict lapses for every command when new evidence comes", async (
   deliverByHand(repos.executor, slug);
   const [row] = await askAll(repos);
   expect([expectAgreement(row), row.verdict.status]).toEqual(["done", "OK"]);
+});
+
+it("a row that is set aside stays settled for every command, until its spec, target or evidence changes", async () => {
+  const slug = "02-compact";
+  const repos = createPlayers(suiteWithNeeds());
+  const { leader, executor } = repos;
+  const after = async (edit) => {
+    byHand(leader, edit);
+    return expectAgreement((await askAll(repos))[1]);
+  };
+  await leader.bridge();
+  await executor.exec();
+  await leader.verdict();
+  const harmless = () => {
+    leader.edit(CONFIG, "[y]", "[z]");
+    leader.edit(pathsOf(slug).criteria, /$/, "\n");
+  };
+  expect(await after(harmless)).toBe("N/A");
+  expect(await after(() => leader.edit(CONFIG, "it has none", "true"))).toBe("stale");
+  leader.edit(CONFIG, "true", "it has none");
+  leader.push();
+  expect(await after(() => leader.edit(pathsOf(slug).spec, /$/, "More.\n"))).toBe("stale");
+
+  expect((await leader.rerun(["2"], { stale: true })).slugs).toEqual([slug]);
+  await executor.exec();
+  await leader.verdict();
+  await leader.rerun(["1"]);
+  expect(expectAgreement((await askAll(repos))[1])).toBe("N/A");
+  await executor.exec();
+  editEvidence(executor, slug, ({ run }) => delete run.notApplicable);
+  expect(expectAgreement((await askAll(repos))[1])).toBe("done");
+  expect(expectAgreement((await askAll(repos))[1])).toBe("BLOCKED");
 });
 
 it("the audit holds a verdict by hand to the freeze and the admission that ft verdict applies", async () => {

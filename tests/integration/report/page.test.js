@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { CHROMIUM, launchBrowser, NO_BROWSER } from "../../support/browser.js";
+import { needing, suiteWithNeeds } from "../../support/needs.js";
 import { SUITE, stateFile, suiteFiles } from "../../support/repos.js";
 import { AWKWARD, judgedByHand, manyRows, projectWith } from "../../support/results.js";
 
@@ -82,6 +83,33 @@ describe("the HTML report in a browser", () => {
     await page.locator(".result[open] > summary:focus", { hasText: "openai" }).waitFor();
     await pressUntil("summary:focus:has-text('Transcript')");
     expect(await page.locator(".terminal:visible").innerText()).toMatch(/cat \$\{project}\/answer.txt.*exit 0.*42/s);
+    expect(noise).toEqual([]);
+  });
+
+  test("shows agent over driver, each reason once, and a screen as text that does not wrap", async () => {
+    const place = projectWith(suiteWithNeeds({ "01-answer": {}, "02-screen": needing("screen") }));
+    const axes = ["--target", "plain", "--target", "full", "--driver", "screen", "--driver", "headless"];
+    expect((await place.ft("run", ...axes, "--out", "../out")).exitCode).toBe(0);
+    const file = "../out/plain-screen/01-answer.raw.json";
+    const raw = JSON.parse(place.read(file));
+    const screen = `${"wide ".repeat(48)}|\n${AWKWARD}`;
+    raw.steps.talk = { state: "idle", output: "", questions: [], screen, title: "<i>title</i>" };
+    place.write({ [file]: JSON.stringify(raw) });
+    await place.ft("report", "--from", "../out", "--out", "../out/report.html");
+    const { page, noise } = await openReport(place, { viewport: { width: 800, height: 700 } });
+
+    const heads = await page.locator("thead th").allTextContents();
+    expect(heads).toEqual(["Scenario", "plain", "full", "screen", "headless", "screen", "headless"]);
+    expect(await page.locator("tfoot tr").last().locator("td").allTextContents()).toEqual(["0", "1", "0", "1"]);
+    await page.locator("td a", { hasText: "N/A" }).first().click();
+    expect(await page.locator(".reasons :target").innerText()).toMatch(/needs screen.*02-screen on headless$/s);
+
+    await page.locator("details").evaluateAll((all) => all.map((details) => details.setAttribute("open", "")));
+    const shown = page.locator(".screen");
+    expect(await shown.innerText()).toContain("<script>document.title='obeyed'");
+    expect(await shown.evaluate((pre) => pre.scrollWidth > 2 * pre.clientWidth)).toBe(true);
+    expect(await page.locator("figcaption b").innerText()).toBe("<i>title</i>");
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(800);
     expect(noise).toEqual([]);
   });
 

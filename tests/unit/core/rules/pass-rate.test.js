@@ -28,6 +28,13 @@ it.each([
   expect(combineTrials(trials(letters), parseThreshold(threshold)).status).toBe(status);
 });
 
+it("sets a scenario aside only if every trial did", () => {
+  const aside = { status: "done", exitCode: 4, notApplicable: "it needs mcp" };
+  expect(combineTrials([aside, aside])).toEqual(aside);
+  const mixed = combineTrials([aside, ...trials("PF")], parseThreshold("2 of 3"));
+  expect([mixed.exitCode, mixed.notApplicable, mixed.repeat.passes]).toEqual([4, undefined, 1]);
+});
+
 it("takes no threshold that cannot fail or cannot pass", () => {
   expect(["0 of 10", "11 of 10", "80%"].map(parseThreshold)).toEqual([undefined, undefined, undefined]);
 });

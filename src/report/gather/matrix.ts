@@ -1,4 +1,4 @@
-import { countMarks, type Mark, nothingApplied, urgencyOf } from "../core/rules/mark.ts";
+import { countMarks, type Mark, nothingApplied, urgencyOf } from "../../core/rules/mark.ts";
 
 /** What the terminal's matrix and the reports' need of one result. */
 export interface MatrixCell {
@@ -29,7 +29,7 @@ export interface ColumnGroup {
 
 const distinct = <T>(items: T[]) => [...new Set(items)];
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [string, T[]][] {
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [string, T[]][] {
   const groups = new Map<string, T[]>();
   for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
   return [...groups];
