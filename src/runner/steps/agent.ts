@@ -44,6 +44,7 @@ const show: Show<unknown, z.infer<typeof evidence>> = (stored, { later }) => ({
   printed: { output: stored.output },
   recorded: [["questions", stored.questions], ...modelTexts(stored)],
   calls: modelCalls(stored, later),
+  screen: "screen" in stored ? stored.screen : undefined,
 });
 
 const DRIVERS: Record<DriverName, () => Promise<StartDriver>> = {
