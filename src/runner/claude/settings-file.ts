@@ -1,29 +1,18 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Variables } from "../../core/redact/secret-values.ts";
 import type { Context } from "../../util/context.ts";
 import { readIfPresent } from "../../util/files.ts";
 import { isRecord, tryParseJson } from "../../util/json.ts";
+import { PACKAGE_ROOT } from "../../util/package.ts";
 import { createTempFolder } from "../../util/temp-folder.ts";
 import type { SignInSettings } from "./user-settings.ts";
 
 /**
- * Stands between the client and a helper. The client still decides when to ask for a new key, while ft learns each one,
+ * A program between the client and a helper. The client still decides when to ask for a new key, while ft learns each one,
  * to redact it. The helper gets the user's whole `env` block, which the executor's commands must not inherit.
  */
-const RELAY = `
-const { helpers, env } = require("./sign-in.json");
-const name = process.argv[2];
-const { stdout, status } = require("node:child_process").spawnSync(helpers[name], {
-  shell: true,
-  env: { ...process.env, ...env },
-  stdio: ["inherit", "pipe", "inherit"],
-  encoding: "utf8",
-});
-require("node:fs").appendFileSync(__dirname + "/printed", JSON.stringify([name, stdout ?? ""]) + "\\n", { mode: 0o600 });
-process.stdout.write(stdout ?? "");
-process.exitCode = status ?? 1;
-`;
+const readRelay = () => readFileSync(join(PACKAGE_ROOT, "templates/sign-in-relay.cjs.tmpl"), "utf8");
 
 const quoted = (path: string) => (process.platform === "win32" ? `"${path}"` : `'${path.replaceAll("'", "'\\''")}'`);
 
@@ -54,7 +43,7 @@ export function writeSettingsFile(context: Context, settings: object, signIn: Si
   const names = Object.keys(signIn.helpers);
   if (names.length) {
     write("sign-in.json", JSON.stringify(signIn));
-    const relay = [process.execPath, write("relay.cjs", RELAY)].map(quoted).join(" ");
+    const relay = [process.execPath, write("relay.cjs", readRelay())].map(quoted).join(" ");
     for (const name of names) helpers[name] = `${relay} ${name}`;
   }
   return {

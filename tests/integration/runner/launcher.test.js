@@ -11,6 +11,7 @@ const [MCP, TOY] = [node("tests/support/odd-mcp-server.js"), node("tests/support
 const CLAUDE = node("bin/ft-mock-cli.js", `--fixture=${join(PACKAGE_ROOT, "fixtures/claude-code/thinking.ndjson")}`);
 
 const STEPS = {
+  needs: "retries",
   fixture: "a",
   write: { "b.txt": "b" },
   files: "*.txt",
@@ -38,7 +39,7 @@ test("a replaced launcher starts every process of every kind of step, and each k
     {
       launcher: { withPipes: noting("withPipes"), onTerminal: noting("onTerminal") },
       context: testContext({ env: { PATH: process.env.PATH, FT_CLAUDE: CLAUDE.map((word) => `"${word}"`).join(" ") } }),
-      config: { setup: ['test "$LAUNCHED" = here'], targets: { toy: { command: TOY, startTimeout: "2m" } } },
+      config: { setup: ['test "$LAUNCHED" = here'], targets: { toy: { command: TOY, startTimeout: "2m", capabilities: { retries: true } } } },
       files: { "suite/fixtures/a/a.txt": "a" },
     },
   );
