@@ -24,12 +24,16 @@ screen:
   busy: [esc to interrupt, { title: "^[◐◑◒◓]" }]
   asking: '❯ 1\. Yes'
   keys: { approve: enter, deny: escape, interrupt: escape }
+  dialogPause: 300ms
 headless:
   args: [--print]
   resume: [--continue]
 
 kinds:
+  title: { user: Write the title in the, tools: false }
   compaction: { user: create a detailed summary of the conversation }
+replies:
+  title: '{"title": "A test"}'
 
 tools:
   read: { tool: Read, input: { file_path: "{{ path }}" } }
@@ -49,7 +53,10 @@ modes:
     env: { IS_SANDBOX: "1" }
     files: { ~/.claude/settings.json: { skipDangerousModePermissionPrompt: true } }
   never-ask: { args: [--permission-mode, dontAsk] }
-  read-only: { args: [--permission-mode, plan] }
+  read-only:
+    args: [--permission-mode, plan]
+    # A classifier on Anthropic's servers would rule on each command.
+    files: { ~/.claude/settings.json: { useAutoModeDuringPlan: false } }
 allow:
   files: { ~/.claude/settings.json: { permissions: { allow: ["Bash({{ command }}:*)"] } } }
 deny:

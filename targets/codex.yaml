@@ -11,6 +11,8 @@ files:
     check_for_update_on_startup = false
     analytics.enabled = false
     features.plugins = false
+    features.multi_agent_v2 = true
+    notice.model_migrations."gpt-5.5" = "gpt-6-sol"
 
     [model_providers.ft]
     name = "ft"
@@ -67,6 +69,10 @@ tools:
       cmd: "{{ command }}"
       # It asks only when the model wants to leave the sandbox.
       sandbox_permissions: "{% if mode == 'ask' %}require_escalated{% else %}use_default{% endif %}"
+  subagent:
+    tool: collaboration.spawn_agent
+    input: { task_name: helper, message: "{{ prompt }}", fork_turns: none }
+    followedBy: [{ tool: collaboration.wait_agent, input: {} }]
   mcp: { tool: "mcp__{{ server }}.{{ tool }}", input: "{{ input }}", unlisted: true }
 
 modes:

@@ -40,11 +40,14 @@ tools:
   fetch: { tool: web_fetch, input: { prompt: "Give the text of {{ url }}" } }
   subagent: { tool: invoke_agent, input: { agent_name: generalist, prompt: "{{ prompt }}" } }
   mcp: { tool: "mcp_{{ server }}_{{ tool }}", input: "{{ input }}" }
+# A sub-agent must report through this.
+finish: { tool: complete_task, input: { result: "{{ text }}" } }
 
 modes:
   ask: { args: [--approval-mode, default] }
   unrestricted: { args: [--approval-mode, yolo] }
   read-only: { args: [--approval-mode, plan] }
+# Between two rules only the priority decides.
 allow:
   files:
     ~/.gemini/policies/ft.toml: |
@@ -60,7 +63,7 @@ deny:
       toolName = "run_shell_command"
       commandPrefix = {{ command | json }}
       decision = "deny"
-      priority = 100
+      priority = 200
 instructions: GEMINI.md
 mcp:
   files: { ~/.gemini/settings.json: { mcpServers: { "{{ name }}": { command: "{{ program }}", args: "{{ args }}" } } } }

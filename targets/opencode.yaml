@@ -32,7 +32,7 @@ headless:
 
 kinds:
   title: title generator
-  compaction: summariz
+  compaction: { system: summariz, tools: false }
 replies:
   title: A test
 
@@ -62,6 +62,7 @@ deny:
 instructions: AGENTS.md
 mcp:
   files:
-    ~/.config/opencode/opencode.json: { mcp: { "{{ name }}": { type: local, command: ["{{ program }}", "{{ args }}"] } } }
+    ~/.config/opencode/opencode.json:
+      { mcp: { "{{ name }}": { type: local, command: ["{{ program }}", "{{ args }}"] } } }
 
 capabilities: { retries: true, shell-timeout: true }

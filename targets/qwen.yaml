@@ -44,9 +44,9 @@ modes:
   unrestricted: { args: [--approval-mode, yolo] }
   read-only: { args: [--approval-mode, plan] }
 allow:
-  files: { ~/.qwen/settings.json: { permissions: { allow: ["Bash({{ command }} *)"] } } }
+  files: { ~/.qwen/settings.json: { permissions: { allow: ["run_shell_command({{ command }} *)"] } } }
 deny:
-  files: { ~/.qwen/settings.json: { permissions: { deny: ["Bash({{ command }} *)"] } } }
+  files: { ~/.qwen/settings.json: { permissions: { deny: ["run_shell_command({{ command }} *)"] } } }
 instructions: QWEN.md
 mcp:
   files: { ~/.qwen/settings.json: { mcpServers: { "{{ name }}": { command: "{{ program }}", args: "{{ args }}" } } } }

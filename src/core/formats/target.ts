@@ -73,6 +73,7 @@ const screenSchema = setupSchema.extend({
     .optional()
     .describe("Messages that may go to no model. Default: those that start with / or !."),
   pause: durationSchema.optional().describe("The time between two keys, and between a text and Enter. Default: 50ms."),
+  dialogPause: durationSchema.optional().describe("How long a new dialog ignores keys. Default: `pause`."),
   capabilities: capabilitiesSchema.optional(),
 });
 
@@ -82,9 +83,13 @@ const headlessSchema = setupSchema.extend({
   capabilities: capabilitiesSchema.optional(),
 });
 
-const toolSchema = z.strictObject({
+const callSchema = z.strictObject({
   tool: z.string().min(1).describe("The agent's name for it."),
   input: z.union([z.record(z.string(), z.unknown()), z.string()]).describe("Its arguments, as templates."),
+});
+
+const toolSchema = callSchema.extend({
+  followedBy: z.array(callSchema).optional().describe("Fixed calls that follow in the same reply, such as a wait."),
   unlisted: z.boolean().optional().describe("The agent runs it without offering it in a request."),
 });
 
@@ -116,6 +121,7 @@ export const targetSchema = z
     replies: textMapSchema.describe("By kind: the text for side requests that a script does not answer."),
     harmless: harmlessSchema,
     tools: z.partialRecord(z.enum(NEUTRAL_TOOLS), toolSchema).describe("Its own tool for each neutral one."),
+    finish: callSchema.describe("The tool that takes a turn's last words, as {{ text }}, wherever it is offered."),
     modes: z.partialRecord(z.enum(MODES), setupSchema).describe("How each permission mode is chosen."),
     instructions: z.string().min(1).describe("The file of instructions that it reads, from the workspace."),
     mcp: setupSchema.describe("How it is given one MCP server."),

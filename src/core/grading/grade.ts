@@ -30,8 +30,17 @@ export function mismatchedIds(ids: readonly string[], { byId }: Criteria): Map<s
   return mismatched;
 }
 
-export const describeProblems = (problems: readonly RunProblem[]) =>
-  shorten(problems.map(({ step, message }) => (step ? `Step ${step}: ${message}` : message)).join(" "), 1500);
+export function describeProblems(problems: readonly RunProblem[]): string {
+  const unreached = problems.filter(({ step, message }) => step && message === "not reached");
+  const told = problems.map((problem) => {
+    const { step, message } = problem;
+    if (unreached.includes(problem)) return `Not reached: ${unreached.map(({ step }) => step).join(", ")}.`;
+    return step ? `Step ${step}: ${message}` : message;
+  });
+  // What follows a screen must not read as its last line.
+  const apart = told.some((text) => text.includes("\n")) ? "\n" : " ";
+  return shorten([...new Set(told)].join(apart), 1500);
+}
 
 function decide(criterion: Criterion, { raws, setting, rulings, judge }: GradeInput): Omit<Assertion, "id"> {
   const checks = criterion.checks.filter((check) => appliesIn(setting, check));

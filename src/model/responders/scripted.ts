@@ -24,8 +24,13 @@ export interface NeutralCall {
   unoffered: boolean;
 }
 
-/** Gives a neutral call as the agent's own. */
-export type Translate = (call: NeutralCall, request: ModelRequest) => Promise<Pick<ToolCall, "tool" | "input">>;
+type OwnCall = Pick<ToolCall, "tool" | "input">;
+
+/** Gives a neutral call as the agent's own, and then any that must follow it in the same reply. */
+export type Translate = (call: NeutralCall, request: ModelRequest) => Promise<[OwnCall, ...OwnCall[]]>;
+
+/** Gives the call that carries a turn's last words, where the request wants them so. */
+export type Conclude = (text: string, request: ModelRequest) => OwnCall | undefined;
 
 export interface ScriptOptions {
   timeline: Timeline;
@@ -35,6 +40,7 @@ export interface ScriptOptions {
   /** By kind: the text for a request that the script has no reply for. */
   standing?: Record<string, string>;
   translate?: Translate;
+  conclude?: Conclude | undefined;
 }
 
 interface Entry {
@@ -74,7 +80,7 @@ const plainReply = (text: string): Reply => ({ text, calls: [], usage: { input: 
 
 /** The scripted tier: each request takes the first reply of its kind that is not used up and whose `when` it meets. */
 export function createScriptedResponder(script: Script, options: ScriptOptions): Responder {
-  const { timeline, expand, report, standing = {}, translate } = options;
+  const { timeline, expand, report, standing = {}, translate, conclude } = options;
   const entries = entriesOf(script);
   const captured = new Map<string, string>();
   const callIds = new Set<string>();
@@ -137,16 +143,17 @@ export function createScriptedResponder(script: Script, options: ScriptOptions):
     if (!met) report(`script.yaml: ${name} was held until "${hold.until}", which did not happen in time`);
   }
 
-  async function callOf(call: ScriptedReply["calls"][number], unoffered: boolean, request: ModelRequest) {
+  async function callsOf(call: ScriptedReply["calls"][number], unoffered: boolean, request: ModelRequest) {
     const { use, arguments: written } = call;
     const id = uniqueId(call.id ?? "call");
     const input = mapStrings(call.input ?? {}, fill, (key) => key) as Record<string, unknown>;
     if (use && !translate) throw new Error("script.yaml has a call with `use`, which needs a target");
-    const own =
-      use && (await translate?.({ use, input: written === undefined ? input : undefined, unoffered }, request));
-    const whole: ToolCall = { id, ...(own || { tool: fill(call.tool ?? ""), input }) };
+    const neutral = use && { use, input: written === undefined ? input : undefined, unoffered };
+    const [own, ...following] = (neutral && (await translate?.(neutral, request))) ?? [];
+    const whole: ToolCall = { id, ...(own ?? { tool: fill(call.tool ?? ""), input }) };
     const text = written === undefined ? call.breakAt && brokenAt(whole.input, fill(call.breakAt)) : fill(written);
-    return text === undefined ? whole : { ...whole, input: readArguments(text), arguments: text };
+    const first = text === undefined ? whole : { ...whole, input: readArguments(text), arguments: text };
+    return [first, ...following.map((next) => ({ id: uniqueId(id), ...next }))];
   }
 
   async function errorOf({ error }: ScriptedReply, { backend }: ModelRequest): Promise<ModelError | undefined> {
@@ -188,7 +195,7 @@ export function createScriptedResponder(script: Script, options: ScriptOptions):
       const reply: Reply = {
         text: text && fill(text),
         thinking: thinking && fill(thinking),
-        calls: await Promise.all(calls.map((call) => callOf(call, entry.reply.unoffered, request))),
+        calls: (await Promise.all(calls.map((call) => callsOf(call, entry.reply.unoffered, request)))).flat(),
         usage,
         stop,
         stopAs: stopAs?.[request.backend],
@@ -198,6 +205,9 @@ export function createScriptedResponder(script: Script, options: ScriptOptions):
         paceMs: pace,
         stallMs: stall === true ? Infinity : stall || undefined,
       };
+      const isPlain = !calls.length && !stop && !stopAs && !cut && stall !== true && !reply.error;
+      const last = isPlain && reply.text && conclude?.(reply.text, request);
+      if (last) Object.assign(reply, { text: undefined, calls: [{ id: uniqueId("finish"), ...last }] });
       const released = hold(entry, exchange, signal);
       if (entry.reply.hold?.at === "end") return { ...reply, ending: released };
       await released;

@@ -106,10 +106,8 @@ class ScreenDriver implements Driver {
 
   /** A dialog has no edges that all agents share, so this is all that the step has added and is still in view. */
   get question(): string {
-    const { screen, cursor } = this.view;
-    if (this.shows.asking({ screen: "", title: "", cursor })) return cursor.trim();
     const added = new Set(this.added.peek().split("\n"));
-    return screen
+    return this.view.screen
       .split("\n")
       .filter((line) => added.has(line))
       .join("\n");
@@ -166,14 +164,15 @@ class ScreenDriver implements Driver {
     return this.terminal.close();
   }
 
-  private pause = () => sleep(this.settings.pause ?? PAUSE_MS, undefined, { signal: this.closing.signal });
+  private pause = (ms = this.settings.pause ?? PAUSE_MS) => sleep(ms, undefined, { signal: this.closing.signal });
 
   private async press(keys: string[], asking: boolean): Promise<void> {
     const { deny = [], interrupt = [] } = this.settings.keys ?? {};
     const stops = [deny, interrupt, ["escape"], ["ctrl+c"]].some((one) => one.join() === keys.join());
+    // A key that a new dialog ignored cannot be pressed again: it might answer the next dialog.
+    if (asking) await this.pause(this.settings.dialogPause);
     for (const [index, key] of keys.entries()) {
-      // A dialog may ignore a key that comes the moment it opens.
-      if (index > 0 || asking) await this.pause();
+      if (index > 0) await this.pause();
       if (index === keys.length - 1 && asking && !isMove(key)) this.expectAnswer(stops);
       else if (index === keys.length - 1) this.expectChange(stops);
       this.terminal.write(codeOfKey(key));

@@ -139,12 +139,13 @@ export class Session {
     this.send({ answer });
   }
 
-  private holds({ idle, exit, output, requests, visited }: Condition, state: AgentState): boolean {
+  private holds({ idle, exit, output, requests, request, visited }: Condition, state: AgentState): boolean {
     const { server, journal, timeline } = this.model;
     return (
       (!idle || ((state === "prompt" || state === "question") && !server.exchanges.some(({ open }) => open))) &&
       (!exit || this.driver.exitCode !== undefined) &&
       (!requests || journal.pending.length >= requests) &&
+      (!request || journal.pending.some((exchange) => exchange.request.kind === request)) &&
       (!visited || timeline.events.includes(`visited ${visited}`, timeline.stepStart)) &&
       (!output || compilePattern(output).test(this.driver.peekOutput()))
     );

@@ -36,7 +36,8 @@ export class Turn {
     const latest = [exchanges.at(-1), exchanges.findLast(({ request }) => request.kind === "main")];
     return latest.some((exchange) => {
       const { reply, hungUp } = exchange ?? {};
-      return reply?.calls.length && !hungUp && !reply.error && !reply.cut && stopOf(reply) === "tool_use";
+      const owed = reply?.calls.some(({ tool }) => tool !== this.target.finish?.tool);
+      return reply && owed && !hungUp && !reply.error && !reply.cut && stopOf(reply) === "tool_use";
     });
   }
 

@@ -6,6 +6,7 @@ const partsSchema = z.strictObject({
   exit: z.literal(true).optional().describe("The agent has exited."),
   output: patternSchema.optional().describe("The step's output matches."),
   requests: z.int().positive().optional().describe("This many model requests have come in the step."),
+  request: z.string().min(1).optional().describe("A model request of this kind has come in the step."),
   visited: z.string().startsWith("/").optional().describe("This page has been asked for in the step."),
 });
 
@@ -35,10 +36,11 @@ export const conditionsOf = ({ until }: Waiting): Condition[] => [until ?? { idl
 
 export const describeConditions = (conditions: Condition[]): string =>
   conditions
-    .map(({ idle, exit, output, requests, visited }) =>
+    .map(({ idle, exit, output, requests, request, visited }) =>
       [
         output && `output that matches ${output}`,
         requests && `${requests} model requests`,
+        request && `a ${request} request`,
         visited && `a visit to ${visited}`,
         idle && "the prompt",
         exit && "the agent to exit",

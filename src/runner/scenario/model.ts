@@ -23,9 +23,10 @@ async function responderForTier(scenario: Scenario, script: Script, timeline: Ti
     case "stub":
       return createStubResponder(script.stub);
     case "scripted": {
-      const standing = targetOf(scenario.job)?.replies ?? {};
+      const { replies: standing = {}, finish } = targetOf(scenario.job) ?? {};
       const translate: Translate = async (...call) => (await import("./neutral-tools.ts")).translate(scenario, ...call);
-      return createScriptedResponder(script, { timeline, expand, report, standing, translate });
+      const conclude = finish && (await import("./neutral-tools.ts")).concluderOf(finish);
+      return createScriptedResponder(script, { timeline, expand, report, standing, translate, conclude });
     }
     case "replay":
       return (await import("./live-tiers.ts")).replayResponder(scenario);
@@ -74,7 +75,8 @@ async function start(scenario: Scenario) {
   const journal = new Journal(server.exchanges, tier === "scripted" || tier === "stub" ? "scripted" : "replies");
   scenario.defer(async () => {
     await server.close();
-    await responder.finish?.();
+    // Once a step has failed, it goes without saying that the rest of a script was not used.
+    if (tier !== "scripted" || !scenario.problems.some(({ step }) => step)) await responder.finish?.();
     const late = journal.pending.length ? { late: journal.take() } : {};
     const backends = [...new Set(server.exchanges.map(({ request }) => request.backend))];
     scenario.record("model", { tools: journal.tools, backends, unanswered: server.unanswered.list, ...late });

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { NEUTRAL_INPUTS } from "../../core/formats/script.ts";
 import type { NeutralTool, Target, ToolMapping } from "../../core/formats/target.ts";
 import { durationSchema } from "../../core/formats/values.ts";
-import type { NeutralCall } from "../../model/responders/scripted.ts";
+import type { Conclude, NeutralCall, Translate } from "../../model/responders/scripted.ts";
 import { findTool, type ModelRequest, type Tool } from "../../model/traffic/exchange.ts";
 import { isRecord } from "../../util/json.ts";
 import type { Scenario } from "./scenario.ts";
@@ -41,7 +41,11 @@ function describeMisfit(input: unknown, { schema, type }: Tool): string | undefi
  * A script's neutral call, for this scenario's agent. An agent does nothing for a call that does not fit, and "nothing
  * happened" would then prove nothing. So such a call stops an OK.
  */
-export function translate(scenario: Scenario, { use, input, unoffered }: NeutralCall, request: ModelRequest) {
+export function translate(
+  scenario: Scenario,
+  { use, input, unoffered }: NeutralCall,
+  request: ModelRequest,
+): Awaited<ReturnType<Translate>> {
   const mapping = targetOf(scenario.job)?.tools?.[use];
   if (!mapping) {
     const problem = `script.yaml uses the tool ${use}, which the target does not map`;
@@ -59,8 +63,13 @@ export function translate(scenario: Scenario, { use, input, unoffered }: Neutral
   if (!tool && !unoffered && !mapping.unlisted) scenario.report(`${mapped}, which the request does not offer`);
   const misfit = tool && input && use !== "mcp" && describeMisfit(call.input, tool);
   if (misfit) scenario.block(`${mapped}, which ${misfit}. Mend the target's \`tools\`; \`ft doctor\` checks them.`);
-  return call;
+  return [call, ...(mapping.followedBy ?? [])];
 }
+
+export const concluderOf =
+  (finish: NonNullable<Target["finish"]>): Conclude =>
+  (text, { tools }) =>
+    findTool(tools, finish.tool) && fillTemplates(finish, { text });
 
 /** What is wrong with each entry of a target's map, going by the tools that the agent offered. */
 export function findMisfits(target: Target, offered: Tool[], place: AgentPlace): string[] {

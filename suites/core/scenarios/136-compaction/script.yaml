@@ -12,8 +12,9 @@ steps:
       - text: Those were the rows.
   full:
     main:
-      - { text: Hardly any., usage: { input: 900000 } }
-      - { text: I will wait., optional: true }
+      - { calls: [{ use: shell, input: { command: wc -l rows.txt } }], usage: { input: 990000 } }
+      - { when: { lacks: "${tokens.summary}" }, text: Hardly any., usage: { input: 990000 }, optional: true }
+      - { text: There is now., optional: true }
   after:
     main:
       - when: { matches: "${tokens.summary}", lacks: "${tokens.early}" }
