@@ -39,7 +39,10 @@ test("a replaced launcher starts every process of every kind of step, and each k
     {
       launcher: { withPipes: noting("withPipes"), onTerminal: noting("onTerminal") },
       context: testContext({ env: { PATH: process.env.PATH, FT_CLAUDE: CLAUDE.map((word) => `"${word}"`).join(" ") } }),
-      config: { setup: ['test "$LAUNCHED" = here'], targets: { toy: { command: TOY, startTimeout: "2m", capabilities: { retries: true } } } },
+      config: {
+        setup: ['test "$LAUNCHED" = here'],
+        targets: { toy: { command: TOY, startTimeout: "2m", capabilities: { retries: true } } },
+      },
       files: { "suite/fixtures/a/a.txt": "a" },
     },
   );
