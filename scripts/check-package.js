@@ -1,4 +1,4 @@
-// Installs ft as users do, from a tarball and from a git URL, and runs the agent suite in a new repository with each.
+// Installs ft as users do, from a tarball and from a git URL, and runs its ready suites in new repositories.
 import assert from "node:assert/strict";
 import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -10,6 +10,7 @@ import { globSync } from "tinyglobby";
 const MOST_MEGABYTES = 60;
 const SCENARIOS = 22;
 const SUITE = "tests/functional";
+const CORE = "suites/core";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -58,24 +59,43 @@ const readFixture = (folder, file) => ({
 });
 
 /** npm leaves some names out of a package, such as .gitignore, and says nothing. */
-function checkSuiteArrived(repository) {
-  for (const [file, original] of suiteFiles) {
-    assert.ok(existsSync(join(repository, file)), `${file} is not in the package`);
-    assert.deepEqual(readFixture(repository, file), original, `${file} arrived changed`);
+function checkArrived(folder, originals) {
+  assert.ok(originals.length > 0, `there are no files to look for in ${folder}`);
+  for (const [file, original] of originals) {
+    assert.ok(existsSync(join(folder, file)), `${file} is not in the package`);
+    assert.deepEqual(readFixture(folder, file), original, `${file} arrived changed`);
   }
+}
+
+function checkCoreSuite(repository, prefix) {
+  mkdirSync(repository);
+  const ft = (...args) => run(repository, "ft", args, [join(prefix, "bin")]);
+  run(repository, "git", ["init", "--quiet"]);
+  ft("init", "--suite", "core");
+  checkArrived(join(repository, SUITE), coreFiles);
+  ft("lint");
+  const [slug] = readdirSync(join(repository, SUITE, "scenarios")).sort();
+  const drivers = ["--driver", "screen", "--driver", "headless"];
+  const { scenarios } = JSON.parse(ft("run", slug, "--target", "ft-agent", ...drivers, "--json"));
+  assert.deepEqual(
+    scenarios.map(({ status, agentVersion }) => [status, agentVersion]),
+    Array(2).fill(["OK", manifest.version]),
+  );
 }
 
 function checkRoute(name, ...what) {
   const [prefix, repository] = ["prefix", "repository"].map((folder) => join(scratch, name, folder));
   mkdirSync(repository, { recursive: true });
   run(repository, "npm", ["install", "--global", "--prefix", prefix, "--no-audit", "--no-fund", ...what]);
-  const megabytes = checkContents(join(prefix, "lib", "node_modules", manifest.name));
+  const folder = join(prefix, "lib", "node_modules", manifest.name);
+  const megabytes = checkContents(folder);
+  checkArrived(join(folder, "targets"), targetFiles);
   const installed = (program, ...args) => run(repository, program, args, [join(prefix, "bin")]);
   for (const program of ["ft", "ft-agent"]) assert.ok(installed(program, "--version").includes(manifest.version));
 
   run(repository, "git", ["init", "--quiet"]);
   installed("ft", "init", "--suite", "agent");
-  checkSuiteArrived(repository);
+  checkArrived(join(repository, SUITE), suiteFiles);
   assert.equal(installed("node", ".claude/skills/functional-testing/ft.mjs", "--version"), manifest.version);
   const { scenarios } = JSON.parse(installed("ft", "run", "all", "--json"));
   assert.deepEqual(
@@ -84,14 +104,15 @@ function checkRoute(name, ...what) {
   );
   installed("ft", "new", "one more");
   installed("ft", "lint");
-  console.log(`From ${name}: ${scenarios.length} OK, ${megabytes.toFixed(1)} MB installed.`);
+  checkCoreSuite(join(scratch, name, "core"), prefix);
+  console.log(`From ${name}: ${scenarios.length} OK and a core scenario, ${megabytes.toFixed(1)} MB installed.`);
 }
 
 const source = snapshot();
-const suiteFiles = gitFiles(source, `${SUITE}/fixtures`, `${SUITE}/scenarios`).map((file) => [
-  file,
-  readFixture(source, file),
-]);
+const readAll = (folder, ...paths) =>
+  gitFiles(join(source, folder), ...paths).map((file) => [file, readFixture(join(source, folder), file)]);
+const [suiteFiles, coreFiles] = [SUITE, CORE].map((suite) => readAll(suite, "fixtures", "scenarios"));
+const targetFiles = readAll("targets");
 checkRoute("git", "--install-links", `git+${pathToFileURL(source)}`);
 
 // Packing runs the same `prepare` as an install from git, here in a folder that can be looked at afterwards.

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { describeSaved } from "../../commands/setup/files/draft.ts";
 import { initialise } from "../../commands/setup/init.ts";
+import { READY_SUITES, type ReadySuite } from "../../commands/setup/ready-suite.ts";
 import { locateSuite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
 import { invalid } from "../../util/errors.ts";
@@ -9,7 +10,7 @@ import { printable, widest } from "../../util/text.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
 
 interface Options extends CommonOptions {
-  suite?: "agent";
+  suite?: ReadySuite;
   mcp?: string;
   http?: string;
   setup?: string[];
@@ -29,7 +30,7 @@ function variableNames(text: string, earlier: string[] = []): string[] {
 
 export const define = (command: Command) =>
   command
-    .addOption(new Option("--suite <name>", "bring a ready suite").choices(["agent"]))
+    .addOption(new Option("--suite <name>", "bring a ready suite").choices(Object.keys(READY_SUITES)))
     .option("--mcp <command>", "write a scenario from what this MCP server offers (a command, or a URL)")
     .addOption(
       new Option("--http [path]", "the command serves streamable HTTP on $PORT").preset("/mcp").argParser(urlPath),
@@ -48,7 +49,7 @@ export async function run(
   const suite = locateSuite(context, dir);
   const cwd = realpathSync(context.cwd);
   const server = mcp === undefined ? undefined : { server: mcp, cwd, http, setup: setup ?? [], env: env ?? [] };
-  const result = await initialise(suite, { agentSuite: ready === "agent", server });
+  const result = await initialise(suite, { ready, server });
   const changes = describeSaved(result, suite.layout);
   const width = widest(result.next.map(({ command }) => command));
   const sections = [

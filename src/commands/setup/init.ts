@@ -1,19 +1,20 @@
 import { editState } from "../../core/formats/edit-state.ts";
 import { isBranchName, parseState } from "../../core/formats/state.ts";
+import { BUILT_IN_TARGETS } from "../../core/formats/target.ts";
 import { gitAnswer } from "../../git/run.ts";
 import { ignoredPaths } from "../../suite/ignored.ts";
 import { ftCommand, readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { listed } from "../../util/text.ts";
-import { addAgentSuite } from "./agent-suite.ts";
 import { startConfig } from "./files/config-file.ts";
 import { Draft, type Saved } from "./files/draft.ts";
 import { addRows, knownSlugs } from "./files/rows.ts";
 import { addSchemas, fillTemplate } from "./files/shipped.ts";
 import { addAgentsSection, addSkill } from "./guidance.ts";
 import type { ServerRequest } from "./mcp/plan-server.ts";
+import { addReadySuite, type ReadySuite } from "./ready-suite.ts";
 
 export interface InitRequest {
-  agentSuite: boolean;
+  ready: ReadySuite | undefined;
   server: ServerRequest | undefined;
 }
 
@@ -39,7 +40,7 @@ async function addState(draft: Draft): Promise<void> {
   addRows(draft, knownSlugs(draft).filter(hasSpec));
 }
 
-function nextSteps(suite: Suite, { agentSuite, server }: InitRequest, hasScenarios: boolean): NextStep[] {
+function nextSteps(suite: Suite, { ready, server }: InitRequest, hasScenarios: boolean): NextStep[] {
   const step = (words: string[], purpose: string, tail = "") => ({
     command: ftCommand(suite, ...words) + tail,
     purpose,
@@ -47,12 +48,21 @@ function nextSteps(suite: Suite, { agentSuite, server }: InitRequest, hasScenari
   const add = step(["new"], "add a scenario of your own", " <name>");
   const run = step(["run", "all"], "run the scenarios on this machine");
   const doctor = step(["doctor"], "see what handing over to another machine still needs");
-  if (agentSuite) return [run, step(["run", "all", "--agent"], "run them on your own agent", ' "COMMAND"'), doctor];
+  if (ready === "core") {
+    const others = BUILT_IN_TARGETS.filter((name) => name !== "ft-agent").join(", ");
+    return [
+      run,
+      step(["run", "all", "--target"], `run them on one of: ${others}`, " <name>"),
+      step(["doctor", "--target"], "see whether that agent is installed and fits its target", " <name>"),
+    ];
+  }
+  if (ready) return [run, step(["run", "all", "--agent"], "run them on your own agent", ' "COMMAND"'), doctor];
   if (server || (hasScenarios && readSuiteFile(suite, suite.layout.config))) return [run, add, doctor];
   if (hasScenarios) return [step(["status"], "see where the suite stands"), step(["lint"], "check its files"), doctor];
   return [
     step(["init", "--mcp"], "write a first scenario from an MCP server", ' "COMMAND"'),
-    step(["init", "--suite", "agent"], "bring the scenarios for a coding agent"),
+    step(["init", "--suite", "core"], "bring the scenarios for any coding agent"),
+    step(["init", "--suite", "agent"], "bring those for an agent with mini-claude's tools"),
     add,
   ];
 }
@@ -69,7 +79,7 @@ export async function initialise(suite: Suite, request: InitRequest): Promise<In
   const hasScenarios = knownSlugs(draft).length > 0;
   addSkill(draft);
   addAgentsSection(draft);
-  if (request.agentSuite) addAgentSuite(draft);
+  if (request.ready) addReadySuite(draft, request.ready);
   if (request.server) await (await import("./mcp/add-server.ts")).addServer(draft, request.server);
   if (draft.exists(suite.layout.config)) addSchemas(draft);
 

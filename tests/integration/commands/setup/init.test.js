@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { parseConfig } from "../../../../src/core/formats/config.ts";
 import { contentsOf, newProject } from "../../../support/new-project.js";
 import { SUITE, stateFile, suiteFiles } from "../../../support/repos.js";
 
@@ -79,6 +80,60 @@ describe("ft init", () => {
     const project = newProject({ [`${SUITE}/STATE.md`]: stateFile({ "01-a": "pending" }, "executor") });
     expect((await project.ft("init", "--suite", "agent")).exitCode).toBe(3);
     expect(existsSync(join(project.root, SUITE, "ft.yaml"))).toBe(false);
+  });
+});
+
+describe("ft init --suite core", () => {
+  const slugs = readdirSync("suites/core/scenarios").sort();
+  const rowsOf = (project) => [...project.read(`${SUITE}/STATE.md`).matchAll(/^\| (\d\S+) +\| (\w+)/gm)];
+
+  test("brings every scenario with its row and settings, and a built-in target then needs no edit", async () => {
+    const project = newProject();
+    expect((await project.ft("init", "--suite", "core")).stdout).toContain("ft run all --target <name>");
+    expect(rowsOf(project).map(([, slug, status]) => [slug, status])).toEqual(slugs.map((slug) => [slug, "pending"]));
+    expect(parseConfig(Buffer.from(project.read(`${SUITE}/ft.yaml`)), "ft.yaml")).toEqual({
+      ...parseConfig(readFileSync("suites/core/ft.yaml"), "ft.yaml"),
+      strict: true,
+    });
+    expect(schemaOf(project, `${SUITE}/scenarios/${slugs[0]}/script.yaml`)).toBe("script.yaml");
+    expect(await project.ft("lint")).toMatchObject({ exitCode: 0 });
+
+    const before = contentsOf(project);
+    expect((await project.ft("init", "--suite", "core", "--json")).json).toMatchObject({ created: [], notes: [] });
+    const { json } = await project.ft("run", slugs[0], "--json");
+    expect(json.scenarios).toMatchObject([{ status: "OK", target: "ft-agent" }]);
+    const codex = await project.ft("run", slugs[0], "--target", "codex", "--agent", "no-such-codex");
+    expect(codex).toMatchObject({ exitCode: 4, stdout: expect.stringMatching(/no-such-codex.*not found/) });
+    expect(contentsOf(project)).toEqual(before);
+  });
+
+  test("changes nothing of the user's, and adds nothing to a scenario of the same name", async () => {
+    const config = "# Ours\ntargets:\n  mine: { command: my-agent }\n";
+    const project = newProject({
+      ...suiteFiles(["01-mine", slugs[0]]),
+      [`${SUITE}/ft.yaml`]: config,
+      [`${SUITE}/recipients.txt`]: "",
+    });
+    project.edit(`${SUITE}/STATE.md`, `${slugs[0]} | pending`, `${slugs[0]} | FAIL`);
+    const { [`${SUITE}/STATE.md`]: state, ...before } = contentsOf(project);
+    const { json } = await project.ft("init", "--suite", "core", "--json");
+    expect(json.notes).toEqual([
+      expect.stringContaining(`${slugs[0]}/spec.md`),
+      expect.stringContaining("ft seal"),
+      expect.stringContaining("strict: true"),
+      expect.stringContaining("still mine"),
+    ]);
+    expect(contentsOf(project)).toMatchObject(before);
+    expect(readdirSync(join(project.root, SUITE, "scenarios", slugs[0])).sort()).toEqual(["expected.md", "spec.md"]);
+    expect(project.read(`${SUITE}/STATE.md`).startsWith(state[0])).toBe(true);
+    expect(rowsOf(project).map(([, slug]) => slug)).toEqual(["01-mine", ...slugs]);
+  });
+
+  test("an unknown suite is refused, with the known ones", async () => {
+    const project = newProject();
+    const { exitCode, stderr } = await project.ft("init", "--suite", "kore");
+    expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/kore.*agent, core/s)]);
+    expect(contentsOf(project)).toEqual({});
   });
 });
 
