@@ -1,37 +1,22 @@
-import { parseConfig } from "../../core/formats/config.ts";
+import { type Config, parseConfig } from "../../core/formats/config.ts";
 import { parseState } from "../../core/formats/state.ts";
-import type { Target } from "../../core/formats/target.ts";
 import { fetchTip, remoteAddress } from "../../git/checkout.ts";
 import { git, gitText } from "../../git/run.ts";
 import { openSide, takeSnapshot } from "../../remote/snapshot.ts";
 import { readStateFile, readSuiteFile, type Suite } from "../../suite/locate.ts";
-import { findTarget } from "../../suite/targets.ts";
-import { environmentFailed, FtError, messageOf } from "../../util/errors.ts";
+import { chooseTarget, findTarget } from "../../suite/targets.ts";
+import { environmentFailed, invalid, messageOf } from "../../util/errors.ts";
 import { plural } from "../../util/text.ts";
+import { examineAgent } from "./agent.ts";
+import { type Diagnosis, examine } from "./diagnosis.ts";
 import { checkClaude, checkGit, checkPty } from "./machine.ts";
-import { checkKey, checkSetup, checkSkill, checkTarget, checkVariables } from "./project.ts";
+import { checkKey, checkSetup, checkSkill, checkVariables } from "./project.ts";
 
-export interface Diagnosis {
-  name: string;
-  /** `warning`: only some uses of ft need it. */
-  status: "ok" | "warning" | "problem";
-  message: string;
-  /** How to mend it. */
-  nextStep?: string;
-}
-
-/** Runs one check, which returns what it found or throws what is wrong. */
-export async function examine(
-  name: string,
-  ifItFails: Diagnosis["status"],
-  check: () => string | Promise<string>,
-): Promise<Diagnosis> {
-  try {
-    return { name, status: "ok", message: await check() };
-  } catch (error) {
-    if (!(error instanceof FtError)) throw error;
-    return { name, status: ifItFails, message: error.message, nextStep: error.nextStep };
-  }
+export interface DoctorRequest {
+  /** The one target to examine. Otherwise all those of ft.yaml. */
+  target?: string | undefined;
+  /** Replaces the command of that target, or of the default one. */
+  agent?: string | undefined;
 }
 
 /** A remote that is not set up yet is a warning, since `ft run` needs none. One that does not answer is a problem. */
@@ -57,8 +42,17 @@ export async function examineRemote(suite: Suite): Promise<Diagnosis> {
   });
 }
 
+function targetsToExamine(config: Config, isRead: boolean, { target, agent }: DoctorRequest): string[] {
+  if (target === undefined && agent === undefined) return Object.keys(config.targets);
+  // The name may stand in the ft.yaml that could not be read.
+  if (!isRead && !findTarget(config, target)) return [];
+  const name = chooseTarget(config, target);
+  if (name) return [name];
+  throw invalid("--agent replaces a target's command, and ft.yaml has no target", "Name a built-in one with --target.");
+}
+
 /** Every check that applies. One that rests on a failed one is left out. */
-export async function diagnose(suite: Suite): Promise<Diagnosis[]> {
+export async function diagnose(suite: Suite, request: DoctorRequest = {}): Promise<Diagnosis[]> {
   const { layout, context } = suite;
   let config = parseConfig(undefined, layout.config);
   const git = await examine("git", "problem", () => checkGit(context));
@@ -71,7 +65,7 @@ export async function diagnose(suite: Suite): Promise<Diagnosis[]> {
     config = parseConfig(readSuiteFile(suite, layout.config), layout.config);
     return `${suite.name} has ${plural(rows.size, "row")}`;
   });
-  const targets = Object.keys(config.targets).map((name) => [name, findTarget(config, name) as Target] as const);
+  const targets = targetsToExamine(config, files.status === "ok", request);
   const checks = [
     git,
     refusedByGit,
@@ -79,13 +73,11 @@ export async function diagnose(suite: Suite): Promise<Diagnosis[]> {
     git.status === "ok" && !refusedByGit && files.status === "ok" && examineRemote(suite),
     config.setup.length > 0 && examine("set-up", "problem", () => checkSetup(context, config)),
     config.env.length > 0 && examine("variables", "warning", () => checkVariables(suite, config)),
-    ...targets.map(([name, { command }]) =>
-      examine(`target ${name}`, "problem", () => checkTarget(suite, config, command)),
-    ),
+    ...targets.map((name) => examineAgent(suite, config, name, request.agent)),
     examine("pty", targets.length ? "problem" : "warning", () => checkPty(context)),
     readSuiteFile(suite, layout.recipients) !== undefined && examine("key", "warning", () => checkKey(context)),
     examine("skill", "warning", () => checkSkill(suite)),
     examine("Claude Code", "warning", () => checkClaude(context)),
   ];
-  return Promise.all(checks.filter((check) => check !== false));
+  return (await Promise.all(checks.filter((check) => check !== false))).flat();
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
 import type { Config } from "../../core/formats/config.ts";
 import type { Command } from "../../core/formats/values.ts";
+import { readAgentCommand } from "../../runner/drivers/agent-command.ts";
 import { hostEnvironment } from "../../runner/process/environment.ts";
 import { commandText } from "../../runner/scenario/command.ts";
 import { expand } from "../../runner/scenario/variables.ts";
@@ -20,9 +21,9 @@ const SHELL_WORD = /^(cd|exec|export|set|if|for|while|case|source|\.|\{|\[|:)$|\
 
 const wordsOf = (command: Command) => (typeof command === "string" ? readCommandLine(command).words : command);
 
-function requireProgram({ env }: Context, [program = ""]: string[]): void {
+function requireProgram({ env }: Context, [program = ""]: string[], place = "the command in ft.yaml"): void {
   if (!program || program.includes("/") || SHELL_WORD.test(program) || findProgram(env, program)) return;
-  throw environmentFailed(`${program} is not on PATH`, "Install it, or correct the command in ft.yaml.");
+  throw environmentFailed(`${program} is not on PATH`, `Install it, or correct ${place}.`);
 }
 
 export function checkSetup(context: Context, { setup }: Config): string {
@@ -30,7 +31,7 @@ export function checkSetup(context: Context, { setup }: Config): string {
   return `the programs of ${plural(setup.length, "command")} are on PATH (not run)`;
 }
 
-/** The target is not started, since that may need a build. A file may be missing only if a set-up command can make it. */
+/** Gives the command as text. A file may be missing only if a set-up command can make it. */
 export async function checkTarget(suite: Suite, config: Config, command: Command): Promise<string> {
   const folders: Record<string, string> = {
     project: suite.root,
@@ -38,7 +39,7 @@ export async function checkTarget(suite: Suite, config: Config, command: Command
     ft: PACKAGE_ROOT,
   };
   const words = wordsOf(command);
-  requireProgram(suite.context, words);
+  requireProgram(suite.context, words, "the command, in ft.yaml or with --agent");
   for (const [index, word] of words.entries()) {
     const path = expand(word, (name) => folders[name]);
     const inProject = /^\$\{(project|suite)\}/.test(word);
@@ -56,7 +57,15 @@ export async function checkTarget(suite: Suite, config: Config, command: Command
       throw environmentFailed(`git ignores ${word}, so a run's copy of the project lacks it`, build);
     }
   }
-  return `${commandText(command)} (found, not started)`;
+  return commandText(command);
+}
+
+/** Unlike a target's command, that of --agent may name files from the current folder or the repository's root. */
+export function checkAgentCommand({ context, root }: Suite, command: string): string {
+  const [program = ""] = readAgentCommand(command, [context.cwd, root], () => undefined, context.env).argv;
+  requireProgram(context, [program], "--agent");
+  if (!program.includes("/") || command.includes("$") || existsSync(program)) return command;
+  throw environmentFailed(`${program} does not exist`, "Correct --agent.");
 }
 
 export function checkVariables(suite: Suite, { env }: Config): string {
