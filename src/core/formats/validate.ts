@@ -84,7 +84,8 @@ const UNWORDED = "\0";
 function word(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_type" || issue.code === "invalid_union") return UNWORDED;
   if (issue.code !== "unrecognized_keys") return undefined;
-  const known = Object.keys((issue.inst as z.ZodObject).shape);
+  const schema = issue.inst as z.ZodObject | z.ZodRecord<z.ZodEnum>;
+  const known = "shape" in schema ? Object.keys(schema.shape) : schema.keyType.options.map(String);
   return `${suggestion(issue.keys[0] ?? "", known)}The keys here are ${known.join(", ")}.`;
 }
 
