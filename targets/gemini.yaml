@@ -27,7 +27,10 @@ headless:
   message: ["--prompt={{ message }}"]
 
 kinds:
+  title: { user: Summarize the user's primary intent, tools: false }
   compaction: state_snapshot
+replies:
+  title: A test
 
 tools:
   read: { tool: read_file, input: { file_path: "{{ path }}" } }
@@ -41,7 +44,7 @@ tools:
   subagent: { tool: invoke_agent, input: { agent_name: generalist, prompt: "{{ prompt }}" } }
   mcp: { tool: "mcp_{{ server }}_{{ tool }}", input: "{{ input }}" }
 # A sub-agent must report through this.
-finish: { tool: complete_task, input: { result: "{{ text }}" } }
+finish: { tool: complete_task, input: { result: { response: "{{ text }}" } } }
 
 modes:
   ask: { args: [--approval-mode, default] }

@@ -125,14 +125,16 @@ await server.connect(new StdioServerTransport());`;
   await follow("sh loop");
 });
 
-it("runs the example of docs/agent-scenarios.md against ft-agent", async () => {
+it("runs the example of docs/agent-scenarios.md with the new target of docs/targets.md", async () => {
   const page = "docs/agent-scenarios.md";
   const { leader } = createRepos({
     ...suiteFiles({ "01-notes": scenarioOf(page) }),
     [`${SUITE}/scenarios/01-notes/script.yaml`]: example(page, "yaml script.yaml"),
-    [`${SUITE}/ft.yaml`]: example(page, "yaml ft.yaml")
-      .replace("${project}/cli.js", "${ft}/bin/ft-agent.js")
-      .replace("^you>", "^>"),
+    [`${SUITE}/ft.yaml`]: fencesOf("docs/targets.md")
+      .find(({ text }) => text.includes("${project}/cli.js"))
+      .text.replace("${project}/cli.js", "${ft}/bin/ft-agent.js"),
   });
-  expect(await leader.ft("run")).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("1 ID holds") });
+  const { exitCode, stdout } = await leader.ft("run", "--driver", "screen", "--driver", "headless", "--json");
+  expect(JSON.parse(stdout).scenarios.map(({ status }) => status)).toEqual(["OK", "OK"]);
+  expect(exitCode).toBe(0);
 });

@@ -5,7 +5,7 @@ import { stringifyJson } from "../../../util/json.ts";
 import type { Message, Tool, ToolCall } from "../../traffic/exchange.ts";
 import { assistantMessage, maybeText, readArguments } from "../parts.ts";
 
-const partSchema = z.looseObject({ type: maybeText, text: maybeText, refusal: maybeText });
+const partSchema = z.looseObject({ type: maybeText, text: maybeText, refusal: maybeText, encrypted_content: maybeText });
 
 export const itemSchema = z.looseObject({
   type: maybeText,
@@ -30,7 +30,7 @@ export const partsOf = (content: Item["content"]): Part[] =>
 
 export const textIn = (content: Item["content"]): string =>
   partsOf(content)
-    .map(({ type, text, refusal }) => text ?? refusal ?? `[${type}]`)
+    .map(({ type, text, refusal, encrypted_content }) => text ?? refusal ?? encrypted_content ?? `[${type}]`)
     .join("\n");
 
 export const thinkingIn = ({ summary, content }: Item): string => textIn([...(summary ?? []), ...partsOf(content)]);
@@ -55,6 +55,13 @@ function readResult(item: Item): Message | undefined {
   return { role: "tool", text, id, isError: status === "failed" };
 }
 
+/** Any other item with content, such as one agent's message to another, is read by the model and so is evidence. */
+function readSaid(item: Item): Message | undefined {
+  const [type, text] = [typeOf(item), textIn(item.content)];
+  if (type !== "message") return text && type !== "reasoning" && !readCall(item) ? { role: "user", text } : undefined;
+  return item.role === "assistant" ? undefined : { role: item.role === "user" ? "user" : "system", text };
+}
+
 /** The reasoning, text and calls that follow each other become one assistant message, as in the other APIs. */
 export function readItems(items: Item[]): Message[] {
   const messages: Message[] = [];
@@ -70,10 +77,7 @@ export function readItems(items: Item[]): Message[] {
   };
   for (const item of items) {
     const type = typeOf(item);
-    const said = type === "message" && item.role !== "assistant";
-    const message: Message | undefined = said
-      ? { role: item.role === "user" ? "user" : "system", text: textIn(item.content) }
-      : readResult(item);
+    const message = readResult(item) ?? readSaid(item);
     if (message) {
       closeTurn();
       messages.push(message);
