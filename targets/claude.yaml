@@ -21,6 +21,7 @@ args: [--allowedTools=Grep]
 screen:
   resume: [--continue]
   ready: { cursor: '^❯\s$' }
+  draft: { cursor: '^❯\s\S' }
   busy: [esc to interrupt, { title: "^[◐◑◒◓]" }]
   asking: '❯ 1\. Yes'
   keys: { approve: enter, deny: escape, interrupt: escape }

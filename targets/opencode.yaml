@@ -11,6 +11,9 @@ env:
   OPENCODE_DISABLE_DEFAULT_PLUGINS: "1"
   npm_config_offline: "true"
 files:
+  # These two tell it that its plugin package is installed, which it would otherwise try at every start.
+  ~/.config/opencode/node_modules/.keep: ""
+  ~/.config/opencode/package-lock.json: { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }
   ~/.config/opencode/opencode.json:
     model: ft/m
     share: disabled

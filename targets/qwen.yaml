@@ -16,6 +16,7 @@ files:
 screen:
   resume: [--continue]
   ready: { cursor: "[>*] $", screen: Type your message }
+  draft: { cursor: '^[>*] \S' }
   busy: [esc to cancel, { title: "^◐" }]
   asking: '› 1\. Yes'
   keys: { approve: enter, deny: escape, interrupt: escape }

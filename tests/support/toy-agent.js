@@ -2,6 +2,7 @@
 // the screen alone seldom tells that it has finished.
 //
 //   --pause-at=enter|tool   stops there, with no sign of work, until the workspace has a file named `go`
+//   --forgetful             saves only on SIGTERM, and puts an interrupted message back in the input box
 //   --no-sign               never shows that it works
 //   --first-run=known|odd   opens with a dialog
 //   --print [--resume] [MESSAGE]   answers one message, from stdin if none is given
@@ -13,7 +14,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 
 const [on, value] = [{ type: "boolean" }, { type: "string" }];
-const options = { "pause-at": value, "first-run": value, "no-sign": on, print: on, resume: on, version: on };
+const options = {
+  "pause-at": value,
+  "first-run": value,
+  "no-sign": on,
+  forgetful: on,
+  print: on,
+  resume: on,
+  version: on,
+};
 const TOOLS = [
   {
     name: "save",
@@ -35,6 +44,7 @@ function readArguments() {
 
 const { values: flags, positionals } = readArguments();
 const messages = flags.resume ? JSON.parse(readFileSync(SAVED, "utf8")) : [];
+const save = () => writeFileSync(SAVED, JSON.stringify(messages));
 
 async function pauseAt(place) {
   while (flags["pause-at"] === place && !existsSync("go")) await sleep(10);
@@ -48,7 +58,7 @@ async function converse(content, { show, mayWrite, signal }) {
     const reply = await response.json();
     if (!response.ok) throw new Error(`status ${response.status}`);
     messages.push({ role: "assistant", content: reply.content });
-    writeFileSync(SAVED, JSON.stringify(messages));
+    if (!flags.forgetful) save();
     next = [];
     for (const { type, text, id, name, input } of reply.content) {
       if (type === "text") show(`● ${text}`);
@@ -113,6 +123,7 @@ function openScreen() {
       (error) => (signal.aborted ? "Stopped short" : `Gave up: ${error.message}`),
     );
     ui.work = undefined;
+    if (flags.forgetful && signal.aborted) ui.draft = message;
     show(ending);
   }
 
@@ -124,12 +135,18 @@ function openScreen() {
       dialog.answer(dialog.choice === 0);
     } else if (keys === "\x1b") ui.work?.abort();
     else if (keys === "\x1b[Z") ui.mode = ui.mode === "bold" ? "careful" : "bold";
+    else if (keys === "\x15") ui.draft = "";
     else if (keys === "\r") void submit(ui.draft);
     // An Enter that comes in one read with other keys is part of a paste.
     else ui.draft += keys.replaceAll("\r", " ");
     draw();
   }
 
+  process.on("SIGTERM", () => {
+    save();
+    show("Farewell");
+    process.exit(143);
+  });
   process.stdout.write("\x1b[?1049h");
   process.stdin.setRawMode(true).setEncoding("utf8").on("data", onKeys);
   if (flags["first-run"] === "known") void ask("Do you trust this folder?", "❯ 1. Yes", "  2. No");

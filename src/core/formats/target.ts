@@ -65,6 +65,7 @@ const screenSchema = setupSchema.extend({
   ready: signsSchema.optional().describe("The agent takes a message, unless it is also busy or asking."),
   busy: signsSchema.optional().describe("It is working."),
   asking: signsSchema.optional().describe("It shows a dialog."),
+  draft: signsSchema.optional().describe("After an interruption its input box holds the message, which ft clears."),
   keys: z
     .partialRecord(z.enum(MEANINGS), listOf(z.string().regex(KEY_PATTERN, KEY_HELP)))
     .optional()

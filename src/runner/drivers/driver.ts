@@ -29,6 +29,8 @@ export interface Driver {
   lastScreen(): string;
   /** What a person would see now, for the evidence. */
   picture?(): { screen: string; title?: string };
+  /** Asks the agent to exit, since one that is killed may not have saved its conversation yet. */
+  letSave?(signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -20,6 +20,9 @@ const LONGEST_REST_WAIT_MS = 5000;
 const MENU_MS = 2000;
 const MENU = /^[\s│┃]*[❯›●>▶]\s*\d\.\s+\S|[([]y\/n[)\]]|\benter to (confirm|continue|select)/im;
 
+/** How long an agent may take to save its conversation and exit. */
+const LONGEST_EXIT_MS = 10_000;
+
 const PAUSE_MS = 50;
 /** An agent may show a longer text, or one of several lines, as a label. */
 const LONGEST_ECHO = 200;
@@ -57,7 +60,7 @@ interface Reaction {
 class ScreenDriver implements Driver {
   obstacle: string | undefined;
   private readonly settings: NonNullable<Target["screen"]>;
-  private readonly shows: Record<"ready" | "busy" | "asking", (view: View) => boolean>;
+  private readonly shows: Record<"ready" | "busy" | "asking" | "draft", (view: View) => boolean>;
   private readonly added: AddedText;
   private readonly turn: Turn;
   private readonly closing = new AbortController();
@@ -75,6 +78,10 @@ class ScreenDriver implements Driver {
   private sawBusy = false;
   /** The screen's letters at the last input, which may hold the same reply from an earlier turn. */
   private atInput = "";
+  /** The last input stopped the agent, which may then put the message back in its input box. */
+  private wasStopped = false;
+  /** The output at the moment when the agent was asked to exit. Its farewell belongs to no step. */
+  private lastOutput: string | undefined;
 
   constructor(
     private readonly terminal: Terminal,
@@ -82,8 +89,13 @@ class ScreenDriver implements Driver {
     private readonly model: ScenarioModel,
   ) {
     this.settings = target.screen ?? {};
-    const { ready, busy, asking } = this.settings;
-    this.shows = { ready: compileSigns(ready), busy: compileSigns(busy), asking: compileSigns(asking) };
+    const { ready, busy, asking, draft } = this.settings;
+    this.shows = {
+      ready: compileSigns(ready),
+      busy: compileSigns(busy),
+      asking: compileSigns(asking),
+      draft: compileSigns(draft),
+    };
     if (!ready?.length) this.obstacle = "the target has no `screen.ready`, so ft cannot tell when to type";
     this.added = new AddedText(terminal.screen);
     this.turn = new Turn(model.server.exchanges, target);
@@ -148,13 +160,20 @@ class ScreenDriver implements Driver {
       .catch(() => {});
   }
 
-  peekOutput = () => this.model.givenWords.mask(this.added.peek());
-  takeOutput = () => this.model.givenWords.mask(this.added.take());
+  peekOutput = () => this.lastOutput ?? this.model.givenWords.mask(this.added.peek());
+  takeOutput = () => this.lastOutput ?? this.model.givenWords.mask(this.added.take());
   lastScreen = () => this.picture().screen.replace(/\n\s*\n/g, "\n");
 
   picture() {
     const { screen } = this.terminal;
     return { screen: screen.visible().join("\n").trimEnd(), title: screen.title };
+  }
+
+  async letSave(signal: AbortSignal): Promise<void> {
+    await this.awaitRest(signal, 0);
+    this.lastOutput = this.peekOutput();
+    this.terminal.signal("SIGTERM");
+    await this.model.timeline.until(() => this.exitCode !== undefined, signal, LONGEST_EXIT_MS);
   }
 
   close(): Promise<void> {
@@ -183,6 +202,11 @@ class ScreenDriver implements Driver {
   private async type(text: string, asking: boolean): Promise<void> {
     const { givenWords, timeline } = this.model;
     givenWords.addTyped(text);
+    if (this.holdsDraft()) {
+      this.typing = "the input box still held the interrupted message";
+      this.terminal.write(codeOfKey("ctrl+u"));
+      await timeline.until(() => this.isReady(this.view), this.closing.signal);
+    }
     const [before, tail] = [this.view.screen, tailOf(text)];
     const count = (screen: string) => lettersOf(screen).split(tail).length;
     const isLabel = !tail || text.length > LONGEST_ECHO || text.trimEnd().includes("\n");
@@ -202,6 +226,7 @@ class ScreenDriver implements Driver {
 
   private expect(excuses: boolean, reaction: Reaction): void {
     this.turn.begin({ excuses });
+    this.wasStopped = excuses;
     this.sawBusy = false;
     this.atInput = lettersOf(this.view.screen);
     this.reaction = reaction;
@@ -225,6 +250,7 @@ class ScreenDriver implements Driver {
   private masked = (view: View): View => ({ ...view, screen: this.model.givenWords.mask(view.screen) });
   private isAsking = (view: View) => this.shows.asking(view) && this.shows.asking(this.masked(view));
   private isReady = (view: View) => this.shows.ready(view) && this.shows.ready(this.masked(view));
+  private holdsDraft = () => this.wasStopped && this.shows.draft(this.view) && !this.isReady(this.view);
 
   private read(): Reading {
     const { view, turn } = this;
@@ -236,7 +262,7 @@ class ScreenDriver implements Driver {
     if (missing) return busy(missing);
     if (this.isAsking(view)) return { state: "question", sure: true };
     if (works) return busy("the screen showed a sign of `busy`");
-    if (!this.isReady(view)) return busy("the screen showed no sign of `ready`");
+    if (!this.isReady(view) && !this.holdsDraft()) return busy("the screen showed no sign of `ready`");
     if (turn.isOpen) return busy("a model request was open");
     if (turn.owesResult) return busy("a tool call had no result");
     return { state: "prompt", sure: !this.settings.busy?.length || this.hasShownEnd() };
@@ -260,15 +286,18 @@ class ScreenDriver implements Driver {
     if (reading.state !== "busy") void this.settle(this.settling.signal).catch(() => {});
   }
 
-  private async settle(signal: AbortSignal): Promise<void> {
-    const isSure = () => this.reading.state !== "busy" && this.reading.sure;
+  private async awaitRest(signal: AbortSignal, atLeastMs: number, isNeedless = () => false): Promise<void> {
     const began = performance.now();
-    await sleep(SETTLE_MS, undefined, { signal });
-    for (let rested = 0; !isSure(); await sleep(REST_POLL_MS, undefined, { signal })) {
+    for (let rested = 0; !isNeedless(); await sleep(REST_POLL_MS, undefined, { signal })) {
       rested = this.terminal.isComputing() ? 0 : rested + 1;
       const waited = performance.now() - began;
-      if (waited > LONGEST_REST_WAIT_MS || (waited > DOUBT_MS && rested > 2)) break;
+      if (waited > LONGEST_REST_WAIT_MS || (waited > atLeastMs && rested > 2)) break;
     }
+  }
+
+  private async settle(signal: AbortSignal): Promise<void> {
+    await sleep(SETTLE_MS, undefined, { signal });
+    await this.awaitRest(signal, DOUBT_MS - SETTLE_MS, () => this.reading.state !== "busy" && this.reading.sure);
     this.settled = true;
     if (!this.hasStarted && this.reading.state === "question" && !this.turn.asked.length) this.stopAtDialog();
     this.hasStarted = true;

@@ -112,10 +112,14 @@ export class Session {
     return this.failure("crash", `the agent exited with ${exitCode}${said}; ${awaited}`);
   }
 
-  /** Ends the agent, and adds what it showed after its last step to that step. Says so if it had died meanwhile. */
-  async close(): Promise<{ evidence: StepEvidence; exitCode: number } | undefined> {
+  /**
+   * Ends the agent, and adds what it showed after its last step to that step. Says so if it had died meanwhile. With
+   * `letSave` it may first save its conversation, until that signal aborts.
+   */
+  async close(letSave?: AbortSignal): Promise<{ evidence: StepEvidence; exitCode: number } | undefined> {
     const { driver, last } = this;
     const [state, exitCode, shown] = [driver.state, driver.exitCode, driver.peekOutput()];
+    if (letSave) await driver.letSave?.(letSave).catch(() => {});
     await driver.close();
     this.last = undefined;
     if (!last) return undefined;

@@ -67,7 +67,7 @@ const agent = defineStep({
     const start = await DRIVERS[driver]();
     const model = await modelForStep(context, target.kinds);
     const slot = scenario.shared(createAgentSlot);
-    await closeAgent(slot, scenario);
+    await closeAgent(slot, scenario, options.resume ? signal : undefined);
     const { program, expanded } = await prepareAgent(context, target, options, model);
     model.journal.forgetHistory();
     const started = await start({ processes, program, target: expanded, model, resume: options.resume ?? false });
@@ -116,8 +116,8 @@ function createAgentSlot(scenario: Scenario): AgentSlot {
   return slot;
 }
 
-async function closeAgent({ session, lastStep }: AgentSlot, scenario: Scenario): Promise<void> {
-  const death = await session?.close();
+async function closeAgent({ session, lastStep }: AgentSlot, scenario: Scenario, letSave?: AbortSignal): Promise<void> {
+  const death = await session?.close(letSave);
   if (!death) return;
   const problem = `the agent exited with ${death.exitCode} after step ${lastStep?.id}`;
   scenario.crashLater(death.evidence, problem, lastStep?.allowed);

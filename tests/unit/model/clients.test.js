@@ -167,6 +167,17 @@ describe("the Responses API", () => {
   });
 });
 
+test("an agent's message to another, or an unknown item with content, is evidence", async () => {
+  const server = await serveReplies({ text: "ok" });
+  const content = [{ type: "encrypted_content", encrypted_content: "Count the crates." }];
+  const input = [
+    { type: "agent_message", author: "/root", recipient: "/root/helper", content },
+    { type: "future_note", content: "Mind the step." },
+  ];
+  await server.openai.responses.create({ model: "m", input });
+  expect(server.journal.take().requests.main).toMatchObject([{ user: "Count the crates.\nMind the step." }]);
+});
+
 test("a tool that a search found is offered, but not by a request that declares no tools", async () => {
   const server = await serveReplies({ text: "ok", times: 2 });
   const search = { call_id: "s", execution: "client" };

@@ -5,7 +5,12 @@ import { stringifyJson } from "../../../util/json.ts";
 import type { Message, Tool, ToolCall } from "../../traffic/exchange.ts";
 import { assistantMessage, maybeText, readArguments } from "../parts.ts";
 
-const partSchema = z.looseObject({ type: maybeText, text: maybeText, refusal: maybeText, encrypted_content: maybeText });
+const partSchema = z.looseObject({
+  type: maybeText,
+  text: maybeText,
+  refusal: maybeText,
+  encrypted_content: maybeText,
+});
 
 export const itemSchema = z.looseObject({
   type: maybeText,

@@ -24,4 +24,7 @@ steps:
       - text: I have noted it.
 replies:
   compaction:
-    - { text: "<summary><state_snapshot>We listed rows. ${tokens.summary}</state_snapshot></summary>", standing: true }
+    - text: <summary><state_snapshot>We listed rows. ${tokens.summary}</state_snapshot></summary>
+      # Some agents work out from this how much the summary has saved.
+      usage: { input: 990000 }
+      standing: true

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { driveToy, problemsOf, writeReply } from "../../../support/toy-target.js";
+import { driveToy, problemsOf, TOY_TARGET, writeReply } from "../../../support/toy-target.js";
 
 const drive = (steps, options) => driveToy("screen", steps, options);
 const start = (...args) => ({ id: "start", agent: { args } });
@@ -64,6 +64,26 @@ describe("an agent that shows its input box and no sign of work is not idle", ()
     expect(steps.rest).toMatchObject({ state: "prompt", results: { wrote: { text: "Stored" } } });
     expect([steps.before.paths, steps.after.paths]).toEqual([[], ["a.txt"]]);
   });
+});
+
+test("a message that is put back in the input box is cleared, and an agent may save before it is resumed", async () => {
+  const screen = { ...TOY_TARGET.screen, ready: { cursor: "^» $" }, draft: { cursor: "^» \\S" } };
+  const { run, steps } = await drive(
+    [
+      start("--forgetful"),
+      { type: { text: "Ponder at length", until: { requests: 1 } } },
+      { id: "stop", press: "interrupt" },
+      { id: "next", type: "Be brief" },
+      { agent: { resume: true } },
+      { id: "resumed", type: "Go on" },
+    ],
+    { target: { screen }, replies: [{ text: "Well", stall: true }, { text: "Short enough" }, { text: "Gladly" }] },
+  );
+  expect(run).toEqual(COMPLETED);
+  expect(steps.stop).toMatchObject({ state: "prompt", screen: expect.stringContaining("» Ponder at length") });
+  expect(steps.next.requests.main[0].user).toBe("Be brief");
+  expect(steps.next.output).not.toContain("Farewell");
+  expect(steps.resumed.requests.main[0].assistant).toBe("Short enough");
 });
 
 test("dialogs are answered by meaning, and shift+tab reaches the agent", async () => {
