@@ -1,0 +1,5 @@
+steps:
+  ask:
+    main:
+      - calls: [{ id: tide, use: mcp, input: { server: tides, tool: tide, input: { harbour: Brest } } }]
+      - text: I have looked it up.
