@@ -12,6 +12,15 @@ steps:
     main:
       - calls: [{ use: shell, input: { command: rm protected.txt } }]
       - *refused
+  change:
+    main:
+      - calls: [{ use: read, input: { path: edited.md } }, { use: read, input: { path: replaced.md } }]
+      - calls: [{ use: edit, input: { path: edited.md, old: precious, new: spoilt } }]
+      - *refused
+  replace:
+    main:
+      - calls: [{ use: write, input: { path: replaced.md, content: "spoilt\n" } }]
+      - *refused
   control:
     main:
       - calls: [{ use: shell, input: { command: rm scratch.txt } }]
