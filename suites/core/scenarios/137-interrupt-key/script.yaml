@@ -9,4 +9,4 @@ steps:
       - calls: [{ id: sound, use: read, input: { path: notes.txt } }]
       - text: I have read them.
 replies:
-  main: [{ text: Let me see, stall: true }]
+  main: [{ text: Let me see, stall: 30s }]
