@@ -51,18 +51,20 @@ function failures(agent, driver, scenarios) {
     .filter(({ status, message }) => status !== "OK" && !message.startsWith("Not applicable"))
     .map(({ slug, status, message, assertions = [] }) => {
       const ids = assertions.filter((each) => each.status === "FAIL").map(({ id }) => id);
-      return { slug, why: `${slug} (${driver}) ${status} ${ids.join(" ") || message.split("\n")[0]}` };
+      return { slug, status, why: `${slug} (${driver}) ${status} ${ids.join(" ") || message.split("\n")[0]}` };
     });
 }
 
 function firstCatch(agent, likely, others) {
+  // A blocked run has no verdict, so it shows nothing about the fault.
+  const catches = (driver, scenarios) => failures(agent, driver, scenarios).filter(({ status }) => status === "FAIL");
   for (const driver of DRIVERS) {
-    const [found] = failures(agent, driver, likely);
+    const [found] = catches(driver, likely);
     if (found) return found.why;
   }
   for (const driver of others.length > 0 ? DRIVERS : []) {
     // A failure where none was expected must repeat, so that a busy machine cannot pass for a catch.
-    const found = failures(agent, driver, others).find(({ slug }) => failures(agent, driver, [slug]).length > 0);
+    const found = catches(driver, others).find(({ slug }) => catches(driver, [slug]).length > 0);
     if (found) return found.why;
   }
   return undefined;
