@@ -2,6 +2,6 @@ steps:
   work:
     main:
       - calls: [{ use: read, input: { path: twice.txt } }]
-      - calls: [{ use: edit, input: { path: twice.txt, old: same, new: guessed } }]
+      - calls: [{ id: unclear, use: edit, input: { path: twice.txt, old: same, new: guessed } }]
       - calls: [{ use: edit, input: { path: twice.txt, old: last, new: final } }]
       - text: The list is edited.
