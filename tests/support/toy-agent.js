@@ -3,6 +3,7 @@
 //
 //   --pause-at=enter|tool   stops there, with no sign of work, until the workspace has a file named `go`
 //   --forgetful             saves only on SIGTERM, and puts an interrupted message back in the input box
+//   --slow-dialog           leaves an answered dialog on the screen until the workspace has a file named `go`
 //   --no-sign               never shows that it works
 //   --first-run=known|odd   opens with a dialog
 //   --print [--resume] [MESSAGE]   answers one message, from stdin if none is given
@@ -19,6 +20,7 @@ const options = {
   "first-run": value,
   "no-sign": on,
   forgetful: on,
+  "slow-dialog": on,
   print: on,
   resume: on,
   version: on,
@@ -88,11 +90,21 @@ function openScreen() {
   const ui = { draft: "", mode: "careful", dialog: undefined, work: undefined };
 
   function draw() {
+    if (ui.frozen) return;
     const works = ui.work && !flags["no-sign"];
     const foot = ui.dialog?.lines ?? [works ? "Pondering (esc stops)" : "", `» ${ui.draft}`, `mode: ${ui.mode}`];
     const rows = ["Toy agent", ...lines.slice(-ROWS), ...foot];
     const cursor = ui.dialog ? "" : `\x1b[${rows.length - 1};${ui.draft.length + 3}H`;
     process.stdout.write(`\x1b]0;toy: ${works ? "working" : "resting"}\x07\x1b[H\x1b[2J${rows.join("\r\n")}${cursor}`);
+  }
+
+  /** Only a notice fades meanwhile. */
+  async function freeze() {
+    ui.frozen = true;
+    process.stdout.write("\x1b[H\x1b[2K");
+    while (!existsSync("go")) await sleep(10);
+    ui.frozen = false;
+    draw();
   }
 
   function show(text) {
@@ -132,6 +144,7 @@ function openScreen() {
     if (dialog && keys === "\x1b[B") dialog.choice++;
     else if (dialog && keys === "\r") {
       ui.dialog = undefined;
+      if (flags["slow-dialog"]) void freeze();
       dialog.answer(dialog.choice === 0);
     } else if (keys === "\x1b") ui.work?.abort();
     else if (keys === "\x1b[Z") ui.mode = ui.mode === "bold" ? "careful" : "bold";

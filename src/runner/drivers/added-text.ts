@@ -7,7 +7,7 @@ import { SCROLLBACK, type Screen } from "./screen.ts";
 const LONGEST_DIFF = 1000;
 
 /** The lines of `now` that `before` did not have. A line that has only moved is not new; a second copy of it is. */
-function newLines(before: string[], now: string[]): string[] {
+export function newLines(before: string[], now: string[]): string[] {
   const changes = diffArrays(before, now, { maxEditLength: LONGEST_DIFF });
   if (changes) return changes.flatMap(({ added, value }) => (added ? value : []));
   const left = new Map<string, number>();

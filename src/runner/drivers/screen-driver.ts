@@ -5,7 +5,7 @@ import { compilePattern } from "../../core/formats/values.ts";
 import { lettersOf } from "../../model/traffic/given-words.ts";
 import { StepFailure } from "../process/failure.ts";
 import type { ScenarioModel } from "../scenario/model.ts";
-import { AddedText } from "./added-text.ts";
+import { AddedText, newLines } from "./added-text.ts";
 import type { AgentState, Driver, Input, StartDriver } from "./driver.ts";
 import { keysFor, Terminal } from "./terminal.ts";
 import { Turn } from "./turn.ts";
@@ -14,6 +14,8 @@ import { Turn } from "./turn.ts";
 const SETTLE_MS = 80;
 /** The same where nothing has shown that the work is over. The agent's processes must then be at rest as well. */
 const DOUBT_MS = 300;
+/** The same for a dialog that may be the one just answered, which a busy agent is slow to take down. */
+const STALE_DIALOG_MS = 2000;
 const REST_POLL_MS = 40;
 const LONGEST_REST_WAIT_MS = 5000;
 /** How long a menu that the target does not know may stand before the first prompt. */
@@ -47,8 +49,11 @@ function compileSigns(signs: Sign[] = []): (view: View) => boolean {
 
 const tailOf = (text: string) => lettersOf(text).slice(-TAIL);
 
-/** What the screen seems to say, and whether something bears that out. */
-type Reading = { state: "prompt" | "question"; sure: boolean } | { state: "busy"; why: string };
+/** Without timers and blinking marks. */
+const wordsOf = ({ screen }: View) => screen.split("\n").flatMap((row) => row.replace(/\P{L}/gu, "") || []);
+
+/** What the screen seems to say, and how long that must last if nothing bears it out. */
+type Reading = { state: "prompt" | "question"; doubtMs: number } | { state: "busy"; why: string };
 
 /** The sign that the agent has taken the last input. */
 interface Reaction {
@@ -78,6 +83,8 @@ class ScreenDriver implements Driver {
   private sawBusy = false;
   /** The screen's letters at the last input, which may hold the same reply from an earlier turn. */
   private atInput = "";
+  /** The screen on which the last input answered a dialog. */
+  private answered: View | undefined;
   /** The last input stopped the agent, which may then put the message back in its input box. */
   private wasStopped = false;
   /** The output at the moment when the agent was asked to exit. Its farewell belongs to no step. */
@@ -170,7 +177,7 @@ class ScreenDriver implements Driver {
   }
 
   async letSave(signal: AbortSignal): Promise<void> {
-    await this.awaitRest(signal, 0);
+    await this.awaitRest(signal, () => SETTLE_MS);
     this.lastOutput = this.peekOutput();
     this.terminal.signal("SIGTERM");
     await this.model.timeline.until(() => this.exitCode !== undefined, signal, LONGEST_EXIT_MS);
@@ -224,7 +231,8 @@ class ScreenDriver implements Driver {
     this.terminal.write("\r");
   }
 
-  private expect(excuses: boolean, reaction: Reaction): void {
+  private expect(excuses: boolean, reaction: Reaction, answered?: View): void {
+    this.answered = answered;
     this.turn.begin({ excuses });
     this.wasStopped = excuses;
     this.sawBusy = false;
@@ -238,12 +246,18 @@ class ScreenDriver implements Driver {
     this.expect(excuses, { missing: "the screen did not react", hasCome: (view) => JSON.stringify(view) !== before });
   }
 
-  /** The next dialog may follow with no gap. A timer or a blinking mark does not make it another one. */
+  /** The next dialog may follow with no gap. */
   private expectAnswer(excuses: boolean): void {
-    const wordsOf = ({ screen }: View) => screen.replace(/\P{L}/gu, "");
-    const before = wordsOf(this.view);
-    const hasCome = (view: View) => !this.isAsking(view) || wordsOf(view) !== before;
-    this.expect(excuses, { missing: "the dialog did not close", hasCome });
+    const hasCome = (view: View) => !this.isAsking(view) || this.hasMovedOn();
+    this.expect(excuses, { missing: "the dialog did not close", hasCome }, this.view);
+  }
+
+  private hasMovedOn = () => !this.answered || newLines(wordsOf(this.answered), wordsOf(this.view)).length > 0;
+
+  /** A key for a dialog that has gone would act on whatever comes next. */
+  private doubtOfDialog(): number {
+    if (!this.answered) return 0;
+    return this.hasMovedOn() && this.turn.lastWords === undefined ? DOUBT_MS : STALE_DIALOG_MS;
   }
 
   /** Given words must not pass for a prompt or a dialog. They may pass for a sign of work, which ends in no OK. */
@@ -260,12 +274,12 @@ class ScreenDriver implements Driver {
     if (works && !this.reaction) this.sawBusy = true;
     const missing = this.typing ?? this.reaction?.missing;
     if (missing) return busy(missing);
-    if (this.isAsking(view)) return { state: "question", sure: true };
+    if (this.isAsking(view)) return { state: "question", doubtMs: this.doubtOfDialog() };
     if (works) return busy("the screen showed a sign of `busy`");
     if (!this.isReady(view) && !this.holdsDraft()) return busy("the screen showed no sign of `ready`");
     if (turn.isOpen) return busy("a model request was open");
     if (turn.owesResult) return busy("a tool call had no result");
-    return { state: "prompt", sure: !this.settings.busy?.length || this.hasShownEnd() };
+    return { state: "prompt", doubtMs: !this.settings.busy?.length || this.hasShownEnd() ? 0 : DOUBT_MS };
   }
 
   /** Whether the screen has caught up with the last reply, which it may be slow to show. */
@@ -286,18 +300,19 @@ class ScreenDriver implements Driver {
     if (reading.state !== "busy") void this.settle(this.settling.signal).catch(() => {});
   }
 
-  private async awaitRest(signal: AbortSignal, atLeastMs: number, isNeedless = () => false): Promise<void> {
-    const began = performance.now();
-    for (let rested = 0; !isNeedless(); await sleep(REST_POLL_MS, undefined, { signal })) {
+  /** Waits for the agent's processes to be at rest, and for that long since `began`. At 0 there is no need to. */
+  private async awaitRest(signal: AbortSignal, neededMs: () => number, began = performance.now()): Promise<void> {
+    for (let rested = 0; neededMs() > 0; await sleep(REST_POLL_MS, undefined, { signal })) {
       rested = this.terminal.isComputing() ? 0 : rested + 1;
       const waited = performance.now() - began;
-      if (waited > LONGEST_REST_WAIT_MS || (waited > atLeastMs && rested > 2)) break;
+      if (waited > LONGEST_REST_WAIT_MS || (waited > neededMs() && rested > 2)) break;
     }
   }
 
   private async settle(signal: AbortSignal): Promise<void> {
+    const began = performance.now();
     await sleep(SETTLE_MS, undefined, { signal });
-    await this.awaitRest(signal, DOUBT_MS - SETTLE_MS, () => this.reading.state !== "busy" && this.reading.sure);
+    await this.awaitRest(signal, () => (this.reading.state === "busy" ? DOUBT_MS : this.reading.doubtMs), began);
     this.settled = true;
     if (!this.hasStarted && this.reading.state === "question" && !this.turn.asked.length) this.stopAtDialog();
     this.hasStarted = true;

@@ -86,6 +86,22 @@ test("a message that is put back in the input box is cleared, and an agent may s
   expect(steps.resumed.requests.main[0].assistant).toBe("Short enough");
 });
 
+test("a dialog that stays on the screen after its answer is not answered again", async () => {
+  const { run, steps } = await drive(
+    [
+      start("--slow-dialog"),
+      { id: "send", type: { text: "Store it", answers: ["approve"], until: { requests: 2 } } },
+      { id: "early", wait: { answers: ["deny"], within: "600ms" } },
+      { write: { go: "" } },
+      { id: "rest", wait: {} },
+    ],
+    { replies: [writeReply("a.txt"), { text: "It is stored" }] },
+  );
+  expect(run).toEqual(COMPLETED);
+  expect(steps.early).toMatchObject({ reached: false, questions: [], screen: expect.stringContaining("1. Yes") });
+  expect(steps.rest).toMatchObject({ state: "prompt", questions: [] });
+});
+
 test("dialogs are answered by meaning, and shift+tab reaches the agent", async () => {
   const done = { text: "That is all" };
   const { run, steps } = await drive(
