@@ -3,6 +3,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FT, placeAt } from "../tests/support/repos.js";
 import { deliveredSuite } from "./delivered-suite.js";
+import { measureDrivers } from "./drivers.js";
 import { measureLongLists } from "./long-list.js";
 import { besideBaseline, newFolder, printHeading, row, timeWithPeak } from "./measure.js";
 import { measureModelServer } from "./model.js";
@@ -61,5 +62,6 @@ ratioRow("`ft status`, 10,000 judged rows", huge.status, 10);
 const counts = [small, large, huge].map(({ processes }) => processes);
 row("Git processes for 22, 1,000 and 10,000", counts.join(", "), "no growth", Math.max(...counts) === counts[0]);
 measureModelServer();
+measureDrivers();
 
 await measureLongLists();
