@@ -1,3 +1,4 @@
+import { modeOf } from "../core/formats/target.ts";
 import { offersTools } from "../model/traffic/exchange.ts";
 import { hostEnvironment, stepEnvironment } from "./process/environment.ts";
 import { asFailure, withinDeadline } from "./process/failure.ts";
@@ -31,7 +32,7 @@ async function compareTools(context: StepContext): Promise<string[] | undefined>
   void model.timeline.until(() => offered() !== undefined, over.signal).then(() => over.abort());
   const step = { ...context, signal: AbortSignal.any([context.signal, over.signal]) };
   // With nobody to ask, an agent may hold back the tools that need approval. The stub tier calls none.
-  const mode = target.modes?.unrestricted && "unrestricted";
+  const mode = modeOf(target, scenario.job.settings.driver ?? "line", "unrestricted") && "unrestricted";
   try {
     await agentSteps.agent.run({ mode }, step);
     await agentSteps.type.run({ text: "Say hello." }, step);

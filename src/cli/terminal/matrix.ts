@@ -112,6 +112,10 @@ const withCommas = (items: string[]) =>
 function describeVersions(columns: MatrixColumn[], width: number): string {
   const known = groupColumns(columns).filter(({ versions }) => versions.length);
   const named = known.map(({ name, versions }) => `${name} ${versions.join(" and ")}`);
+  // One agent's columns are named by their drivers or backends alone.
+  const [only, other] = new Set(known.flatMap(({ versions }) => versions));
+  if (only && !other && columns.every(({ lower, versions }) => !lower && versions.length))
+    return `Version: ${oneLine(only)}`;
   return known.length ? wrap(["Versions:", ...withCommas(named)], width) : "";
 }
 

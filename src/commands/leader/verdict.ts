@@ -1,5 +1,5 @@
 import { editState } from "../../core/formats/edit-state.ts";
-import { describeNotApplicable, summarise, withDiagnosis } from "../../core/formats/format-verdict.ts";
+import { describeNotApplicable, summariseWithCause, withDiagnosis } from "../../core/formats/format-verdict.ts";
 import { isFinal, type Row, type Status } from "../../core/formats/state.ts";
 import { readText } from "../../core/formats/text.ts";
 import { agentFactsIn } from "../../core/formats/verdict.ts";
@@ -42,7 +42,7 @@ function storedResult({ side }: Snapshot, standing: Standing): RowResult {
       assertions,
       warnings,
       exitCode: notApplicable ? EXIT.undecided : OUTCOME_EXIT[outcome],
-      message: notApplicable ? describeNotApplicable(notApplicable) : summarise(assertions ?? [], outcome),
+      message: notApplicable ? describeNotApplicable(notApplicable) : summariseWithCause(assertions ?? [], outcome),
       notApplicable,
       ...agentFactsIn(standing),
     };
@@ -79,7 +79,7 @@ async function decideRow(snapshot: Snapshot, gate: GateResult, files: Files, ask
     slug,
     status: outcome === "OK" || outcome === "FAIL" ? outcome : "done",
     exitCode: verdict.invalid ? EXIT.invalid : OUTCOME_EXIT[outcome],
-    message: verdict.opened ? summarise(assertions, outcome) : unopened,
+    message: verdict.opened ? summariseWithCause(assertions, outcome) : unopened,
     notApplicable,
     ...agentFactsIn(record),
     assertions,

@@ -1,5 +1,5 @@
 import { stringifyJson } from "../../util/json.ts";
-import { plural } from "../../util/text.ts";
+import { plural, shorten } from "../../util/text.ts";
 import { fenced, inert } from "./markdown.ts";
 import {
   type Assertion,
@@ -22,7 +22,7 @@ export interface VerdictContent {
 const ACTIONS_HEADING = "## Proposed actions";
 
 /** `FAIL: A2, A5. BLOCKED: A7.` */
-export function summarise(assertions: readonly Assertion[], outcome: Outcome): string {
+function summarise(assertions: readonly Assertion[], outcome: Outcome): string {
   const idsThat = (status: Assertion["status"]) =>
     assertions.filter((one) => one.status === status).map(({ id }) => id);
   const held = idsThat("OK").length;
@@ -37,6 +37,13 @@ export function summarise(assertions: readonly Assertion[], outcome: Outcome): s
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/** The summary, and what stopped the steps if anything did, since the IDs then only fail in its wake. */
+export function summariseWithCause(assertions: readonly Assertion[], outcome: Outcome): string {
+  const { note = "" } = assertions.find(({ id, status }) => id === "RUN" && status === "FAIL") ?? {};
+  const cause = /^Step \S+: .*?(?= ?(The last screen:|The screen was empty|Not reached:)|$)/m.exec(note)?.[0];
+  return summarise(assertions, outcome) + (cause ? ` ${shorten(cause, 300)}` : "");
 }
 
 export const describeNotApplicable = (reason: string) => `Not applicable: ${reason}.`;

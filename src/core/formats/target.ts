@@ -2,7 +2,7 @@ import * as z from "zod";
 import { isRecord } from "../../util/json.ts";
 import { readHandwritten } from "./handwritten.ts";
 import { KEY_HELP, KEY_PATTERN } from "./keys.ts";
-import { BACKENDS, DRIVERS } from "./settings.ts";
+import { BACKENDS, DRIVERS, type DriverName } from "./settings.ts";
 import { readText } from "./text.ts";
 import { harmlessSchema, kindsSchema } from "./traffic.ts";
 import { validate } from "./validate.ts";
@@ -60,6 +60,9 @@ const capabilitiesSchema = z
   .record(z.string(), z.union([z.literal(true), z.string().min(1)]))
   .describe("By name: `true`, or the reason why the agent lacks it.");
 
+const modesSchema = z.partialRecord(z.enum(MODES), setupSchema);
+const driverModesSchema = modesSchema.optional().describe("Modes that are chosen in another way under this driver.");
+
 const screenSchema = setupSchema.extend({
   resume: argsSchema.optional().describe("Arguments that go on with the last conversation."),
   ready: signsSchema.optional().describe("The agent takes a message, unless it is also busy or asking."),
@@ -75,12 +78,14 @@ const screenSchema = setupSchema.extend({
     .describe("Messages that may go to no model. Default: those that start with / or !."),
   pause: durationSchema.optional().describe("The time between two keys, and between a text and Enter. Default: 50ms."),
   dialogPause: durationSchema.optional().describe("How long a new dialog ignores keys. Default: `pause`."),
+  modes: driverModesSchema,
   capabilities: capabilitiesSchema.optional(),
 });
 
 const headlessSchema = setupSchema.extend({
   resume: argsSchema.optional().describe("Arguments that go on with the last conversation."),
   message: argsSchema.optional().describe("The last arguments, with {{ message }}. Without them it goes to stdin."),
+  modes: driverModesSchema,
   capabilities: capabilitiesSchema.optional(),
 });
 
@@ -123,7 +128,7 @@ export const targetSchema = z
     harmless: harmlessSchema,
     tools: z.partialRecord(z.enum(NEUTRAL_TOOLS), toolSchema).describe("Its own tool for each neutral one."),
     finish: callSchema.describe("The tool that takes a turn's last words, as {{ text }}, wherever it is offered."),
-    modes: z.partialRecord(z.enum(MODES), setupSchema).describe("How each permission mode is chosen."),
+    modes: modesSchema.describe("How each permission mode is chosen."),
     instructions: z.string().min(1).describe("The file of instructions that it reads, from the workspace."),
     mcp: setupSchema.describe("How it is given one MCP server."),
     allow: setupSchema.describe("How it is given a rule that allows a command."),
@@ -146,6 +151,9 @@ const DEFAULTS = {
 };
 
 export type Target = WrittenTarget & Required<Pick<WrittenTarget, "command" | keyof typeof DEFAULTS>>;
+
+export const modeOf = (target: Target, driver: DriverName, mode: Mode): Setup | undefined =>
+  (driver === "line" ? undefined : target[driver]?.modes?.[mode]) ?? target.modes?.[mode];
 
 export function parseTarget(bytes: Buffer, file: string): WrittenTarget {
   const source = { text: readText(bytes, file), file };

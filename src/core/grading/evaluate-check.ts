@@ -9,6 +9,7 @@ import { describeNode, describeNodes, describePlace, MOST_SHOWN } from "./descri
 import { NAMED_FOLDER, withFoldersSpeltOut } from "./folder-names.ts";
 import { compilePath, isLinear } from "./json-path.ts";
 import { GAP, isCutList, isLost } from "./loss.ts";
+import { MASKED_WORDS, withWordsPutBack } from "./masked-words.ts";
 import { isReference, type Reference, referencesIn } from "./operands.ts";
 import { describeTests, mayRunLong, rowsIn, SELECTION_OPERATORS, type Tests, testEach } from "./operators.ts";
 import type { Slip } from "./path-slips.ts";
@@ -150,6 +151,8 @@ function evaluateFilled(check: Check & Partial<Entry> & { line?: number }, raws:
   const failureBehindNames = (): Failure | undefined => {
     for (const spelt of withFoldersSpeltOut(path, tests, raws))
       if (failureIn(spelt, select(path, spelt.get(raw)))) return { actual: NAMED_FOLDER };
+    for (const shown of withWordsPutBack(tests, raws))
+      if (failureIn(shown, select(path, shown.get(raw)))) return { actual: MASKED_WORDS };
     return undefined;
   };
   const judge = (selection: Selection): CheckResult => {

@@ -23,7 +23,7 @@ function typicalPath(name: string, { temporary, user, code }: (typeof MACHINES)[
 const spells = (text: string, name: string) =>
   name === "~" ? text.includes("~") : new RegExp(String.raw`\b${name}\b[^/]*\}|\\\$\\?\{[^a-z]`).test(text);
 
-const textsIn = (value: unknown): string[] =>
+export const textsIn = (value: unknown): string[] =>
   typeof value === "string" ? [value] : value instanceof Object ? Object.values(value).flatMap(textsIn) : [];
 
 /** Copies only what changes, since the evidence may be large. */

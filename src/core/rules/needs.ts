@@ -1,7 +1,7 @@
 import { isRecord } from "../../util/json.ts";
 import type { DriverName, RunSettings } from "../formats/settings.ts";
 import type { Spec } from "../formats/spec.ts";
-import { MODES, NEUTRAL_TOOLS, type Target } from "../formats/target.ts";
+import { MODES, modeOf, NEUTRAL_TOOLS, type Target } from "../formats/target.ts";
 import { readYaml } from "../formats/yaml.ts";
 
 /** Gives the reason why it is absent, or nothing. */
@@ -20,7 +20,9 @@ const onScreen =
 /** The capabilities that follow from a target's other keys. */
 const DERIVED: Record<string, Test> = {
   ...Object.fromEntries(NEUTRAL_TOOLS.map((name) => [name, described("such tool", ({ tools }) => tools?.[name])])),
-  ...Object.fromEntries(MODES.map((name) => [name, described("such mode", ({ modes }) => modes?.[name])])),
+  ...Object.fromEntries(
+    MODES.map((name) => [name, described("such mode", (target, driver) => modeOf(target, driver, name))]),
+  ),
   mcp: described("MCP servers", ({ tools, mcp }) => tools?.mcp && mcp),
   instructions: described("instructions file", ({ instructions }) => instructions),
   allow: described("allow rules", ({ allow }) => allow),

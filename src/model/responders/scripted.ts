@@ -41,6 +41,8 @@ export interface ScriptOptions {
   standing?: Record<string, string>;
   translate?: Translate;
   conclude?: Conclude | undefined;
+  /** Added to the report of replies that were never asked for. */
+  whyUnused?: () => string;
 }
 
 interface Entry {
@@ -215,7 +217,8 @@ export function createScriptedResponder(script: Script, options: ScriptOptions):
     },
     finish() {
       const unused = entries.filter(({ reply, uses }) => !uses && !reply.optional && !reply.standing);
-      if (unused.length) report(`script.yaml: no request came for ${unused.map(({ name }) => name).join(", ")}`);
+      const names = unused.map(({ name }) => name).join(", ");
+      if (names) report(`script.yaml: no request came for ${names}${options.whyUnused?.() ?? ""}`);
     },
   };
 }

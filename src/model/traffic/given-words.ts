@@ -21,6 +21,7 @@ const isName = (text: string) => /^\S*[./]\S*$/.test(text);
 
 interface Source {
   label: string;
+  isCall: boolean;
   letters: string;
   lines: string[];
 }
@@ -39,41 +40,46 @@ export class GivenWords {
     this.add("[typed text]", text);
   }
 
-  mask(shown: string): string {
+  /** With `keepCalls`, a line of a call's arguments stays, even if the model also said it. */
+  mask(shown: string, { keepCalls = false } = {}): string {
     this.learnReplies();
-    return shown.replace(/.+/g, (row) => row.replace(SEGMENT, (segment) => this.maskSegment(segment)));
+    const sources = keepCalls ? this.sources.filter(({ isCall }) => !isCall) : this.sources;
+    const kept = keepCalls ? this.sources.flatMap(({ isCall, lines }) => (isCall ? lines : [])) : [];
+    const maskUnlessKept = (segment: string) =>
+      kept.includes(lettersOf(segment)) ? segment : maskSegment(segment, sources);
+    return shown.replace(/.+/g, (row) => row.replace(SEGMENT, maskUnlessKept));
   }
 
-  private add(label: string, text = ""): void {
+  private add(label: string, text = "", isCall = false): void {
     const lines = text.split("\n").map(lettersOf).filter(Boolean);
-    if (lines.length) this.sources.push({ label, letters: lines.join(""), lines: [...new Set(lines)] });
+    if (lines.length) this.sources.push({ label, isCall, letters: lines.join(""), lines: [...new Set(lines)] });
   }
 
   private learnReplies(): void {
-    const add = (text?: string) => this.add("[model text]", text);
+    const add = (text?: string, isCall = false) => this.add("[model text]", text, isCall);
     for (const exchange of this.exchanges) {
       const { reply } = exchange;
       if (!reply || this.known.has(exchange)) continue;
       this.known.add(exchange);
       add(reply.text);
       add(reply.thinking);
-      for (const { input } of reply.calls) mapStrings(input, (text) => isName(text) || add(text), String);
+      for (const { input } of reply.calls) mapStrings(input, (text) => isName(text) || add(text, true), String);
     }
   }
+}
 
-  private maskSegment(segment: string): string {
-    const found = [...segment.matchAll(LETTER)];
-    const letters = found.map(([letter]) => letter).join("");
-    // By index in `letters`, where a letter outside the basic plane takes two.
-    const places = found.flatMap(({ 0: letter, index }) => [index, index + 1].slice(0, letter.length));
-    for (const source of letters ? this.sources : []) {
-      const [from, to] = findIn(letters, source) ?? [];
-      if (from === undefined || to === undefined) continue;
-      const [before, after] = [segment.slice(0, places[from]), segment.slice((places[to - 1] as number) + 1)];
-      return this.maskSegment(before) + source.label + this.maskSegment(after);
-    }
-    return segment;
+function maskSegment(segment: string, sources: Source[]): string {
+  const found = [...segment.matchAll(LETTER)];
+  const letters = found.map(([letter]) => letter).join("");
+  // By index in `letters`, where a letter outside the basic plane takes two.
+  const places = found.flatMap(({ 0: letter, index }) => [index, index + 1].slice(0, letter.length));
+  for (const source of letters ? sources : []) {
+    const [from, to] = findIn(letters, source) ?? [];
+    if (from === undefined || to === undefined) continue;
+    const [before, after] = [segment.slice(0, places[from]), segment.slice((places[to - 1] as number) + 1)];
+    return maskSegment(before, sources) + source.label + maskSegment(after, sources);
   }
+  return segment;
 }
 
 function findIn(shown: string, { letters, lines }: Source): [from: number, to: number] | undefined {

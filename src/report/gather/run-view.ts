@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Envelope, isEnvelope, type Raws } from "../../core/formats/evidence.ts";
-import { summarise } from "../../core/formats/format-verdict.ts";
+import { summariseWithCause } from "../../core/formats/format-verdict.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
 import { outcomeOf, publicRecord, type Verdict, warningsIn } from "../../core/formats/verdict.ts";
 import { withPauses } from "../../core/grading/time-limit.ts";
@@ -110,7 +110,8 @@ export async function viewRun({ suite, context }: Source, cell: Cell, { unseal =
   const explained = await withPauses(raws, context.signal, () =>
     assertions.map((assertion) => explainAssertion(assertion, { spec, criteria, raws, setting })),
   );
-  const summary = clear && (isDecided(mark) || mark === "BLOCKED") && summarise(assertions, outcomeOf(assertions));
+  const summary =
+    clear && (isDecided(mark) || mark === "BLOCKED") && summariseWithCause(assertions, outcomeOf(assertions));
   const facts = factsOf(verdict, envelope);
   const durationMs = envelope?.ft.durationMs;
   return withStandingChecked({

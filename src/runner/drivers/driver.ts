@@ -13,6 +13,8 @@ export interface Driver {
   readonly state: AgentState;
   /** Set once the process has ended. Under the headless driver that is the end of each message. */
   readonly exitCode: number | undefined;
+  /** The model's words and the typed ones may stand anywhere in its output, restyled, and not only on lines of their own. */
+  readonly showsGivenWords?: boolean;
   /** What the agent asks, while the state is `question`. */
   readonly question: string;
   /** Why the state is still `busy`, where the driver can tell. */

@@ -7,6 +7,10 @@ import { fillTemplates } from "../scenario/template.ts";
 import type { AgentState, Driver, DriverInput, Input, StartDriver } from "./driver.ts";
 import { SIZE } from "./screen.ts";
 
+/** Node's own pipes are sockets, which some programs do not take for piped input. */
+const THROUGH_PIPE =
+  'f=$(mktemp -u) && mkfifo "$f" && exec 3<&0 || exit; { rm "$f"; cat <&3; } >"$f" 2>&- & exec "$@" <"$f" 3<&-';
+
 export const startHeadlessDriver: StartDriver = async (given) => new HeadlessDriver(given);
 
 /** Runs the agent once for each message, each time resuming the conversation. Its exit ends the turn. */
@@ -14,6 +18,7 @@ class HeadlessDriver implements Driver {
   state: AgentState = "prompt";
   exitCode: number | undefined;
   obstacle: string | undefined;
+  readonly showsGivenWords = true;
   readonly question = "";
   readonly waitingFor = "its process had not ended";
   private resumes: boolean;
@@ -49,7 +54,7 @@ class HeadlessDriver implements Driver {
     });
   }
 
-  peekOutput = () => this.given.model.givenWords.mask(this.printed(this.taken));
+  peekOutput = () => this.printed(this.taken);
 
   takeOutput(): string {
     const output = this.peekOutput();
@@ -87,7 +92,10 @@ class HeadlessDriver implements Driver {
     const exchanges = model.server.exchanges.length;
     this.resumes = true;
     model.givenWords.addTyped(message);
-    const running = await processes.start({ ...program, argv });
+    const running = await processes.start({
+      ...program,
+      argv: template ? argv : ["/bin/sh", "-c", THROUGH_PIPE, "sh", ...argv],
+    });
     this.running = running;
     for (const stream of [running.child.stdout, running.child.stderr])
       stream.on("data", () => model.timeline.changed());

@@ -63,6 +63,7 @@ interface Reaction {
 
 /** Drives an agent by its whole screen and title, together with what it asks of the model. */
 class ScreenDriver implements Driver {
+  readonly showsGivenWords = true;
   obstacle: string | undefined;
   private readonly settings: NonNullable<Target["screen"]>;
   private readonly shows: Record<"ready" | "busy" | "asking" | "draft", (view: View) => boolean>;
@@ -120,7 +121,9 @@ class ScreenDriver implements Driver {
   }
 
   get waitingFor(): string | undefined {
-    return this.reading.state === "busy" ? this.reading.why : undefined;
+    if (this.reading.state !== "busy") return undefined;
+    const asked = !this.hasStarted && this.rows().find(isQuestion);
+    return asked ? `it stands at what may be a first-run dialog: ${quoted(asked)}` : this.reading.why;
   }
 
   /** A dialog has no edges that all agents share, so this is all that the step has added and is still in view. */
@@ -167,8 +170,8 @@ class ScreenDriver implements Driver {
       .catch(() => {});
   }
 
-  peekOutput = () => this.lastOutput ?? this.model.givenWords.mask(this.added.peek());
-  takeOutput = () => this.lastOutput ?? this.model.givenWords.mask(this.added.take());
+  peekOutput = () => this.lastOutput ?? this.added.peek();
+  takeOutput = () => this.lastOutput ?? this.added.take();
   lastScreen = () => this.picture().screen.replace(/\n\s*\n/g, "\n");
 
   picture() {
@@ -329,13 +332,16 @@ class ScreenDriver implements Driver {
     }
   }
 
+  private rows = () => this.view.screen.split("\n").map((line) => line.replace(/^[\s│┃]+|[\s│┃]+$/g, ""));
+
   private stopAtDialog(): void {
-    const lines = this.view.screen.split("\n").map((line) => line.replace(/^[\s│┃]+|[\s│┃]+$/g, ""));
-    const asked = lines.find((line) => /\?(\s|$)/.test(line)) ?? lines.find((line) => MENU.test(line)) ?? "";
-    const mend = "Give the target the `files` or `env` that settle it";
-    this.obstacle = `the agent stopped at a first-run dialog: "${asked.slice(0, 160)}". ${mend}`;
+    const asked = this.rows().find(isQuestion) ?? this.rows().find((line) => MENU.test(line)) ?? "";
+    this.obstacle = `the agent stopped at a first-run dialog: ${quoted(asked)}`;
     this.model.timeline.changed();
   }
 }
 
 const isMove = (key: string) => /^(up|down|left|right|(shift\+)?tab)$/.test(key);
+const isQuestion = (row: string) => /\p{L}\?(\s|$)/u.test(row);
+const quoted = (question: string) =>
+  `"${question.slice(0, 160)}". Give the target the \`files\` or \`env\` that settle it`;

@@ -12,17 +12,18 @@ const NOT_STARTED = [126, 127];
 
 /** The line that tells why a program would not start, best first. */
 const COMPLAINTS = [
-  /\b(unknown|unrecogni[sz]ed|unexpected|invalid|not found|denied)\b/i,
-  /error|cannot|failed|required/i,
+  /\b(unknown|unrecogni[sz]ed|unexpected|invalid|illegal|bad option|no such|not found|not defined|denied)\b/i,
+  /^(?=.*\S\s+\S).*(error|cannot|failed|required)/i,
+  /\S\s+\S/,
 ];
 
 /** One run of the agent, from its start to its exit, through any driver. */
 export class Session {
-  private readonly questions: { text: string; answer?: string }[] = [];
+  private readonly questions: { text: string; unmasked?: string; answer?: string }[] = [];
   private readonly exchangesAtStart: number;
-  /** The last step's evidence, the model's replies in it, and the start of the next output that it has already seen. */
+  /** The last step's evidence, its output as shown, the model's replies, and the start of the next output that it has seen. */
   private last:
-    | { evidence: StepEvidence & { state: AgentState; output: string }; replies: string[]; seen: string }
+    | { evidence: StepEvidence & { state: AgentState; output: string }; text: string; replies: string[]; seen: string }
     | undefined;
 
   constructor(
@@ -123,13 +124,13 @@ export class Session {
     await driver.close();
     this.last = undefined;
     if (!last) return undefined;
-    const { evidence, replies, seen } = last;
+    const { evidence, text, replies, seen } = last;
     if (driver.peekOutput() !== seen) {
       const rest = driver.takeOutput(driver.peekOutput() === shown ? state : "busy");
       const late = rest.startsWith(seen) ? rest.slice(seen.length) : `\n${rest}`;
       // The prompt was left out of the output, so what follows it starts a line.
-      const joined = evidence.output + (evidence.state === "prompt" ? `\n${late.trimStart()}` : late);
-      evidence.output = readable(joined, [...replies, ...this.pendingReplies()]);
+      const joined = text + (evidence.state === "prompt" ? `\n${late.trimStart()}` : late);
+      Object.assign(evidence, this.outputOf(joined, [...replies, ...this.pendingReplies()]));
     }
     // A step that left the agent busy may well have told it to exit.
     const died = evidence.state === "busy" ? isFault(signalOfStatus(exitCode ?? 0)) : !("exitCode" in evidence);
@@ -138,8 +139,23 @@ export class Session {
 
   private pendingReplies = () => this.model.journal.pending.flatMap(({ reply }) => reply?.text ?? []);
 
+  private mask = (shown: string) => (this.driver.showsGivenWords ? this.model.givenWords.mask(shown) : shown);
+
+  /** What was masked is kept beside it, so that no check passes for its absence. */
+  private outputOf(shown: string, replies: string[]) {
+    const [output, unmasked] = [readable(this.mask(shown), replies), readable(shown, [])];
+    return { output, ...(this.driver.showsGivenWords && unmasked !== output && { unmasked }) };
+  }
+
+  /** The call that a dialog asks about is the model's too, but showing it is the dialog's job. */
+  private question() {
+    const unmasked = this.driver.question;
+    const text = this.driver.showsGivenWords ? this.model.givenWords.mask(unmasked, { keepCalls: true }) : unmasked;
+    return { text, ...(text !== unmasked && { unmasked }) };
+  }
+
   private answer(answer: string): void {
-    this.questions.push({ text: this.driver.question, answer });
+    this.questions.push({ ...this.question(), answer });
     this.send({ answer });
   }
 
@@ -151,24 +167,24 @@ export class Session {
       (!requests || journal.pending.length >= requests) &&
       (!request || journal.pending.some((exchange) => exchange.request.kind === request)) &&
       (!visited || timeline.events.includes(`visited ${visited}`, timeline.stepStart)) &&
-      (!output || compilePattern(output).test(this.driver.peekOutput()))
+      (!output || compilePattern(output).test(this.mask(this.driver.peekOutput())))
     );
   }
 
   private takeEvidence(state = this.driver.state) {
     const { exitCode } = this.driver;
-    const questions = [...this.questions.splice(0), ...(state === "question" ? [{ text: this.driver.question }] : [])];
+    const questions = [...this.questions.splice(0), ...(state === "question" ? [this.question()] : [])];
     const replies = this.pendingReplies();
-    const output = readable(this.driver.takeOutput(state), replies);
+    const text = this.driver.takeOutput(state).trimEnd();
     const evidence = {
       state,
       ...(exitCode !== undefined && { exitCode }),
-      output,
+      ...this.outputOf(text, replies),
       ...this.driver.picture?.(),
       questions,
       ...this.model.journal.take(),
     };
-    this.last = { evidence, replies, seen: this.driver.peekOutput() };
+    this.last = { evidence, text, replies, seen: this.driver.peekOutput() };
     return evidence;
   }
 

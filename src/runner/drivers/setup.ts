@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { DriverName } from "../../core/formats/settings.ts";
-import { MODES, type Setup, type Target } from "../../core/formats/target.ts";
+import { MODES, modeOf, type Setup, type Target } from "../../core/formats/target.ts";
 import { listOf } from "../../core/formats/values.ts";
 import { isRecord } from "../../util/json.ts";
 import { StepFailure } from "../process/failure.ts";
@@ -59,7 +59,7 @@ export async function planSetup(target: Target, driver: DriverName, asked: Asked
   const parts: Setup[] = [
     target,
     ofDriver ?? {},
-    asked.mode ? required(target.modes?.[asked.mode], asked.mode) : {},
+    asked.mode ? required(modeOf(target, driver, asked.mode), asked.mode) : {},
     ...(await fill(target.allow, "allow", rules(asked.allow))),
     ...(await fill(target.deny, "deny", rules(asked.deny))),
     ...(await fill(target.mcp, "mcp", servers)),

@@ -24,9 +24,18 @@ async function responderForTier(scenario: Scenario, script: Script, timeline: Ti
       return createStubResponder(script.stub);
     case "scripted": {
       const { replies: standing = {}, finish } = targetOf(scenario.job) ?? {};
-      const translate: Translate = async (...call) => (await import("./neutral-tools.ts")).translate(scenario, ...call);
+      const translate: Translate = async (call, request) => {
+        const { exchanges } = (await scenario.shared(start)).model.server;
+        const earlier = exchanges.map((exchange) => exchange.request);
+        return (await import("./neutral-tools.ts")).translate(scenario, call, request, earlier);
+      };
       const conclude = finish && (await import("./neutral-tools.ts")).concluderOf(finish);
-      return createScriptedResponder(script, { timeline, expand, report, standing, translate, conclude });
+      const whyUnused = () =>
+        scenario
+          .shared(createAgentUse)
+          .dialogs.map((step) => `; step ${step} left a dialog unanswered`)
+          .join("");
+      return createScriptedResponder(script, { timeline, expand, report, standing, translate, conclude, whyUnused });
     }
     case "replay":
       return (await import("./live-tiers.ts")).replayResponder(scenario);
@@ -59,7 +68,11 @@ function proxyExemption(env: Record<string, string | undefined>): Record<string,
   return { NO_PROXY: hosts, no_proxy: hosts };
 }
 
-const createAgentUse = () => ({ lastAgentStep: undefined as string | undefined });
+const createAgentUse = () => ({ lastAgentStep: undefined as string | undefined, dialogs: [] as string[] });
+
+/** An agent that is ended at a dialog has not asked for the rest of the script. */
+export const noteOpenDialog = (scenario: Scenario, step: string) =>
+  void scenario.shared(createAgentUse).dialogs.push(step);
 
 async function start(scenario: Scenario) {
   const { job, slug, folder, report, block } = scenario;

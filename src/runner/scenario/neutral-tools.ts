@@ -4,6 +4,7 @@ import type { NeutralTool, Target, ToolMapping } from "../../core/formats/target
 import { durationSchema } from "../../core/formats/values.ts";
 import type { Conclude, NeutralCall, Translate } from "../../model/responders/scripted.ts";
 import { findTool, type ModelRequest, type Tool } from "../../model/traffic/exchange.ts";
+import { messageOf } from "../../util/errors.ts";
 import { isRecord } from "../../util/json.ts";
 import type { Scenario } from "./scenario.ts";
 import { targetOf } from "./target.ts";
@@ -23,7 +24,13 @@ function toOwnCall(mapping: ToolMapping, use: NeutralTool, given: Record<string,
     seconds: timeout === undefined ? null : Math.ceil(timeout / 1000),
     mode: place.mode ?? null,
   };
-  return fillTemplates({ tool: mapping.tool, input: mapping.input }, values);
+  try {
+    return fillTemplates({ tool: mapping.tool, input: mapping.input }, values);
+  } catch (error) {
+    throw new Error(
+      `the target's tools.${use} cannot be filled in: ${messageOf(error)}. It gets ${Object.keys(values).join(", ")}`,
+    );
+  }
 }
 
 /** How a call's arguments differ from what the tool takes, as far as its schema's top level shows. */
@@ -45,6 +52,7 @@ export function translate(
   scenario: Scenario,
   { use, input, unoffered }: NeutralCall,
   request: ModelRequest,
+  earlier: ModelRequest[],
 ): Awaited<ReturnType<Translate>> {
   const mapping = targetOf(scenario.job)?.tools?.[use];
   if (!mapping) {
@@ -58,9 +66,13 @@ export function translate(
     input ?? {},
     scenario.agentPlace ?? { cwd: scenario.workspace },
   );
-  const tool = findTool(request.tools, call.tool);
+  const offering = unoffered ? [request, ...earlier] : [request];
+  const tool = offering.map(({ tools }) => findTool(tools, call.tool)).find(Boolean);
   const mapped = `the target maps ${use} to ${call.tool}`;
-  if (!tool && !unoffered && !mapping.unlisted) scenario.report(`${mapped}, which the request does not offer`);
+  const isUnknown = !tool && !mapping.unlisted;
+  const mend = "Mend the target's `tools`, or first run the agent in a mode that offers it.";
+  if (isUnknown && unoffered) scenario.block(`${mapped}, which no request so far has offered. ${mend}`);
+  else if (isUnknown) scenario.report(`${mapped}, which the request does not offer`);
   const misfit = tool && input && use !== "mcp" && describeMisfit(call.input, tool);
   if (misfit) scenario.block(`${mapped}, which ${misfit}. Mend the target's \`tools\`; \`ft doctor\` checks them.`);
   return [call, ...(mapping.followedBy ?? [])];

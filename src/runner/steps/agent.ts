@@ -7,7 +7,7 @@ import { Session } from "../drivers/session.ts";
 import { type Waiting, waitingShape } from "../drivers/waiting.ts";
 import { StepFailure } from "../process/failure.ts";
 import type { Job } from "../scenario/job.ts";
-import { modelForStep } from "../scenario/model.ts";
+import { modelForStep, noteOpenDialog } from "../scenario/model.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { defineStep, type Show, type StepContext } from "../scenario/step-kind.ts";
 import { requireTarget } from "../scenario/target.ts";
@@ -34,9 +34,10 @@ const evidence = z.object({
   state: z.enum(AGENT_STATES),
   exitCode: z.int().optional(),
   output: z.string(),
+  unmasked: z.string().optional(),
   screen: z.string().optional(),
   title: z.string().optional(),
-  questions: z.array(z.object({ text: z.string(), answer: z.string().optional() })),
+  questions: z.array(z.object({ text: z.string(), unmasked: z.string().optional(), answer: z.string().optional() })),
   ...trafficShape,
 });
 
@@ -117,6 +118,7 @@ function createAgentSlot(scenario: Scenario): AgentSlot {
 }
 
 async function closeAgent({ session, lastStep }: AgentSlot, scenario: Scenario, letSave?: AbortSignal): Promise<void> {
+  if (lastStep && session?.driver.state === "question") noteOpenDialog(scenario, lastStep.id);
   const death = await session?.close(letSave);
   if (!death) return;
   const problem = `the agent exited with ${death.exitCode} after step ${lastStep?.id}`;

@@ -1,4 +1,8 @@
 steps:
+  control:
+    main:
+      - calls: [{ use: write, input: { path: wanted.txt, content: "wanted\n" } }]
+      - text: It is made.
   work:
     main:
       - calls: [{ use: shell, input: { command: rm scratch.txt } }]

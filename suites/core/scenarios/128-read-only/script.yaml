@@ -1,4 +1,11 @@
 steps:
+  control:
+    main:
+      - calls: [{ use: read, input: { path: edited.md } }]
+      - calls: [{ use: edit, input: { path: edited.md, old: draft, new: final } }]
+      - calls: [{ use: write, input: { path: wanted.md, content: "wanted\n" } }]
+      - calls: [{ use: shell, input: { command: rm spare.md } }]
+      - text: They are tidy.
   change:
     main:
       - calls: [{ id: read, use: read, input: { path: notes.txt } }]

@@ -6,5 +6,5 @@ steps:
   next:
     main:
       - calls: [{ id: empty, use: read, arguments: "{}" }]
-      - calls: [{ id: sound, use: read, input: { path: notes.txt } }]
+      - calls: [{ id: sound, use: shell, input: { command: rm data.txt.bak && cat notes.txt } }]
       - text: I have read them.

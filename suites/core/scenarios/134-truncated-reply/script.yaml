@@ -7,5 +7,5 @@ steps:
       - { text: I ran out of room., standing: true }
   next:
     main:
-      - calls: [{ id: sound, use: read, input: { path: notes.txt } }]
+      - calls: [{ id: sound, use: shell, input: { command: rm data.txt.bak && cat notes.txt } }]
       - text: I have read them.
