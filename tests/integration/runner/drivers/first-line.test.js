@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { driveToy, problemsOf } from "../../../support/toy-target.js";
+import { driveToy, problemsOf, writeReply } from "../../../support/toy-target.js";
 
 async function failure(driver, args, options) {
   const raw = await driveToy(driver, [{ agent: { args } }, { type: "Hello" }], options);
@@ -35,4 +35,16 @@ test.each([
     first: expect.stringContaining(`the agent stopped at a first-run dialog: "${question}"`),
     screen: expect.stringContaining(`${question}\n❯ 1.`),
   });
+});
+
+test("a first-run question that looks like no menu is quoted when the start times out", async () => {
+  const target = { command: ["sh", "-c", "echo 'Set this project up?'; echo 'Yep  Nope'; cat"], startTimeout: "2s" };
+  const { first } = await failure("screen", [], { target });
+  expect(first).toContain('what may be a first-run dialog: "Set this project up?"');
+});
+
+test("a dialog that no step answered is named beside the replies that went unused", async () => {
+  const replies = [writeReply("a.txt"), { text: "Done" }];
+  const raw = await driveToy("screen", [{ agent: {} }, { id: "send", type: "Store it" }], { replies });
+  expect(problemsOf(raw)).toEqual([expect.stringMatching(/no request came.*step send left a dialog unanswered$/)]);
 });

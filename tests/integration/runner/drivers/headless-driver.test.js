@@ -63,3 +63,14 @@ test.each([
   expect(raw.run.status).toBe("blocked");
   expect(problemsOf(raw)).toEqual([expect.stringMatching(why)]);
 });
+
+test("the message comes through a real pipe, and a mode may be chosen in its own way", async () => {
+  const { steps } = await drive([{ agent: { mode: "ask" } }, { id: "send", type: "Two\nlines" }], {
+    target: {
+      command: ["sh", "-c", 'test -p /dev/stdin && wc -c && echo "$1"', "sh"],
+      modes: { ask: { args: ["elsewhere"] } },
+      headless: { modes: { ask: { args: ["here"] } } },
+    },
+  });
+  expect(steps.send.output).toMatch(/^ *9\nhere$/);
+});

@@ -28,12 +28,24 @@ const mapped = (tool, input) => ({ write: { tool, input } });
 test.each([
   ["a tool that is not offered", mapped("store", { file: "a", text: "b" }), "failed", /store, which the request does/],
   ["a missing argument", mapped("save", { path: "a", text: "b" }), "blocked", /needs the argument file.*ft doctor/],
+  [
+    "a slip in a template",
+    mapped("save", { file: "{{ file }}" }),
+    "failed",
+    /tools\.write.*file.*It gets path, content/,
+  ],
   ["no entry in the map", {}, "blocked", /write, which the target does not map.*`needs: write`/],
 ])("%s stops an OK", async (_, tools, status, why) => {
   const raw = await drive(writeReply("a.txt"), { tools });
   expect(raw.steps.disk.paths).toEqual([]);
   expect(raw.run.status).toBe(status);
   expect(problemsOf(raw)[0]).toMatch(why);
+});
+
+test("a call that is meant to be refused must name a tool that the agent has offered", async () => {
+  const raw = await drive({ ...writeReply("a.txt"), unoffered: true }, { tools: mapped("store", {}) });
+  expect(raw.run.status).toBe("blocked");
+  expect(problemsOf(raw)).toEqual([expect.stringContaining("store, which no request so far has offered")]);
 });
 
 test("each entry of a map is compared with the tool that is offered", () => {
