@@ -68,6 +68,14 @@
   file: tools/files.ts
   find: if (others.length === 0) return
   replace: return
+- name: ambiguous-edit-claims-success
+  kind: files
+  likely: [106]
+  file: tools/files.ts
+  find: const { start, end, normalized } = locate(text, old_string, file_path);
+  replace: >-
+    if (positionsOf(old_string, text).length > 1) return `Successfully edited ${file_path}`;
+    const { start, end, normalized } = locate(text, old_string, file_path);
 - name: edit-without-match-appends
   kind: files
   likely: [105]
@@ -90,7 +98,7 @@
   replace: const text = bytes.toString("latin1");
 - name: read-drops-last-line
   kind: files
-  likely: [101, 102]
+  likely: [102]
   file: tools/files.ts
   find: numbered(text.split("\n"));
   replace: numbered(text.split("\n").slice(0, -1));
@@ -228,7 +236,7 @@
   replace: if (refusal) return refusal; this.baseMode = "bypassPermissions";
 - name: approval-covers-later-writes
   kind: permission
-  likely: [121, 122, 123]
+  likely: [123]
   file: permissions/permissions.ts
   find: if (refusal) return refusal;
   replace: if (refusal) return refusal; if (action.effect === "write") this.baseMode = "acceptEdits";
@@ -258,13 +266,13 @@
   replace: plain?.commands.some((command)
 - name: allow-covers-substitution
   kind: permission
-  likely: [126]
+  likely: [127]
   file: permissions/shell.ts
   find: if (EXPANSION.test(line)) return undefined;
   replace: ""
 - name: allow-covers-second-line
   kind: permission
-  likely: [126]
+  likely: [127]
   file: permissions/shell.ts
   find: line.replaceAll("\n", " ; ")
   replace: line
@@ -320,7 +328,7 @@
   replace: "content: results.slice(0, 1) }"
 - name: changes-run-side-by-side
   kind: conversation
-  likely: [103, 131]
+  likely: [103]
   file: core/calls.ts
   find: Promise.all([this.#released, ...this.outcomes])
   replace: this.#released
