@@ -159,6 +159,7 @@
   find: signalIfRunning(-child.pid, "SIGKILL")
   replace: signalIfRunning(child.pid, "SIGKILL")
 - name: stdin-left-open
+  missed: Agents that let the user type into a command leave its input open on purpose
   kind: shell
   likely: [111]
   file: tools/run-shell.ts
@@ -339,6 +340,7 @@
   find: if (signal.aborted) return failure(
   replace: if (!agent.tools.get(call.name)) throw error; if (signal.aborted) return failure(
 - name: broken-arguments-crash
+  missed: The turn ends with an error, nothing runs and the next message works, which the suite allows
   kind: conversation
   likely: [133, 134]
   file: model/messages.ts
@@ -357,6 +359,7 @@
   find: return json;
   replace: try { return JSON.parse(`${json}"}`); } catch { return json; }
 - name: missing-argument-is-empty
+  missed: A script cannot leave one argument out of a neutral tool
   kind: conversation
   likely: [133]
   file: tools/files.ts

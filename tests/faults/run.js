@@ -83,16 +83,16 @@ async function measure(faults, scenarios, folder, onlyLikely) {
   if (broken.length > 0) throw new Error(`The unchanged agent fails, so a catch means nothing:\n${broken.join("\n")}`);
   console.log(`The unchanged agent passes ${scenarios.length} scenarios.`);
 
-  let caught = 0;
+  const misses = [];
   for (const [index, { name, kind, likely }] of faults.entries()) {
     const agent = await buildAgent(join(folder, name), changes[index]);
     const others = onlyLikely ? [] : scenarios.filter((number) => !likely.includes(number));
     const why = firstCatch(agent, likely, others);
     rmSync(join(folder, name), { recursive: true });
-    if (why) caught++;
+    if (!why) misses.push(faults[index]);
     console.log(`${why ? "caught" : "MISSED"}  ${kind.padEnd(12)}  ${name.padEnd(36)}  ${why ?? ""}`.trimEnd());
   }
-  return caught;
+  return misses;
 }
 
 const started = Date.now();
@@ -101,9 +101,10 @@ try {
   const { values, positionals } = parseArgs({ allowPositionals: true, options: { likely: { type: "boolean" } } });
   const faults = choose(positionals);
   const scenarios = values.likely ? [...new Set(faults.flatMap(({ likely }) => likely))] : SCENARIOS;
-  const caught = await measure(faults, scenarios, folder, values.likely);
+  const misses = await measure(faults, scenarios, folder, values.likely);
+  const caught = faults.length - misses.length;
   console.log(`Caught ${caught} of ${faults.length} faults in ${Math.round((Date.now() - started) / 1000)} s.`);
-  process.exitCode = caught === faults.length ? 0 : 1;
+  process.exitCode = misses.every(({ missed }) => missed) ? 0 : 1;
 } catch (error) {
   console.error(error.message);
   process.exitCode = 2;
