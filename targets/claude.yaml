@@ -15,6 +15,8 @@ files:
     hasCompletedOnboarding: true
     customApiKeyResponses: { approved: ["${model.key}"] }
     projects: { "${workspace}": { hasTrustDialogAccepted: true } }
+  # It would ask claude.ai about each host before a fetch.
+  ~/.claude/settings.json: { skipWebFetchPreflight: true }
 # Grep is offered only when it is named.
 args: [--allowedTools=Grep]
 

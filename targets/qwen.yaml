@@ -9,6 +9,8 @@ files:
     security: { auth: { selectedType: openai } }
     general: { enableAutoUpdate: false }
     privacy: { usageStatisticsEnabled: false }
+    # Headless it would use pipes, and on a busy machine now and then lose a short command's output.
+    tools: { shell: { enableInteractiveShell: true } }
     # Each would ask the model again after a turn has ended.
     ui: { enableFollowupSuggestions: false }
     memory: { enableManagedAutoMemory: false }
@@ -26,6 +28,7 @@ headless:
 
 kinds:
   compaction: state_snapshot
+  fetch: { system: from the provided web content, tools: false }
 
 tools:
   read: { tool: read_file, input: { file_path: "{{ path }}" } }
