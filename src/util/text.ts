@@ -49,3 +49,6 @@ export const storable = (text: string) =>
 export const widest = (texts: readonly string[]) => texts.reduce((most, text) => Math.max(most, text.length), 0);
 
 export const indented = (text: string, spaces: number) => printable(text).replace(/^(?=.)/gm, " ".repeat(spaces));
+
+/** A pattern that matches this very text. */
+export const escapePattern = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");

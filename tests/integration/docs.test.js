@@ -138,3 +138,21 @@ it("runs the example of docs/agent-scenarios.md with the new target of docs/targ
   expect(JSON.parse(stdout).scenarios.map(({ status }) => status)).toEqual(["OK", "OK"]);
   expect(exitCode).toBe(0);
 });
+
+it("runs the example of docs/http.md, which fails once the client stops retrying or calls another path", async () => {
+  const client = (tries, path) => `const { API_URL, API_KEY } = process.env;
+const init = { method: "POST", headers: { authorization: "Bearer " + API_KEY }, body: JSON.stringify({ title: process.argv[3] }) };
+let response;
+for (let left = ${tries}; left && !response?.ok; left--) response = await fetch(API_URL + "/issues", init);
+await fetch(API_URL + "${path}");
+console.log(await response.text());`;
+  const { leader } = createRepos(suiteFiles({ "01-create": scenarioOf("docs/http.md") }));
+  const failuresWith = async (...choices) => {
+    leader.write({ "cli.mjs": client(...choices) });
+    const { json } = await leader.ft("run", "--json");
+    return json.scenarios[0].assertions.filter(({ status }) => status !== "OK").map(({ id }) => id);
+  };
+  expect(await failuresWith(2, "/issues/7")).toEqual([]);
+  expect(await failuresWith(1, "/issues/7")).toEqual(["A1"]);
+  expect(await failuresWith(2, "/users/7")).toEqual(["RUN"]);
+});

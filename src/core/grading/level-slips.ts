@@ -14,6 +14,7 @@ export const ANSWERING_STEPS = {
     answer: "json",
     fields: [...OF_A_PROCESS, "json", "order", "requests", "results", "scripted", "replies"],
   },
+  http: { always: "status", answer: "json", fields: ["outcome", "problem", "status", "headers", "body", "json"] },
   mcp: {
     always: "notifications",
     answer: "result",

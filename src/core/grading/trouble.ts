@@ -43,6 +43,14 @@ function refusal({ error }: Fields): Sign[] {
   return [{ what: typeof httpStatus === "number" ? `got HTTP ${httpStatus}` : "got an error", fields: [["error"]] }];
 }
 
+/** `outcome` tells an `http` step from a record made by hand that happens to have a status. */
+function httpError(step: Fields): Sign[] {
+  const { status } = step;
+  const isHttp = "headers" in step && "outcome" in step && isSet(status);
+  if (!isHttp || (typeof status === "number" && status < 400)) return [];
+  return [{ what: `got HTTP ${shorten(String(status), 40)}`, fields: [["status"]], sound: 200 }];
+}
+
 const failedTool = ({ result }: Fields): Sign[] =>
   isSet(fieldsOf(result).isError) ? [{ what: "got a result marked as an error", fields: [["result", "isError"]] }] : [];
 
@@ -80,7 +88,7 @@ function lostFields(step: Fields): Sign[] {
 }
 
 /** Each finds one kind of trouble in a step's evidence. A new kind is one more entry. */
-const SIGNS: ((step: Fields) => Sign[])[] = [exitCode, refusal, failedTool, failedAgentCalls, lostFields];
+const SIGNS: ((step: Fields) => Sign[])[] = [exitCode, refusal, httpError, failedTool, failedAgentCalls, lostFields];
 
 /** Goes by the evidence alone, whichever ft wrote it. A file with no `ft` key counts too, since that is easily removed. */
 export function findTrouble(raws: Raws): Trouble[] {

@@ -1,6 +1,6 @@
 import { cutMarker } from "../../core/formats/markers.ts";
 import { compilePattern } from "../../core/formats/values.ts";
-import { shorten } from "../../util/text.ts";
+import { escapePattern, shorten } from "../../util/text.ts";
 import { isFault, signalOfStatus } from "../process/ending.ts";
 import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import type { ScenarioModel } from "../scenario/model.ts";
@@ -220,8 +220,6 @@ function watchForStall({ server, timeline }: ScenarioModel, patienceMs: number) 
 /** A terminal shows every invalid byte as U+FFFD, so different bytes would compare equal. */
 const readable = (shown: string, replies: string[]) =>
   maskModelText(shown.replace(/^\n+|\s+$/g, ""), replies).replace(/\uFFFD+/g, cutMarker("invalid UTF-8"));
-
-const escapePattern = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 
 /** Replaces each reply that stands whole on lines of its own, so that no check takes it for the agent's words. */
 function maskModelText(output: string, replies: string[]): string {

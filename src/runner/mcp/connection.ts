@@ -53,8 +53,8 @@ export class Connection {
   }
 
   private takeAnswer(id: unknown, body: Answer): void {
-    // A server that could not read a request answers with no id.
-    const asked = id ?? this.lastId;
+    // Only the first message can be known as the cause of a reply with no id. Any later one may answer a notification.
+    const asked = id ?? (this.firstAnswer ? undefined : this.lastId);
     const resolve = this.waiting.get(asked);
     this.waiting.delete(asked);
     if (resolve) resolve(body);

@@ -1,7 +1,9 @@
 import type { StepKind } from "../scenario/step-kind.ts";
 import { agentSteps } from "./agent.ts";
 import { claudeStep } from "./claude.ts";
+import { fakeStep } from "./fake.ts";
 import { gitStep } from "./git.ts";
+import { httpStep } from "./http.ts";
 import { mcpStep } from "./mcp.ts";
 import { needsStep } from "./needs.ts";
 import { pagesStep } from "./pages.ts";
@@ -14,6 +16,8 @@ export const STEP_KINDS: Record<string, StepKind> = {
   run: runStep,
   mcp: mcpStep,
   serve: serveStep,
+  fake: fakeStep,
+  http: httpStep,
   fixture: fixtureStep,
   write: writeStep,
   files: filesStep,

@@ -16,6 +16,8 @@ const STEPS = {
   write: { "b.txt": "b" },
   files: "*.txt",
   pages: { "/": { body: "a page" } },
+  fake: { "GET /": { json: 1 } },
+  http: "${steps.fake.url}",
   run: 'echo "$LAUNCHED"',
   serve: { command: 'echo "up $LAUNCHED"; sleep 600', ready: { output: "up" } },
   mcp: { command: MCP },

@@ -99,3 +99,20 @@ test("speaks the revision with no handshake when asked, and suggests it otherwis
   expect(steps.unasked.problem).toContain(`protocol: ${protocol}`);
   expect(steps.later.problem).toContain("had not accepted initialize");
 });
+
+test.each([{ id: null, error: { code: -32601, message: "What?" } }, { result: {} }])(
+  "the reply %j to a notification is not taken for the next request's answer",
+  async (stray) => {
+    const server = `const send = (body) => console.log(JSON.stringify({ jsonrpc: "2.0", ...body }));
+      const hello = { protocolVersion: "2025-06-18", capabilities: {}, serverInfo: { name: "a", version: "1" } };
+      let asked = 0;
+      require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+        const { id } = JSON.parse(line);
+        if (id === undefined) return;
+        if (asked++) send(${JSON.stringify(stray)});
+        send({ id, result: asked > 1 ? { own: true } : hello });
+      });`;
+    const { steps } = await runSteps([{ mcp: { command: [process.execPath, "-e", server], method: "ping" } }]);
+    expect(steps.mcp).toMatchObject({ result: { own: true }, notifications: [stray] });
+  },
+);

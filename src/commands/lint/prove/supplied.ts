@@ -14,7 +14,7 @@ export interface Supplied {
 }
 
 /** Under these keys, scripted text shows that the system acted: it ran the call, or sent the text to a model. */
-const SHOWS_ACTION = new Set(["requests", "results", "content", "paths", "toolCalls", "pages"]);
+const SHOWS_ACTION = new Set(["requests", "results", "content", "paths", "toolCalls", "pages", "received"]);
 
 /** The lines that the script had the model say. */
 export function linesSpokenIn(raws: Raws, scriptTexts: string[]): string[] {

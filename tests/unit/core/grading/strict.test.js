@@ -59,6 +59,7 @@ describe.each([
   ["a stdio server's exit", mcp({ result: {}, exitCode: 1 }), "exitCode", 1],
   ["a JSON-RPC error", mcp({ error: { code: -32601 } }), "error.code", -32601],
   ["an HTTP error", mcp({ error: { httpStatus: 403 } }), "error.httpStatus", 403],
+  ["an http step's error", { status: 503, headers: {}, body: "", outcome: "completed" }, "status", 503],
   ["a tool's error", mcp({ result: { isError: true } }), "result.isError", true],
   ["a tool's error in the wrong type", mcp({ result: { isError: "true" } }), "result.isError", "true"],
   ["an agent's MCP call", called("mcp__shop__buy", true), "results.c.isError", true],
