@@ -6,6 +6,7 @@ export const COMMANDS: Record<string, Record<string, string>> = {
     init: "set up a suite and the skill in this repository",
     new: "add a scenario and its row",
     run: "the whole loop on this machine, leaving the repository as it is",
+    accept: "run scenarios on this machine, and store what they give as their snapshots",
     doctor: "check git, the remote, the pty, the targets and Claude Code",
   },
   "Leader:": {

@@ -13,13 +13,14 @@ import { hostEnvironment, readDotenv, setupEnvironment, stepEnvironment } from "
 import { asFailure, StepFailure, withinDeadline } from "./process/failure.ts";
 import { Processes } from "./process/processes.ts";
 import { describeEnd, type RunningProcess } from "./process/running-process.ts";
+import { ProjectWatch } from "./project-writes.ts";
 import { runSteps } from "./run-steps.ts";
 import { commandText, toArgv } from "./scenario/command.ts";
 import { copyFixture } from "./scenario/fixtures.ts";
 import type { Artifacts, Job, JobListener } from "./scenario/job.ts";
 import { foldersOf, noObservations, redactorFor, Scenario } from "./scenario/scenario.ts";
 import { targetOf } from "./scenario/target.ts";
-import { parseSteps } from "./steps/parse-steps.ts";
+import { planSteps } from "./steps/parse-steps.ts";
 
 /** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
 const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
@@ -30,13 +31,18 @@ export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]
   const host = hostEnvironment(job.context, job.checkout, job.suiteName);
   // What the set-up leaves running, such as a database, lives until the last scenario has ended.
   const setup = new Processes(job, { cwd: job.project, env: setupEnvironment(host, job.config.env) });
+  let watch: ProjectWatch | undefined;
   try {
     const blocker = (await checkVariables(job, host)) ?? (await runSetup(job, setup, listen));
+    watch = new ProjectWatch(job.project, [join(job.project, job.suiteName, "reports")]);
+    const shared = { host, blocker, watch };
+    const watched = { ...job, launcher: watch.around(job.launcher) };
     const limit = pLimit(job.jobs ?? defaultJobs());
-    const runs = job.slugs.map((slug) => limit(() => runScenario(job, slug, host, listen, blocker)));
+    const runs = job.slugs.map((slug) => limit(() => runScenario(watched, slug, listen, shared)));
     // The `always` steps of an interrupted scenario may still need what the set-up started.
     return await Promise.all(runs).finally(() => job.context.interrupted.aborted && Promise.allSettled(runs));
   } finally {
+    watch?.close();
     setup.close();
   }
 }
@@ -88,19 +94,30 @@ async function runToEnd(running: RunningProcess, signal: AbortSignal): Promise<v
   if (ended.exitCode !== 0) throw new StepFailure("crash", `it ${describeEnd(ended)}`, ended);
 }
 
-/** `blocker` is the reason, if any, why no scenario can start. */
-async function runScenario(job: Job, slug: string, host: Environment, listen: JobListener, blocker?: StepFailure) {
+interface Shared {
+  host: Environment;
+  /** Why no scenario can start, if none can. */
+  blocker: StepFailure | undefined;
+  watch: ProjectWatch;
+}
+
+async function runScenario(job: Job, slug: string, listen: JobListener, { host, blocker, watch }: Shared) {
   job.context.interrupted.throwIfAborted();
   listen({ type: "started", slug });
   const observed = noObservations();
   const run: FinishedRun = { slug, startedAt: new Date(), observed, assertions: [], files: {} };
   let scenario: Scenario | undefined;
+  let step: string | undefined;
+  const takeWrites = watch.during(() => step);
   try {
     const spec = readSpec(job, slug);
     run.assertions = spec.assertions;
     if (blocker) throw blocker;
     scenario = new Scenario(job, slug, stepEnvironment(host, job.config.env), observed);
-    await perform(spec, scenario, run, listen);
+    await perform(spec, scenario, run, (event) => {
+      if (event.type === "step") step = event.step;
+      listen(event);
+    });
   } catch (error) {
     const { outcome, message, evidence } = asFailure(error);
     if (Object.keys(evidence).length) observed.sections[error === blocker ? "setup" : "executor"] = evidence;
@@ -108,6 +125,8 @@ async function runScenario(job: Job, slug: string, host: Environment, listen: Jo
     observed.blocked ||= outcome === "blocked";
   } finally {
     await scenario?.close();
+    const writes = await takeWrites();
+    if (writes.length && !run.followedByLlm) observed.sections.projectWrites = writes;
   }
   // What ft cut short is no evidence about the system.
   job.context.signal.throwIfAborted();
@@ -128,7 +147,7 @@ async function perform(spec: Spec, scenario: Scenario, run: FinishedRun, listen:
   const fixture = join(scenario.folder, "fixture");
   if (existsSync(fixture)) copyFixture(fixture, scenario.workspace, scenario.lookup);
   if (spec.steps) {
-    const steps = parseSteps(spec.steps);
+    const steps = planSteps(spec.steps, scenario.job.config.servers, scenario.job.settings.tier);
     run.notApplicable = whyNotApplicable(spec, targetOf(scenario.job), scenario.job.settings);
     if (run.notApplicable) throw new StepFailure("blocked", `not applicable: ${run.notApplicable}`);
     return runSteps(steps, scenario, run.observed, listen);

@@ -3,7 +3,7 @@ import { asFailure, CLEAN_UP_MS, StepFailure, withinDeadline } from "./process/f
 import type { JobListener } from "./scenario/job.ts";
 import { runWithModel } from "./scenario/model.ts";
 import type { Observations, Scenario } from "./scenario/scenario.ts";
-import type { Step } from "./steps/parse-steps.ts";
+import type { Step } from "./scenario/step-kind.ts";
 
 /** `expired` is true when `ms` ran out, and false when the step timed out on a shorter limit of its own. */
 async function attempt({ id, kind, options, always, outcome: allowed }: Step, scenario: Scenario, ms: number) {
@@ -23,10 +23,9 @@ async function attempt({ id, kind, options, always, outcome: allowed }: Step, sc
   return { result, expired: deadline?.aborted ?? false };
 }
 
-/** Runs the steps of this tier in order. After a failure or an interruption only the `always` steps run. */
-export async function runSteps(all: Step[], scenario: Scenario, observed: Observations, listen: JobListener) {
-  const { settings, context } = scenario.job;
-  const steps = all.filter(({ tiers }) => tiers?.includes(settings.tier) ?? true);
+/** Runs the steps in order. After a failure or an interruption only the `always` steps run. */
+export async function runSteps(steps: Step[], scenario: Scenario, observed: Observations, listen: JobListener) {
+  const { context } = scenario.job;
   const running = runInOrder(steps, scenario, observed, listen);
   if (!steps.some(({ always }) => always)) return running;
   const announce = () => listen({ type: "interrupted", slug: scenario.slug });

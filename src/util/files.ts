@@ -1,4 +1,13 @@
-import { accessSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { codeOf } from "./errors.ts";
 
@@ -32,4 +41,11 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
     rmSync(draft, { force: true });
     throw error;
   }
+}
+
+/** Keeps the file's mode, and a link stays one, as AGENTS.md often is. True if the file was there. */
+export function rewriteFile(path: string, content: Buffer): boolean {
+  const old = statSync(path, { throwIfNoEntry: false });
+  writeAtomically(old ? realpathSync(path) : path, content, old?.mode);
+  return old !== undefined;
 }

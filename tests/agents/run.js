@@ -2,12 +2,13 @@
 // Runs the core suite on the real agents, and compares each result with the table in docs/core-suite.md.
 // --quick is what CI runs: a few scenarios and the example, on three agents. Run install.js first.
 
-import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { findIsolation, giveUp, node22, works } from "../support/third-party.js";
 import { cellOf, readResults } from "./results.js";
 
 const QUICK = { targets: ["claude", "codex", "gemini"], scenarios: ["104", "122", "135"] };
@@ -22,38 +23,10 @@ const targets = flags.target ?? (flags.quick ? QUICK.targets : documented.target
 const drivers = flags.driver ?? ["screen", "headless"];
 const scenarios = positionals.length ? positionals : flags.quick ? QUICK.scenarios : ["all"];
 
-const works = ([program, ...args]) => spawnSync(program, args, { stdio: "ignore" }).status === 0;
-
-function giveUp(why) {
-  console.error(why);
-  process.exit(2);
-}
-
-function nodeForQwen() {
-  if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
-  const prefix = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "ft-ci", "node-22");
-  if (!existsSync(join(prefix, "bin/node"))) {
-    if (!works(["micromamba", "--version"]))
-      giveUp("Qwen Code needs Node 22. Run this with it, or install micromamba.");
-    const from = ["--override-channels", "--channel", "conda-forge"];
-    execFileSync("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, ...from, "nodejs=22"]);
-  }
-  return join(prefix, "bin/node");
-}
-
-/** The start of a command that leaves it only loopback, where the system allows that. */
-function findIsolation() {
-  const ways = [["--net"], ["--net", "--map-root-user"]];
-  const script = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
-  const found = ways.map((way) => ["unshare", ...way, ...script]).find((way) => works([...way, "true"]));
-  if (!found) console.error("unshare does not work here, so the agents keep the machine's network.");
-  return found ?? [];
-}
-
 function runColumn(suite, target, driver, selected) {
   const home = mkdtempSync(join(tmpdir(), "ft-agents-"));
   try {
-    symlinkSync(target === "qwen" ? nodeForQwen() : process.execPath, join(home, "node"));
+    symlinkSync(target === "qwen" ? node22() : process.execPath, join(home, "node"));
     const bins = ["agents", "claude-client"].map((folder) => join(root, "tests", folder, "node_modules/.bin"));
     const env = { HOME: home, LANG: "C.UTF-8", PATH: [home, ...bins, process.env.PATH].join(delimiter) };
     const out = flags.out ? ["--out", resolve(flags.out, suite, `${target}-${driver}`)] : [];

@@ -118,7 +118,7 @@ await server.connect(new StdioServerTransport());`;
       last = await (line.includes("# executor") ? executor : leader).ft(...wordsOf(line).slice(1));
       expect(last.exitCode, `${line}\n${last.all}`).toBe(0);
     }
-    expect(last.stdout).toMatch(/\b2 OK$/);
+    expect(last.stdout).toMatch(/\b3 OK$/);
   };
   await follow("sh start");
   leader.push();

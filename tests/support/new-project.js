@@ -21,12 +21,13 @@ export const contentsOf = ({ root }) =>
     ]),
   );
 
-/** The source of an MCP server, on HTTP when it is given a port. It dies if a tool is called. */
+/** The source of an MCP server, on HTTP when it is given a port. It dies if one of its tools is called. */
 export const serverSource = (tools, prelude = "") => `${prelude}
 const answers = {
   initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "pantry", version: "1" } }),
   "tools/list": () => ({ tools: ${JSON.stringify(tools)} }),
-  "tools/call": () => process.exit(9),
+  "tools/call": ({ name }) => (name === "ft_no_such_tool" ? { content: [], isError: true } : process.exit(9)),
+  ping: () => ({}),
 };
 function reply(line) {
   const { id, method, params } = JSON.parse(line);

@@ -58,7 +58,8 @@ it("keeps the criteria out of the executor's reach", () => {
 });
 
 it("opens criteria only through the known doors", () => {
-  const doors = /^src\/(commands\/leader\/gate\.ts|report\/gather\/assertions\.ts|commands\/(lint|audit|seal)\/)/;
+  const doors =
+    /^src\/(commands\/leader\/gate\.ts|commands\/accept\/accept\.ts|report\/gather\/assertions\.ts|commands\/(lint|audit|seal)\/)/;
   expect(importers(/grading\/criteria\.ts/).filter((file) => !doors.test(file))).toEqual([]);
   expect(files.filter((file) => /as PushProof/.test(textOf(file)))).toEqual(["src/commands/leader/gate.ts"]);
 });

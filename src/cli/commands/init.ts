@@ -15,6 +15,7 @@ interface Options extends CommonOptions {
   http?: string;
   setup?: string[];
   env?: string[];
+  header?: string[];
 }
 
 function urlPath(text: string): string {
@@ -31,24 +32,30 @@ function variableNames(text: string, earlier: string[] = []): string[] {
 export const define = (command: Command) =>
   command
     .addOption(new Option("--suite <name>", "bring a ready suite").choices(Object.keys(READY_SUITES)))
-    .option("--mcp <command>", "write a scenario from what this MCP server offers (a command, or a URL)")
+    .option("--mcp <command>", "write scenarios from what this MCP server offers (a command, or a URL)")
     .addOption(
       new Option("--http [path]", "the command serves streamable HTTP on $PORT").preset("/mcp").argParser(urlPath),
     )
     .option("--setup <command...>", "what installs and builds the server, in place of ft's guess")
-    .option("--env <name>", "a variable that the server needs; repeat it for more", variableNames);
+    .option("--env <name>", "a variable that the server needs; repeat it for more", variableNames)
+    .option(
+      "--header <header>",
+      "'Name: value' for an HTTP server, where $NAME reads a variable; repeat it for more",
+      (text, earlier?: string[]) => [...(earlier ?? []), text],
+    );
 
 export async function run(
   _: string[],
-  { dir, suite: ready, mcp, http, setup, env }: Options,
+  { dir, suite: ready, mcp, http, setup, env, header }: Options,
   context: Context,
 ): Promise<Reply> {
-  if (mcp === undefined && (http || setup || env)) {
-    throw invalid("--http, --setup and --env describe the server of --mcp", 'Add --mcp "COMMAND".');
+  if (mcp === undefined && (http || setup || env || header)) {
+    throw invalid("--http, --setup, --env and --header describe the server of --mcp", 'Add --mcp "COMMAND".');
   }
   const suite = locateSuite(context, dir);
   const cwd = realpathSync(context.cwd);
-  const server = mcp === undefined ? undefined : { server: mcp, cwd, http, setup: setup ?? [], env: env ?? [] };
+  const server =
+    mcp === undefined ? undefined : { server: mcp, cwd, http, setup: setup ?? [], env: env ?? [], headers: header };
   const result = await initialise(suite, { ready, server });
   const changes = describeSaved(result, suite.layout);
   const width = widest(result.next.map(({ command }) => command));

@@ -1,12 +1,13 @@
+import type { Config } from "../../core/formats/config.ts";
 import { parseScript } from "../../core/formats/script.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
 import { isFinal, type Row } from "../../core/formats/state.ts";
 import { parseVerdict } from "../../core/formats/verdict.ts";
-import { type Criteria, parseCriteria } from "../../core/grading/criteria.ts";
+import { type Criteria, parseCriteria, snapshotChecksOf } from "../../core/grading/criteria.ts";
 import { mismatchedIds } from "../../core/grading/grade.ts";
 import { otherOutcome } from "../../core/rules/standing.ts";
 import { parseRecording, RECORDING_FILE } from "../../model/responders/recording.ts";
-import { parseSteps } from "../../runner/steps/parse-steps.ts";
+import { parseSteps, planSteps } from "../../runner/steps/parse-steps.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { FileError, FtError } from "../../util/errors.ts";
@@ -116,6 +117,7 @@ export async function lintScenario(
   slug: string,
   row: Row | undefined,
   handedOver: boolean,
+  config: Config | undefined,
 ): Promise<ScenarioLint> {
   const { layout } = suite;
   const lint: ScenarioLint = { slug, findings: [] };
@@ -131,7 +133,7 @@ export async function lintScenario(
     });
   }
   const steps = spec?.steps;
-  if (steps) attempt(findings, () => parseSteps(steps));
+  if (steps) attempt(findings, () => (config ? planSteps(steps, config.servers) : parseSteps(steps)));
   for (const [name, parse] of Object.entries({ "script.yaml": parseScript, [RECORDING_FILE]: parseRecording })) {
     const file = `${layout.scenario(slug)}/${name}`;
     const bytes = readSuiteFile(suite, file);
@@ -141,6 +143,11 @@ export async function lintScenario(
 
   await openForLint(suite, lint, handedOver);
   findings.push(...(lint.criteria?.lookalikes ?? []).map(findingOf));
+  for (const { check } of lint.criteria ? snapshotChecksOf(lint.criteria) : []) {
+    const { id, line, stored } = check;
+    const message = `${id} has no snapshot yet. Run \`ft accept ${slug}\`.`;
+    if (stored === undefined) findings.push({ file: lint.criteriaFile as string, line, id, message });
+  }
   compareIds(lint);
   if (row && isFinal(row.status)) lintVerdict(suite, row, spec?.assertions.map(({ id }) => id) ?? [], findings);
   for (const finding of findings) finding.slug = slug;

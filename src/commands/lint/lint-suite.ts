@@ -41,7 +41,7 @@ export async function lintSuite(suite: Suite, words: string[]): Promise<SuiteLin
       findings.push({ file: layout.state, line: row?.line, slug, message });
       continue;
     }
-    const scenario = await lintScenario(suite, slug, row, handedOver.has(slug));
+    const scenario = await lintScenario(suite, slug, row, handedOver.has(slug), config);
     scenarios.push(scenario);
     findings.push(...scenario.findings);
   }

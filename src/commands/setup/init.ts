@@ -60,7 +60,7 @@ function nextSteps(suite: Suite, { ready, server }: InitRequest, hasScenarios: b
   if (server || (hasScenarios && readSuiteFile(suite, suite.layout.config))) return [run, add, doctor];
   if (hasScenarios) return [step(["status"], "see where the suite stands"), step(["lint"], "check its files"), doctor];
   return [
-    step(["init", "--mcp"], "write a first scenario from an MCP server", ' "COMMAND"'),
+    step(["init", "--mcp"], "write the first scenarios for an MCP server", ' "COMMAND"'),
     step(["init", "--suite", "core"], "bring the scenarios for any coding agent"),
     step(["init", "--suite", "agent"], "bring those for an agent with mini-claude's tools"),
     add,

@@ -5,7 +5,7 @@ import type { Draft } from "./files/draft.ts";
 import { knownSlugs, numberedSlug, withoutNumber } from "./files/rows.ts";
 import { addScenario, type StepEntry } from "./files/scenario-files.ts";
 import { addSchemas, fillTemplate, schemaLine } from "./files/shipped.ts";
-import { knownConnections } from "./mcp/known-connections.ts";
+import { lastConnection } from "./mcp/known-connections.ts";
 
 export const KINDS = ["run", "mcp", "agent"] as const;
 
@@ -40,7 +40,8 @@ export function addNewScenario(draft: Draft, name: string, wanted: Kind | undefi
   if (wanted === "agent" && !hasTarget) {
     throw invalid("ft.yaml names no agent", "Add one under `targets:`, or see one with `ft init --suite agent`.");
   }
-  const connection = knownConnections(draft).at(-1)?.steps;
+  // A step with no connection of its own uses the first server of ft.yaml.
+  const connection = Object.keys(draftConfig(draft).servers).length ? [] : lastConnection(draft);
   const kind = wanted ?? (hasTarget ? "agent" : connection ? "mcp" : "run");
   const { steps, example } = starter(kind, connection);
   const hint = `Fill in ${draft.suite.layout.criteria(slug)}, with a path such as ${example}`;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { readHandwritten } from "./handwritten.ts";
+import { serversSchema } from "./mcp-server.ts";
 import { targetSchema } from "./target.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
 import { validate } from "./validate.ts";
@@ -41,6 +42,7 @@ export const configSchema = z.strictObject({
   timeout: durationSchema.prefault("5m").describe("Deadline of one scenario."),
   redact: z.array(patternSchema).default([]).describe("Patterns removed from evidence, beside the built-in ones."),
   targets: z.record(z.string(), targetSchema).default({}).describe("Systems under test. The first is the default."),
+  servers: serversSchema.default({}).describe("MCP servers under test, by name. The first is the default."),
   llm: llmSchema.prefault({}).describe("Grants and caps for an LLM executor or judge."),
   live: z
     .strictObject({

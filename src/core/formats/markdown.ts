@@ -65,10 +65,12 @@ export const yamlFences = (fences: Fence[], name: string): Fence[] =>
 export const withoutFences = (lines: readonly string[]): readonly string[] =>
   lines.some(mayOpen) ? splitFences(lines.join("\n")).prose : lines;
 
-/** The text without its `yaml checks` fences. */
+/** The text without its fences of checks and of snapshots. */
 export function withoutChecks(text: string): string {
   const lines = text.split("\n");
-  for (const fence of yamlFences(splitFences(text).fences, "checks").reverse()) {
+  const { fences } = splitFences(text);
+  const checks = yamlFences(fences, "checks");
+  for (const fence of fences.filter((one) => checks.includes(one) || one.info.startsWith("json snapshot ")).reverse()) {
     lines.splice(fence.line - 2, fence.text.split("\n").length + 2);
   }
   const rest = lines.join("\n");

@@ -50,6 +50,19 @@ export function encode({ file, text, encoding, bom }: Decoded): Buffer {
 /** A file as people save it (BOM, UTF-16, Windows-1252, CRLF), as plain text with `\n` line ends. */
 export const readText = (bytes: Buffer, file: string): string => decode(bytes, file).text.replace(/\r+\n|\r/g, "\n");
 
+const LINE_END = /\r*\n|\r/g;
+
+/** `change` sees and returns `\n` line ends. The file keeps its own, and its encoding. */
+export function editText(bytes: Buffer, file: string, change: (text: string) => string): Buffer {
+  const decoded = decode(bytes, file);
+  const before = decoded.text.replace(LINE_END, "\n");
+  const after = change(before);
+  if (after === before) return bytes;
+  // An addition at the end leaves every earlier byte alone, mixed line ends included.
+  const [kept, fresh] = after.startsWith(before) ? [decoded.text, after.slice(before.length)] : ["", after];
+  return encode({ ...decoded, text: kept + fresh.replaceAll("\n", decoded.text.match(LINE_END)?.[0] ?? "\n") });
+}
+
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
 
 export function refuseConflictMarkers(text: string, file: string): void {

@@ -16,6 +16,14 @@ export const commandSchema = z.union([z.string().min(1), z.array(textSchema).min
 
 export type Command = z.infer<typeof commandSchema>;
 
+/** The keys of every step that starts a process. */
+export const launchKeys = {
+  command: commandSchema.describe("A list is argv; a string goes to the shell."),
+  cwd: z.string().optional().describe("The working folder, relative to the workspace."),
+  env: textMapSchema.optional().describe("Variables added to the environment."),
+  model: z.boolean().optional().describe("Points the backend's SDK at the model server, and records the requests."),
+};
+
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)$/;
 const DURATION_HELP = "write a duration with its unit, such as 500ms, 10s or 2m";

@@ -4,6 +4,7 @@ import { ID_PATTERN } from "../formats/spec.ts";
 import { findSlip } from "./check-slips.ts";
 import { pathSchema } from "./json-path.ts";
 import { OPERATORS, shapeOf } from "./operators.ts";
+import { snapshotKeys } from "./snapshot.ts";
 
 const bareCheck = z.strictObject({ path: pathSchema, raw: z.string().optional(), ...shapeOf(OPERATORS) });
 
@@ -25,10 +26,15 @@ export const entrySchema = bareCheck
     tiers: z.array(z.enum(TIERS)).min(1).optional(),
     backends: z.array(z.enum(BACKENDS)).min(1).optional(),
     hint: z.string().optional(),
+    ...snapshotKeys,
   })
-  .refine((entry) => entry.path === undefined || namesATest(entry), "has a path but no test")
+  .refine((entry) => !entry.snapshot || !namesATest(entry), "has a snapshot beside another test; give each an entry")
+  .refine((entry) => !entry.ignore || entry.snapshot, "has `ignore`, which goes only with `snapshot`")
+  .refine((entry) => entry.path === undefined || namesATest(entry) || entry.snapshot, "has a path but no test")
   .refine(
-    (entry) => entry.path !== undefined || (!namesATest(entry) && (entry.tiers ?? entry.backends ?? entry.hint)),
+    (entry) =>
+      entry.path !== undefined ||
+      (!namesATest(entry) && !entry.snapshot && (entry.tiers ?? entry.backends ?? entry.hint)),
     "has no path",
   );
 

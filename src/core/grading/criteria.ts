@@ -1,13 +1,15 @@
 import { FileError } from "../../util/errors.ts";
+import { tryParseJson } from "../../util/json.ts";
 import { type Fence, splitFences, withoutComments, yamlFences } from "../formats/markdown.ts";
 import { appliesIn, EVERY_SETTING, type Scope, type Setting } from "../formats/settings.ts";
+import { snapshotNameOf } from "../formats/snapshot-fences.ts";
 import { readText, refuseConflictMarkers } from "../formats/text.ts";
 import { type Check, type Entry, provesPresence } from "./check.ts";
 import { findLookalikes } from "./criteria-lookalikes.ts";
 import { readCriteriaProse } from "./criteria-prose.ts";
 import { readChecks } from "./read-checks.ts";
 
-export type CriterionCheck = Check & Entry & { line: number };
+export type CriterionCheck = Check & Entry & { line: number; stored?: string | undefined };
 
 /** Its scope comes from an entry that has no path. */
 export interface Criterion extends Scope {
@@ -22,6 +24,8 @@ export interface Criterion extends Scope {
 export interface Criteria {
   text: string;
   byId: Map<string, Criterion>;
+  /** The fences that hold snapshots, by name. */
+  snapshots: Map<string, Fence>;
   /** What looks like a criterion and was not read as one. Any of them blocks the verdict. */
   lookalikes: FileError[];
 }
@@ -76,6 +80,51 @@ function refuseStrayChecks(text: string, file: string, fences: Fence[], accepted
   throw new FileError(file, line, problem, "Put it between a line ```yaml checks and a line ```.");
 }
 
+function readSnapshots(fences: Fence[], file: string): Map<string, Fence> {
+  const snapshots = new Map<string, Fence>();
+  for (const fence of fences) {
+    const name = snapshotNameOf(fence);
+    if (name === undefined) continue;
+    const problem = snapshots.has(name)
+      ? "an earlier snapshot has this name"
+      : (!fence.closed || tryParseJson(fence.text) === undefined) && "this snapshot is not JSON in a closed fence";
+    if (problem) throw new FileError(file, fence.line - 1, problem, "Delete the fence, and run `ft accept`.");
+    snapshots.set(name, fence);
+  }
+  return snapshots;
+}
+
+/** A snapshot that is given no name has that of its ID. */
+export const snapshotChecksOf = ({ byId }: Pick<Criteria, "byId">) =>
+  [...byId.values()].flatMap((criterion) =>
+    criterion.checks
+      .filter(({ snapshot }) => snapshot)
+      .map((check) => ({
+        criterion,
+        check,
+        name: String(check.snapshot === true ? check.id : check.snapshot).toLowerCase(),
+      })),
+  );
+
+/** Gives each check its snapshot, and returns an error for each one that no check compares. */
+function attachSnapshots(byId: Criteria["byId"], snapshots: Criteria["snapshots"], file: string): FileError[] {
+  const used = new Set<string>();
+  for (const { name, check } of snapshotChecksOf({ byId })) {
+    if (used.has(name))
+      throw new FileError(
+        file,
+        check.line,
+        `${check.id}: two checks share one snapshot`,
+        "Give each a name: `snapshot: NAME`.",
+      );
+    used.add(name);
+    check.stored = snapshots.get(name)?.text;
+  }
+  const mend = "Name it in a check's `snapshot`, or let `ft accept` remove it.";
+  const unused = [...snapshots].filter(([name]) => !used.has(name));
+  return unused.map(([, { line }]) => new FileError(file, line - 1, "no check compares this snapshot", mend));
+}
+
 /** The reader of `expected.md`. docs/architecture.md lists the few files that may import it. */
 export function parseCriteria(bytes: Buffer, file: string): Criteria {
   const text = readText(bytes, file);
@@ -93,7 +142,8 @@ export function parseCriteria(bytes: Buffer, file: string): Criteria {
     for (const known of ids.map((id) => criterion(id, line))) known.prose = `${known.prose}\n${text}`.trim();
   }
   const checkFences = yamlFences(fences, "checks");
-  refuseStrayChecks(text, file, fences, checkFences);
+  const snapshots = readSnapshots(fences, file);
+  refuseStrayChecks(text, file, fences, [...checkFences, ...snapshots.values()]);
   const { visible, isHidden } = withoutComments(prose);
   for (const fence of checkFences) {
     if (isHidden(fence)) {
@@ -113,5 +163,9 @@ export function parseCriteria(bytes: Buffer, file: string): Criteria {
     refuseIdleChecks(known, file);
   }
   const taken = new Set(criteria.map(({ line }) => line - 1));
-  return { text, byId, lookalikes: findLookalikes({ file, lines: visible, fences, tables, taken, byId }) };
+  const lookalikes = [
+    ...findLookalikes({ file, lines: visible, fences, tables, taken, byId }),
+    ...attachSnapshots(byId, snapshots, file),
+  ];
+  return { text, byId, snapshots, lookalikes };
 }

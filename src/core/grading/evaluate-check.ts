@@ -12,8 +12,8 @@ import { GAP, isCutList, isLost } from "./loss.ts";
 import { MASKED_WORDS, withWordsPutBack } from "./masked-words.ts";
 import { isReference, type Reference, referencesIn } from "./operands.ts";
 import { describeTests, mayRunLong, rowsIn, SELECTION_OPERATORS, type Tests, testEach } from "./operators.ts";
-import type { Slip } from "./path-slips.ts";
-import { type Selection, select } from "./select.ts";
+import { type Failure, findGap, ofSlip, type Selection, select } from "./select.ts";
+import { findMismatch, type SnapshotCheck } from "./snapshot.ts";
 import { type Limit, onTheClock } from "./time-limit.ts";
 import { fillTokens } from "./tokens.ts";
 import type { Truth } from "./truth.ts";
@@ -27,24 +27,6 @@ export interface CheckResult {
   actual: string;
   /** The author's slip that made it fail, if the evidence shows one. It quotes nothing of the check. */
   mistake?: string | undefined;
-}
-
-type Failure = Pick<CheckResult, "actual" | "mistake">;
-
-const ofSlip = ({ detail, mistake }: Slip): Failure => ({ actual: detail, mistake });
-
-/** Why a selection cannot be taken for all that the path means. */
-function findGap({ nodes, slips, doubt, lacking, deadEnd }: Selection, lastKeyMayLack: boolean): Failure | undefined {
-  const slip = slips.find(({ mistake }) => mistake);
-  if (slip) return ofSlip(slip);
-  if (doubt) return { actual: `that the selection may be incomplete at ${doubt.node.getPath()}: ${doubt.why}` };
-  if (slips[0]) return ofSlip(slips[0]);
-  if (lastKeyMayLack) return deadEnd && { actual: `that the path leads nowhere from ${describeNode(deadEnd)}` };
-  if (!lacking[0]) return undefined;
-  const where = describeNode(lacking[0]);
-  return {
-    actual: nodes.length ? `that the rest of the path is missing in ${where}` : `nothing: the path ends at ${where}`,
-  };
 }
 
 class UnusableOperand extends Error {
@@ -140,10 +122,32 @@ export function whyNotRun(error: unknown): string {
   return `the check could not run: ${messageOf(error)}${advice}`;
 }
 
-function evaluateFilled(check: Check & Partial<Entry> & { line?: number }, raws: Raws): CheckResult {
+type AnyCheck = Check & Partial<Entry> & SnapshotCheck & { line?: number };
+
+const describeCheck = (check: AnyCheck) =>
+  `${describePlace(check)}: ${check.snapshot ? "equals its snapshot" : describeTests(check)}`;
+
+function evaluateSnapshot(check: AnyCheck, raws: Raws, expected: string): CheckResult {
+  const { path, raw = "", ignore, stored } = check;
+  const blocked = (actual: string): CheckResult => ({ status: "BLOCKED", expected, actual });
+  if (stored === undefined) return blocked("there is no snapshot yet. Run `ft accept`, and read what it stores");
+  const judge = (): CheckResult => {
+    const failure = findMismatch(stored, check, raws.get(raw));
+    return failure ? { status: "FAIL", expected, ...failure } : { status: "OK", expected, actual: "the same value" };
+  };
+  return onTheClock(
+    raws,
+    { path, raw, ignore, stored },
+    (limit) => limit(judge),
+    (error) => blocked(whyNotRun(error)),
+  );
+}
+
+function evaluateFilled(check: AnyCheck, raws: Raws): CheckResult {
   const { path, raw = "", id, line, tiers, backends, hint, ...tests } = check;
-  const expected = `${describePlace(check)}: ${describeTests(tests)}`;
+  const expected = describeCheck(check);
   if (!raws.has(raw)) return { status: "BLOCKED", expected, actual: `no ${raw || "plain"} raw file was delivered` };
+  if (check.snapshot) return evaluateSnapshot(check, raws, expected);
 
   const references = referencesIn(tests);
   const failureIn = (evidence: Raws, selection: Selection) =>
@@ -176,10 +180,10 @@ function evaluateFilled(check: Check & Partial<Entry> & { line?: number }, raws:
   );
 }
 
-export function evaluateCheck(check: Check & Partial<Entry> & { line?: number }, raws: Raws): CheckResult {
+export function evaluateCheck(check: AnyCheck, raws: Raws): CheckResult {
   const filled = fillTokens(check, raws);
   if (typeof filled !== "string") return evaluateFilled(filled, raws);
-  return { status: "BLOCKED", expected: `${describePlace(check)}: ${describeTests(check)}`, actual: filled };
+  return { status: "BLOCKED", expected: describeCheck(check), actual: filled };
 }
 
 export const explainResult = (result: CheckResult) =>

@@ -1,4 +1,5 @@
 import { isRecord } from "../../util/json.ts";
+import { describeNode } from "./describe.ts";
 import { compilePath } from "./json-path.ts";
 import { findSlips, lastKeyOf, type Slip } from "./path-slips.ts";
 import { withLossMarked } from "./unmarked-loss.ts";
@@ -68,5 +69,30 @@ export function select(path: string, raw: unknown): Selection {
     slips: findSlips(query, walk),
     reached,
     namesOnePlace,
+  };
+}
+
+/** What the evidence shows against a check, and the slip of its author if there is one. */
+export interface Failure {
+  actual: string;
+  mistake?: string | undefined;
+}
+
+export const ofSlip = ({ detail, mistake }: Slip): Failure => ({ actual: detail, mistake });
+
+/** Why a selection cannot be taken for all that the path means. */
+export function findGap(
+  { nodes, slips, doubt, lacking, deadEnd }: Selection,
+  lastKeyMayLack: boolean,
+): Failure | undefined {
+  const slip = slips.find(({ mistake }) => mistake);
+  if (slip) return ofSlip(slip);
+  if (doubt) return { actual: `that the selection may be incomplete at ${doubt.node.getPath()}: ${doubt.why}` };
+  if (slips[0]) return ofSlip(slips[0]);
+  if (lastKeyMayLack) return deadEnd && { actual: `that the path leads nowhere from ${describeNode(deadEnd)}` };
+  if (!lacking[0]) return undefined;
+  const where = describeNode(lacking[0]);
+  return {
+    actual: nodes.length ? `that the rest of the path is missing in ${where}` : `nothing: the path ends at ${where}`,
   };
 }

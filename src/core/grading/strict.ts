@@ -1,4 +1,3 @@
-import { JSONPathNode } from "json-p3";
 import { valueAt } from "../../util/json.ts";
 import { listed } from "../../util/text.ts";
 import type { Config } from "../formats/config.ts";
@@ -9,11 +8,13 @@ import { stepsAllowingErrors } from "../formats/step-ids.ts";
 import type { Assertion } from "../formats/verdict.ts";
 import type { Check } from "./check.ts";
 import { describePlace } from "./describe.ts";
+import { pathTo } from "./differences.ts";
 import { evaluateCheck } from "./evaluate-check.ts";
 import { type GradeInput, grade } from "./grade.ts";
 import { referencesIn } from "./operands.ts";
 import { OPERATORS } from "./operators.ts";
 import { placesRead } from "./reads.ts";
+import { describeBreaches, describeProjectWrites, WAIVE } from "./run-remarks.ts";
 import { onSameClock, withPauses } from "./time-limit.ts";
 import { withTokens } from "./tokens.ts";
 import { findTrouble, type Trouble } from "./trouble.ts";
@@ -75,7 +76,7 @@ function reads(check: Check, trouble: Trouble, raws: Raws): boolean {
 }
 
 function describeUnread({ raw, step, what, fields: [field] }: Trouble): string {
-  const place = field && describePlace({ raw, path: new JSONPathNode(null, field, null).getPath() });
+  const place = field && describePlace({ raw, path: pathTo(field) });
   return `step ${step} ${what}${place ? ` and nothing reads ${place}` : ""}`;
 }
 
@@ -88,8 +89,8 @@ export interface Graded {
 const MEND = "If that is as it should be, check that field, or give the step `outcome: error`.";
 
 /**
- * Grades the IDs, then weighs the trouble that none of them looked at: it fails the run under `strict`, and is a warning
- * otherwise. ft.yaml is read only when there is such trouble, which most verdicts are spared.
+ * Grades the IDs, then weighs the trouble that none of them looked at and the breaches of MCP's rules. Each fails the run
+ * under `strict`, and is a warning otherwise. ft.yaml is read only then, which most verdicts are spared.
  */
 export async function gradeRun(
   given: GradeInput,
@@ -106,14 +107,23 @@ export async function gradeRun(
   const unseen = await withPauses(given.raws, signal, () => found.filter(isUnseen));
   const allowed = unseen.length ? stepsAllowingErrors(spec) : undefined;
   const unread = unseen.filter(({ step }) => !allowed?.has(step));
-  if (!unread.length) return { assertions, warnings: [] };
+  const breaches = describeBreaches(given.raws);
+  const warnings = describeProjectWrites(given.raws);
+  if (!unread.length && !breaches) return { assertions, warnings };
 
-  const told = `Unread trouble: ${listed(unread.map(describeUnread))}.`;
-  if (!(await readConfig()).strict)
-    return { assertions, warnings: [`${told} With \`strict: true\` in ft.yaml this would fail the run. ${MEND}`] };
-  if (has("UNRULED")) return { assertions, warnings: [`${told} Unless a ruling cites it, this fails the run.`] };
+  const told = unread.length ? `Unread trouble: ${listed(unread.map(describeUnread))}.` : undefined;
+  if (!(await readConfig()).strict) {
+    const lenient = "With `strict: true` in ft.yaml this would fail the run.";
+    if (breaches) warnings.push(`${breaches} ${lenient} ${WAIVE}`);
+    if (told) warnings.push(`${told} ${lenient} ${MEND}`);
+    return { assertions, warnings };
+  }
+  const mayBeCited = has("UNRULED");
+  if (told && mayBeCited) warnings.push(`${told} Unless a ruling cites it, this fails the run.`);
+  const reasons = [...(breaches ? [breaches, WAIVE] : []), ...(told && !mayBeCited ? [told, MEND] : [])];
+  if (!reasons.length) return { assertions, warnings };
   const earlier = assertions.find(({ id }) => id === "RUN");
-  const note = [earlier?.note, told, MEND].filter(Boolean).join(" ");
+  const note = [earlier?.note, ...reasons].filter(Boolean).join(breaches ? "\n" : " ");
   const others = assertions.filter((one) => one !== earlier);
-  return { assertions: [...others, { id: "RUN", status: "FAIL", note }], warnings: [] };
+  return { assertions: [...others, { id: "RUN", status: "FAIL", note }], warnings };
 }

@@ -74,7 +74,7 @@ function fill(value: unknown, path: Path, lookup: Lookup): unknown {
   if (Array.isArray(value)) return value.map((item, index) => fill(item, [...path, index], lookup));
   if (typeof value === "string") {
     const role = roleOf(path, value);
-    if (role === "text") return path[0] === "hint" ? value : fillText(value, lookup, String);
+    if (role === "text") return path[0] === "hint" || path[0] === "stored" ? value : fillText(value, lookup, String);
     return role === "path" ? fillPath(value, lookup) : fillPattern(value, lookup);
   }
   if (!isRecord(value)) return value;

@@ -1,7 +1,6 @@
 import type { Envelope } from "../../core/formats/evidence.ts";
 import type { StepEvidence } from "../../runner/process/failure.ts";
-import type { ShownCall, StepKind } from "../../runner/scenario/step-kind.ts";
-import type { Step } from "../../runner/steps/parse-steps.ts";
+import type { ShownCall, Step, StepKind } from "../../runner/scenario/step-kind.ts";
 import { clientCalls, fieldsOf, recordsIn } from "../../runner/steps/shared-evidence.ts";
 import { STEP_KINDS } from "../../runner/steps/step-kinds.ts";
 import { mapStrings } from "../../util/json.ts";

@@ -1,164 +1,229 @@
+// What one `mcp` step does, from choosing its connection to writing its evidence.
 import { isDeepStrictEqual } from "node:util";
-import { SdkHttpError } from "@modelcontextprotocol/client";
-import { messageOf } from "../../util/errors.ts";
+import { STATELESS_REVISION } from "../../core/formats/mcp-server.ts";
 import { isRecord, stringifyJson, tryParseJson } from "../../util/json.ts";
 import { type StepEvidence, StepFailure, whenAborted } from "../process/failure.ts";
-import { describeEnd, hasCrashed } from "../process/running-process.ts";
-import { programFor } from "../scenario/command.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { StepContext } from "../scenario/step-kind.ts";
 import { expandTyped } from "../scenario/variables.ts";
-import { type Answer, Connection } from "./connection.ts";
-import { type McpOptions, STATELESS_PROTOCOL } from "./options.ts";
-import { httpLink, type Link, MAX_MESSAGE_BYTES, stdioLink } from "./transports.ts";
+import { Cancelled, type Client, Unanswerable } from "./client.ts";
+import { connect, type Link, reportUnusedAnswers, rootsOf } from "./connect.ts";
+import type { Reply } from "./connection.ts";
+import { hasAction, type McpOptions } from "./options.ts";
+import { type Outcome, readOffer, request } from "./requests.ts";
+import { Use } from "./use.ts";
+import type { Fields } from "./wire.ts";
 
-const MAX_PAGES = 1000;
+/** A scenario's links by the ids of the steps that used them, and the calls that go on in the background. */
+const createState = () => ({
+  links: new Map<string, Link>(),
+  latest: undefined as Link | undefined,
+  background: new Map<string, { use: Use; method: string; done: Promise<void> }>(),
+});
 
-/** A scenario's connections, by the ids of the steps that used them, the latest last. */
-const createConnections = () => new Map<string, Connection>();
-
-async function openLink({ command, url, ...options }: McpOptions, scenario: Scenario): Promise<Link | undefined> {
-  const program = command && programFor({ ...options, command }, scenario.lookup);
-  if (program) return stdioLink(await scenario.processes.start(program, "stdio server"));
-  return url ? httpLink(scenario.expand(url), scenario.expand(options.headers)) : undefined;
-}
-
-function earlierConnection(name: string | undefined, connections: Map<string, Connection>): Connection {
-  const connection = name === undefined ? [...connections.values()].at(-1) : connections.get(name);
-  if (connection?.isOpen) return connection;
-  if (connection)
-    throw new StepFailure("crash", `the server had not accepted ${connection.firstMethod}, so nothing was sent`);
+function earlierLink(name: string | undefined, scenario: Scenario): Link {
+  const { links, latest } = scenario.shared(createState);
+  const link = name === undefined ? latest : links.get(name);
+  if (link?.client.connection.isOpen) return link;
+  if (link) {
+    const { error } = link.uses[0]?.evidence ?? {};
+    const refusal = error ? ` (${stringifyJson(error)})${hintFor(error)}` : "";
+    throw new StepFailure(
+      "crash",
+      `the server had not accepted ${link.client.firstMethod}, so nothing was sent${refusal}`,
+    );
+  }
   const missing = name === undefined ? "no earlier mcp step" : `no earlier mcp step "${name}"`;
-  throw new StepFailure("blocked", `${missing} has a connection. Give this step a command or a url.`);
+  throw new StepFailure(
+    "blocked",
+    `${missing} has a connection. Give this step a command or a url, or name a server in ft.yaml.`,
+  );
 }
 
-/** Follows `nextCursor` and joins the pages' lists. An error on any page is the answer. */
-async function requestPages(connection: Connection, method: string, params: Answer["result"]) {
-  const merged: Record<string, unknown> = {};
-  const cursors = new Set<unknown>();
-  let size = 0;
-  let first: Answer | undefined;
-  for (let cursor: unknown; ; cursors.add(cursor)) {
-    const answer = await connection.request(method, cursor === undefined ? params : { ...params, cursor });
-    // An empty cursor is a valid one, but some servers write it for "no more" and answer it with the first page.
-    if (cursor === "" && isDeepStrictEqual(answer, first)) return { result: merged, pages: cursors.size };
-    first ??= answer;
-    const pages = cursors.size + 1;
-    cursor = answer.result?.nextCursor ?? undefined;
-    if (!answer.result || (pages === 1 && cursor === undefined)) return { ...answer, pages };
-    const { nextCursor: _, ...page } = answer.result;
-    for (const [key, value] of Object.entries(page)) {
-      const before = merged[key];
-      merged[key] = Array.isArray(before) ? before.concat(value) : value;
+function hintFor(error: unknown): string {
+  if (stringifyJson(error).includes(`"${STATELESS_REVISION}`)) return `. Try \`protocol: ${STATELESS_REVISION}\`.`;
+  const mayBeOld = isRecord(error) && [404, 405].includes(error.httpStatus as number);
+  return mayBeOld ? ". Check the URL's path; a server of the older kind needs `transport: sse`." : "";
+}
+
+/** The JSON in a result's text. Of several blocks none is `json`, since a check on one would pass over the others. */
+function jsonIn(result: unknown): StepEvidence {
+  const blocks = isRecord(result) ? (result.content ?? result.contents) : undefined;
+  const texts = (Array.isArray(blocks) ? blocks : []).flatMap((block) =>
+    typeof block?.text === "string" ? [block.text as string] : [],
+  );
+  const values = texts.map(tryParseJson);
+  const meant = texts.flatMap((text, at) => (values[at] !== undefined || /^\s*[[{]/.test(text) ? [values[at]] : []));
+  if (meant.every((value) => value === undefined)) return {};
+  return meant.length === 1
+    ? { json: meant[0] }
+    : { jsonBlocks: texts.map((text, at) => (values[at] === undefined ? text : values[at])) };
+}
+
+function keep({ evidence }: Use, { answer, http, pages, offer }: Outcome): void {
+  // The challenges of the handshake belong to the step too.
+  const challenges = [evidence.http, http].flatMap((one) => (isRecord(one) && one.challenges) || []);
+  const head = http && { http: { ...http, ...(challenges.length > 0 && { challenges }) } };
+  Object.assign(evidence, answer, jsonIn(answer.result), head, pages && { pages }, offer && { offer });
+}
+
+/** One step on its way. `awaited` ends the sentence that tells of a failure. */
+class Step {
+  awaited: string;
+  private readonly client: Client;
+
+  constructor(
+    private readonly options: McpOptions,
+    private readonly use: Use,
+    { client }: Link,
+    private readonly context: StepContext,
+  ) {
+    this.client = client;
+    this.awaited = `it answered ${client.firstMethod}`;
+  }
+
+  async run(connects: boolean): Promise<void> {
+    const { options, use, client } = this;
+    const { scenario, signal } = this.context;
+    if (connects && !this.takeHandshake(await client.open(use))) return;
+    if (options.roots) await this.setRoots(rootsOf(options.roots, scenario));
+    await this.act();
+    if (options.waitFor) {
+      const method = scenario.expand(options.waitFor);
+      this.awaited = `it sent ${method}`;
+      const notification = await client.waitFor(method, signal);
+      if (notification) use.evidence.notification = notification;
     }
-    if (cursor === undefined) return { result: merged, pages };
-    size += stringifyJson(page).length;
-    if (cursors.has(cursor) || pages >= MAX_PAGES || size > MAX_MESSAGE_BYTES) {
-      throw new StepFailure("crash", `${method} had not ended after ${pages} pages`);
+    if (hasAction(options) && !options.background && !signal.aborted) reportUnusedAnswers(client, use, scenario);
+  }
+
+  /** False if the server refused it. */
+  private takeHandshake(reply: Reply): boolean {
+    const { error } = reply.answer;
+    // Stored as `error`, a JSON-RPC refusal would pass for that of a request that was never sent.
+    if (error && hasAction(this.options) && !(isRecord(error) && reply.http && error.httpStatus === reply.http.status))
+      throw new Unanswerable(`the server refused ${this.client.firstMethod}: ${stringifyJson(error)}${hintFor(error)}`);
+    keep(this.use, reply);
+    return !error;
+  }
+
+  private async setRoots(roots: Fields[]): Promise<void> {
+    const { client, use } = this;
+    if (isDeepStrictEqual(roots, client.roots)) return;
+    client.roots = roots;
+    client.forgetUnclaimed();
+    if (!client.isStateless) keep(use, await client.notify(use, "notifications/roots/list_changed", undefined));
+  }
+
+  private async act(): Promise<void> {
+    const { options, use, client } = this;
+    const { scenario } = this.context;
+    const earlier = options.await ?? options.cancel;
+    if (earlier) return this.endBackground(earlier);
+    if (!hasAction(options)) return;
+    if (options.offer) {
+      this.awaited = "it had listed its offer";
+      return keep(use, await readOffer(client, use));
     }
+    const method = scenario.expand(options.notify ?? options.method ?? "tools/call");
+    const written = options.tool ? { name: options.tool, arguments: options.arguments ?? {} } : options.params;
+    const given = expandTyped(written, scenario.lookup) as Fields | undefined;
+    if (options.notify || method.startsWith("notifications/")) {
+      this.awaited = `it took ${method}`;
+      client.forgetUnclaimed();
+      return keep(use, await client.notify(use, method, given));
+    }
+    this.awaited = `it answered ${method}`;
+    const params = options.progress
+      ? { ...given, _meta: { progressToken: use.id, ...(given?._meta as object) } }
+      : given;
+    const { clock } = client.connection.wire;
+    let onSent = () => {};
+    const sent = new Promise<void>((resolve) => {
+      onSent = resolve;
+    });
+    const done = request(client, use, method, params, () => {
+      client.forgetUnclaimed();
+      use.evidence.sentMs = clock();
+      onSent();
+    }).then((outcome) => {
+      use.evidence.answeredMs = clock();
+      keep(use, outcome);
+    });
+    if (!options.background) return done;
+    scenario.shared(createState).background.set(use.id, { use, method, done });
+    await Promise.race([sent, done]);
+  }
+
+  private async endBackground(id: string): Promise<void> {
+    const { options, use, client } = this;
+    const { scenario } = this.context;
+    const call = scenario.shared(createState).background.get(id);
+    if (!call) throw new StepFailure("crash", `step ${id} sent no request`);
+    this.awaited = `it answered the ${call.method} of step ${id}`;
+    if (options.cancel) {
+      client.forgetUnclaimed();
+      const reply = await client.cancel(call.use, use);
+      call.use.evidence.cancelled = Boolean(reply);
+      if (reply) keep(use, reply);
+    }
+    await call.done.catch((error) => (error instanceof Cancelled ? undefined : Promise.reject(error)));
+    reportUnusedAnswers(client, call.use, scenario);
   }
 }
 
-function request(connection: Connection, options: McpOptions, scenario: Scenario): Promise<StepEvidence> {
-  const method = scenario.expand(options.method ?? "tools/call");
-  const written = options.tool ? { name: options.tool, arguments: options.arguments ?? {} } : options.params;
-  const params = expandTyped(written, scenario.lookup) as Answer["result"];
-  const paged = method.endsWith("/list") && params?.cursor === undefined;
-  return paged ? requestPages(connection, method, params) : connection.request(method, params);
-}
-
-/** The JSON-RPC error in the body of an HTTP refusal. */
-function errorInBody({ message }: SdkHttpError): object | undefined {
-  const body = tryParseJson(message.slice(message.indexOf("{")));
-  return isRecord(body) && body.jsonrpc === "2.0" && isRecord(body.error) ? body.error : undefined;
-}
-
-/** An HTTP or JSON-RPC refusal is evidence. Any other error means that the server is gone. */
-function asRefusal(
-  error: unknown,
-  { firstAnswer, firstMethod, isOpen }: Connection,
-  hasRequest: boolean,
-): StepEvidence {
-  if (error instanceof StepFailure) throw error;
-  if (error instanceof SdkHttpError) {
-    return { error: { message: error.message, ...(isOpen && errorInBody(error)), httpStatus: error.status } };
-  }
-  if (firstAnswer?.error) {
-    if (!hasRequest) return { error: firstAnswer.error };
-    // Stored as `error`, it would pass for the refusal of a request that was never sent.
-    const refusal = stringifyJson(firstAnswer.error);
-    const hint = refusal.includes(`"${STATELESS_PROTOCOL}"`)
-      ? `. Try \`protocol: ${STATELESS_PROTOCOL}\` in this step.`
+function explain(error: StepFailure, step: Step, { connection }: Client, strayBefore: unknown): StepFailure {
+  if (error instanceof Unanswerable || error.outcome === "blocked") return error;
+  const { lastStray } = connection;
+  const stray =
+    lastStray && lastStray !== strayBefore
+      ? `. It sent an answer that does not bear the request's id: ${lastStray}`
       : "";
-    throw new StepFailure("crash", `the server refused ${firstMethod}: ${refusal}${hint}`);
-  }
-  const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
-  throw new StepFailure("crash", `the connection failed: ${messageOf(error).replace(/\s*\n\s*/g, " ")}${cause}`);
+  return new StepFailure(error.outcome, `${error.message} before ${step.awaited}${stray}`);
 }
 
-/** A step that used a connection. */
-interface Use extends Pick<StepContext, "id" | "allowed"> {
-  evidence: StepEvidence;
-  /** The step failed because the server had gone. */
-  sawEnd?: boolean;
-}
+export async function callServer(options: McpOptions, context: StepContext) {
+  const { id, scenario, signal, allowed } = context;
+  const connects = Boolean(options.command || options.url);
+  const earlier = connects ? undefined : earlierLink(options.connection ?? options.await ?? options.cancel, scenario);
+  const own = options.waive ?? [];
+  const { elicitation, sampling } = options;
+  const script = expandTyped({ elicitation }, scenario.lookup) as Pick<McpOptions, "elicitation">;
+  const use = new Use(id, allowed, new Set([...own, ...(earlier?.waived ?? [])]), {
+    ...script,
+    sampling: scenario.expand(sampling),
+  });
+  // A call that is meant to miss must not excuse a slip in a later one.
+  const lasting = hasAction(options) ? own.filter((rule) => rule !== "unknown-tool") : own;
+  const link = earlier ?? (await connect(options, use, lasting, scenario));
+  const { client } = link;
+  const { connection } = client;
+  const state = scenario.shared(createState);
+  state.links.set(id, link);
+  state.latest = link;
+  link.uses.push(use);
+  client.answering.add(use);
+  connection.current = use;
+  connection.wire.step = id;
 
-const createUses = () => new Map<Connection, Use[]>();
-
-/** The step that connected gets the server's whole output, and the last one what was sent after its answer. */
-function takeLateEvidence(connection: Connection, uses: Use[], scenario: Scenario): void {
-  const [first, last] = [uses[0], uses.at(-1)] as [Use, Use];
-  Object.assign(first.evidence, connection.link.evidence());
-  last.evidence.notifications = [last.evidence.notifications ?? [], connection.takeNotifications()].flat();
-  const ended = connection.link.server?.evidence();
-  if (!ended || !hasCrashed(ended) || !connection.isOpen || uses.some(({ sawEnd }) => sawEnd)) return;
-  const completed = uses.filter(({ evidence }) => evidence.outcome === "completed");
-  const blamed = completed.findLast((use) => use.allowed === "crash" && [first, last].includes(use)) ?? completed[0];
-  const problem = `the server of step ${first.id} ${describeEnd(ended)} after its last answer`;
-  if (blamed) scenario.crashLater(blamed.evidence, problem, blamed.allowed);
-}
-
-export async function callServer(options: McpOptions, { id, scenario, signal, allowed }: StepContext) {
-  const connections = scenario.shared(createConnections);
-  const link = await openLink(options, scenario);
-  const connection = link ? new Connection(link, options.protocol) : earlierConnection(options.connection, connections);
-  connections.set(id, connection);
-  const evidence: StepEvidence = {};
-  const use: Use = { id, allowed, evidence };
-  const uses = scenario.shared(createUses).get(connection) ?? [];
-  scenario.shared(createUses).set(connection, uses);
-  uses.push(use);
-  const hasRequest = Boolean(options.method || options.tool);
-  let awaited = connection.firstMethod;
-  let gone = false;
-  const ask = async () => {
-    if (link) {
-      // An HTTP server would wait for this connection to close, before it obeyed SIGTERM.
-      scenario.beforeShutDown(() => connection.close());
-      scenario.defer(() => takeLateEvidence(connection, uses, scenario));
-      await connection.open();
-      evidence.server = connection.firstAnswer?.result;
-    }
-    awaited = options.method ?? "tools/call";
-    return hasRequest ? request(connection, options, scenario) : {};
-  };
-  const fail = (outcome: "crash" | "timeout", reason: string) =>
-    Promise.reject(new StepFailure(outcome, `${reason} before it answered ${awaited}`));
+  const step = new Step(options, use, link, context);
+  const strayBefore = connection.lastStray;
+  const outOfTime = () => Promise.reject(new StepFailure("timeout", "the server ran out of time"));
   try {
-    const answer = await Promise.race([
-      ask().catch((error) => asRefusal(error, connection, hasRequest)),
-      connection.link.broken.then((reason) => {
-        gone = true;
-        return fail("crash", reason);
-      }),
-      whenAborted(signal).then(() => fail("timeout", "the server ran out of time")),
-    ]);
-    return Object.assign(evidence, answer, { notifications: connection.takeNotifications() });
+    await Promise.race([step.run(connects), whenAborted(signal).then(outOfTime)]);
+    return use.evidence;
   } catch (error) {
     if (!(error instanceof StepFailure)) throw error;
-    Object.assign(evidence, connection.link.evidence(), { notifications: connection.takeNotifications() });
-    use.sawEnd = gone;
-    const { outcome, message } = (!connection.firstAnswer && link?.server?.failureToStart()) || error;
-    throw new StepFailure(outcome, message, evidence);
+    client.answering.delete(use);
+    // An answer that comes after this is late, and no part of the step's result.
+    const owners = [use, state.background.get(options.await ?? "")?.use];
+    for (const call of connection.openCalls()) if (owners.includes(call.use)) call.fail(error);
+    Object.assign(use.evidence, connection.transport.evidence());
+    use.sawEnd = Boolean(connection.endedBecause);
+    const notStarted = connects && !client.greeting && connection.transport.server?.failureToStart();
+    const { outcome, message } = notStarted || explain(error, step, client, strayBefore);
+    throw new StepFailure(outcome, message, use.evidence);
+  } finally {
+    client.handUnaskedTo(use);
   }
 }

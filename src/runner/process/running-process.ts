@@ -68,6 +68,14 @@ export class RunningProcess {
     return obeyed ? { exitCode: null, stdout, stderr } : { exitCode, ...(signal && { signal }), stdout, stderr };
   }
 
+  /** What ended the process, and its true status. Undefined while it runs. */
+  shutdown(): { by: string; exitCode: number | null; signal?: string } | undefined {
+    if (this.isRunning) return undefined;
+    const { exitCode, signalCode: signal } = this.child;
+    const by = this.endedBy === "signal" ? "SIGTERM" : (this.endedBy ?? "itself");
+    return { by: signal === "SIGKILL" && this.endedBy === "signal" ? signal : by, exitCode, ...(signal && { signal }) };
+  }
+
   markerFor = (stream: Stream): string => (this.leftOpen.has(stream) ? STILL_OPEN : "");
 
   /** Set when a shell or a launcher has ended because it could not start the program. */

@@ -1,19 +1,11 @@
-import * as z from "zod";
-import { type Command, commandSchema, textMapSchema } from "../../core/formats/values.ts";
+import type * as z from "zod";
+import type { Command, launchKeys } from "../../core/formats/values.ts";
 import { VARIABLE } from "../../core/formats/variables.ts";
 import { isRecord } from "../../util/json.ts";
 import { shellWord } from "../../util/text.ts";
 import { passesStatusOn } from "../process/ending.ts";
 import type { Program } from "../process/processes.ts";
 import { asText, expand, expandText, type Lookup } from "./variables.ts";
-
-/** The keys of every step that starts a process. */
-export const launchKeys = {
-  command: commandSchema.describe("A list is argv; a string goes to the shell."),
-  cwd: z.string().optional().describe("The working folder, relative to the workspace."),
-  env: textMapSchema.optional().describe("Variables added to the environment."),
-  model: z.boolean().optional().describe("Points the backend's SDK at the model server, and records the requests."),
-};
 
 /** Lets `run: [a, b]` stand for `run: {command: [a, b]}`. */
 export const commandShorthand = (value: unknown) => (isRecord(value) ? value : { command: value });

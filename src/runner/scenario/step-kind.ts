@@ -1,4 +1,6 @@
 import type * as z from "zod";
+import type { Tier } from "../../core/formats/settings.ts";
+import type { FileError } from "../../util/errors.ts";
 import type { StepEvidence } from "../process/failure.ts";
 import type { Scenario } from "./scenario.ts";
 
@@ -25,6 +27,21 @@ export interface StepKind<Options = unknown, Schema extends z.ZodObject = z.ZodO
   /** What the step was told to do, in a line. */
   describe?(options: Options): string;
   show?: NoInfer<Show<Options, z.infer<Schema>>>;
+}
+
+export interface Step {
+  id: string;
+  /** The key that chose the kind: `run`, `mcp`. */
+  name: string;
+  kind: StepKind;
+  /** Validated, with variables not yet expanded. */
+  options: unknown;
+  timeout?: number | undefined;
+  always: boolean;
+  outcome?: StepContext["allowed"];
+  tiers?: Tier[] | undefined;
+  /** An error that points at one of the step's keys. */
+  refuse(key: string | undefined, problem: string, nextStep: string): FileError;
 }
 
 /** Checks a kind's functions against its two schemas. */

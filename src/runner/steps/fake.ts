@@ -2,30 +2,17 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { cutMarker, hasGap } from "../../core/formats/markers.ts";
-import { durationSchema } from "../../core/formats/values.ts";
+import { routesSchema } from "../../core/formats/routes.ts";
 import { stringifyJson } from "../../util/json.ts";
 import { listenOnLoopback } from "../../util/loopback.ts";
 import { escapePattern, shorten } from "../../util/text.ts";
 import { timelineOf } from "../scenario/model.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { defineStep } from "../scenario/step-kind.ts";
-import { byName, hasOneBody, messageShape, ONE_BODY, readBody, writeMessage } from "./http-message.ts";
+import { byName, readBody, writeMessage } from "./http-message.ts";
 
 const MOST_RECORDED_BYTES = 8 * 1024 * 1024;
 const MOST_REPORTED = 5;
-
-const replySchema = z
-  .strictObject({
-    status: z.int().min(200).max(599).default(200),
-    ...messageShape,
-    delay: durationSchema.optional().describe("The time before the reply."),
-  })
-  .refine(hasOneBody, ONE_BODY);
-
-const routesSchema = z.record(
-  z.string().regex(/^[A-Z]+ \/[^?#]*$/, "write a route as a method and a path with no query, such as GET /issues/*"),
-  z.union([replySchema, z.array(replySchema).min(1)]),
-);
 
 function compileRoutes(routes: z.infer<typeof routesSchema>, { expand, lookup }: Scenario) {
   return Object.entries(routes).map(([name, replies]) => {

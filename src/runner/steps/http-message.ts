@@ -1,26 +1,9 @@
-// What the `fake` and `http` steps share: how a message is written in a spec, and how it is recorded.
-import * as z from "zod";
+// What the `fake` and `http` steps share: how a message is sent, and how it is recorded.
 import { cutMarker, hasGap } from "../../core/formats/markers.ts";
-import { textMapSchema, textOrEmptySchema } from "../../core/formats/values.ts";
+import type { Message } from "../../core/formats/routes.ts";
 import { stringifyJson, tryParseJson } from "../../util/json.ts";
 import { BoundedOutput, MAX_OUTPUT_BYTES } from "../process/bounded-output.ts";
 import { expand, expandTyped, type Lookup } from "../scenario/variables.ts";
-
-export const messageShape = {
-  headers: textMapSchema
-    .refine(
-      (headers) => Object.keys(headers).every((name) => /^[\w!#$%&'*+.^`|~-]+$/.test(name)),
-      "a header's name is one word",
-    )
-    .optional(),
-  json: z.unknown().optional().describe("A body of JSON."),
-  body: textOrEmptySchema.optional().describe("A body of text."),
-};
-
-type Message = z.infer<z.ZodObject<typeof messageShape>>;
-
-export const hasOneBody = ({ json, body }: Message) => json === undefined || body === undefined;
-export const ONE_BODY = "give `json` or `body`, not both";
 
 /** Throws if a variable has made a header invalid. */
 export function writeMessage({ headers, json, body }: Message, lookup: Lookup) {

@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { hasOneBody, messageShape, ONE_BODY } from "../../core/formats/routes.ts";
 import { textMapSchema } from "../../core/formats/values.ts";
 import { messageOf } from "../../util/errors.ts";
 import { StepFailure } from "../process/failure.ts";
 import { defineStep } from "../scenario/step-kind.ts";
-import { hasOneBody, messageShape, ONE_BODY, readBody, writeMessage } from "./http-message.ts";
+import { readBody, writeMessage } from "./http-message.ts";
 
 const schema = z.preprocess(
   (given) => (typeof given === "string" ? { url: given } : given),

@@ -1,19 +1,19 @@
 import * as z from "zod";
 import { readHandwritten } from "../../core/formats/handwritten.ts";
-import { TIERS } from "../../core/formats/settings.ts";
+import { stepIdSchema } from "../../core/formats/mcp-server.ts";
+import { TIERS, type Tier } from "../../core/formats/settings.ts";
 import { COMMON_STEP_KEYS, freeId, isKindKey } from "../../core/formats/step-ids.ts";
 import { suggestion, validate, validateShape } from "../../core/formats/validate.ts";
 import { durationSchema } from "../../core/formats/values.ts";
 import { lineOfPath, type YamlSource } from "../../core/formats/yaml.ts";
 import { FileError } from "../../util/errors.ts";
-import type { StepKind } from "../scenario/step-kind.ts";
+import type { Step, StepKind } from "../scenario/step-kind.ts";
 import { keysOf, variablesIn } from "../scenario/variables.ts";
+import { planMcp, type Servers } from "./plan-mcp.ts";
 import { STEP_KINDS } from "./step-kinds.ts";
 
 export const commonKeysSchema = z.object({
-  id: z
-    .string()
-    .regex(/^[A-Za-z][\w-]*$/, "use letters, digits, _ and -, starting with a letter")
+  id: stepIdSchema
     .optional()
     .describe("Names the evidence: $.steps.<id>. The default is the step's kind, then kind_2 and so on."),
   timeout: durationSchema.optional().describe("Deadline of this step."),
@@ -25,20 +25,11 @@ export const commonKeysSchema = z.object({
   tiers: z.array(z.enum(TIERS)).min(1).optional().describe("The tiers in which the step runs."),
 } satisfies Record<(typeof COMMON_STEP_KEYS)[number], z.ZodType>);
 
-export interface Step extends z.infer<typeof commonKeysSchema> {
-  id: string;
-  /** The key that chose the kind: `run`, `mcp`. */
-  name: string;
-  kind: StepKind;
-  /** Validated, with variables not yet expanded. */
-  options: unknown;
-}
-
 const listSchema = z
   .array(z.record(z.string(), z.unknown(), "a step is a mapping, such as `run: [node, --version]`"), "write a list")
   .min(1, "there are no steps");
 
-type Refuse = (key: string | undefined, problem: string, nextStep: string) => FileError;
+type Refuse = Step["refuse"];
 
 function chooseKind(entry: Record<string, unknown>, refuse: Refuse): string {
   const kinds = Object.keys(STEP_KINDS);
@@ -55,6 +46,7 @@ function chooseKind(entry: Record<string, unknown>, refuse: Refuse): string {
   return name;
 }
 
+/** The steps as they are written. */
 export function parseSteps(source: YamlSource): Step[] {
   const entries = validateShape(listSchema, readHandwritten(source) ?? [], source);
   const taken = new Set(entries.map((entry) => entry.id));
@@ -68,12 +60,24 @@ export function parseSteps(source: YamlSource): Step[] {
     const options = validate(kind.schema, entry[name], source, [index, name]);
     const id = common.id ?? freeId(name, taken);
     if (earlier.has(id)) throw refuse("id", `two steps have the id "${id}"`, "Give each step its own id.");
-    for (const variable of variablesIn(entry[name])) {
+    earlier.add(id);
+    return { ...common, id, name, kind, options, refuse };
+  });
+}
+
+/** The steps as they run: those of the tier, with the steps of the named servers that they use. */
+export function planSteps(source: YamlSource, servers: Servers, tier?: Tier): Step[] {
+  const written = parseSteps(source);
+  const all = planMcp(written, servers);
+  const earlier = new Set<string>();
+  for (const { id, name, options, refuse } of all) {
+    for (const variable of variablesIn(options)) {
       const [scope, step = ""] = keysOf(variable);
       if (scope !== "steps" || earlier.has(step)) continue;
       throw refuse(name, `\${${variable}} names no earlier step`, `Give an earlier step the id "${step}".`);
     }
     earlier.add(id);
-    return { ...common, id, name, kind, options };
-  });
+  }
+  const ofTier = written.filter(({ tiers }) => !tier || (tiers?.includes(tier) ?? true));
+  return ofTier.length === written.length ? all : planMcp(ofTier, servers);
 }

@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { launchKeys } from "../../core/formats/values.ts";
 import { tryParseJson } from "../../util/json.ts";
 import { type StepEvidence, StepFailure } from "../process/failure.ts";
 import { describeEnd, STILL_OPEN } from "../process/running-process.ts";
-import { commandShorthand, launchKeys, programFor } from "../scenario/command.ts";
+import { commandShorthand, programFor } from "../scenario/command.ts";
 import { defineStep } from "../scenario/step-kind.ts";
 import { commandLine, modelCalls, modelTexts, processShape } from "./shared-evidence.ts";
 

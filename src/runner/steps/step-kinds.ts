@@ -6,6 +6,7 @@ import { gitStep } from "./git.ts";
 import { httpStep } from "./http.ts";
 import { mcpStep } from "./mcp.ts";
 import { needsStep } from "./needs.ts";
+import { oauthStep } from "./oauth.ts";
 import { pagesStep } from "./pages.ts";
 import { runStep } from "./run.ts";
 import { serveStep } from "./serve.ts";
@@ -18,6 +19,7 @@ export const STEP_KINDS: Record<string, StepKind> = {
   serve: serveStep,
   fake: fakeStep,
   http: httpStep,
+  oauth: oauthStep,
   fixture: fixtureStep,
   write: writeStep,
   files: filesStep,

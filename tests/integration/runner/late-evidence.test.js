@@ -90,7 +90,7 @@ describe("a stdio MCP server", () => {
 
   test("loses nothing that it sends late", async () => {
     expect((await call("notifiesOnEnd")).steps.call.notifications).toMatchObject([{ params: { late: true } }]);
-    expect((await call("answersTwice")).steps.call.notifications).toEqual([{ id: 1, result: { again: true } }]);
+    expect((await call("answersTwice")).steps.call.notifications).toEqual([{ id: 2, result: { again: true } }]);
     expect((await call("stopsMidLine")).steps.open.stdout).toBe('{"jsonrpc":"2.0","method":"notif');
   });
 });

@@ -18,6 +18,7 @@ const STEPS = {
   pages: { "/": { body: "a page" } },
   fake: { "GET /": { json: 1 } },
   http: "${steps.fake.url}",
+  oauth: {},
   run: 'echo "$LAUNCHED"',
   serve: { command: 'echo "up $LAUNCHED"; sleep 600', ready: { output: "up" } },
   mcp: { command: MCP },

@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { runSteps } from "../../support/run-job.js";
 
 const command = ["node", "${ft}/tests/support/odd-mcp-server.js"];
@@ -57,15 +57,6 @@ test("shows why a server did not start", async () => {
 
 test("is blocked by a call with no connection", async () => {
   expect((await runSteps([{ mcp: { tool: "count" } }])).run.status).toBe("blocked");
-});
-
-test("a server that never answers initialize leaves no timer to keep ft running", async () => {
-  const [set, clear] = [vi.spyOn(globalThis, "setTimeout"), vi.spyOn(globalThis, "clearTimeout")];
-  onTestFinished(() => vi.restoreAllMocks());
-  await runSteps([{ mcp: { command: "exit 1", method: "tools/list" } }]);
-  const endless = set.mock.results.filter((_, at) => set.mock.calls[at][1] > 86_400_000).map(({ value }) => value);
-  expect(endless).toHaveLength(1);
-  expect(clear.mock.calls.flat()).toContain(endless[0]);
 });
 
 test("a refused initialize does not pass for a refused call", async () => {

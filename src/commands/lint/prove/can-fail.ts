@@ -165,6 +165,8 @@ function selectsItsOwnAnswer(test: Check, raws: Raws): boolean {
 
 /** Alters what the check reads, for each of its tests alone, until the test fails. */
 export function findTestThatCannotFail(check: Check, raws: Raws): Weakness | undefined {
+  if ("snapshot" in check && !failsOnSomeValue(check, raws, groupSeeds([])))
+    return { kind: "cannot-fail", problem: "passes its `snapshot` however the value is altered. Ignore less." };
   for (const { key, operand } of rowsIn(OPERATORS, check)) {
     const test = { path: check.path, raw: check.raw, [key]: operand } as Check;
     // Any other value fails it, and there may be none here to alter.

@@ -1,13 +1,11 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Layout } from "../../../core/formats/layout.ts";
-import { type Decoded, decode, encode } from "../../../core/formats/text.ts";
+import { editText } from "../../../core/formats/text.ts";
 import { readSuiteFile, type Suite } from "../../../suite/locate.ts";
 import { codeOf, FileError } from "../../../util/errors.ts";
-import { writeAtomically } from "../../../util/files.ts";
+import { rewriteFile } from "../../../util/files.ts";
 import { plural } from "../../../util/text.ts";
-
-const LINE_END = /\r*\n|\r/g;
 
 export interface Saved {
   created: string[];
@@ -42,16 +40,10 @@ export class Draft {
     if (!this.exists(path)) this.set(path, content);
   }
 
-  /** `change` sees and returns `\n` line ends. The file keeps its own, and its encoding. */
   edit(path: string, change: (text: string) => string): void {
-    const decoded: Decoded = decode(this.read(path) ?? Buffer.alloc(0), path);
-    const before = decoded.text.replace(LINE_END, "\n");
-    const after = change(before);
-    if (after === before) return;
-    // An addition at the end leaves every earlier byte alone, mixed line ends included.
-    const [kept, fresh] = after.startsWith(before) ? [decoded.text, after.slice(before.length)] : ["", after];
-    const text = kept + fresh.replaceAll("\n", decoded.text.match(LINE_END)?.[0] ?? "\n");
-    this.set(path, encode({ ...decoded, text }));
+    const before = this.read(path) ?? Buffer.alloc(0);
+    const after = editText(before, path, change);
+    if (after !== before) this.set(path, after);
   }
 
   /** STATE.md goes last, so that a row never names a scenario that is half written. */
@@ -59,11 +51,7 @@ export class Draft {
     const saved: Saved = { created: [], updated: [] };
     const isState = (path: string) => Number(path === this.suite.layout.state);
     for (const [path, bytes] of [...this.files].sort(([a], [b]) => isState(a) - isState(b))) {
-      const file = join(this.suite.root, path);
-      const old = statSync(file, { throwIfNoEntry: false });
-      // AGENTS.md is often a link to CLAUDE.md, and must stay one.
-      writeAtomically(old ? realpathSync(file) : file, bytes, old?.mode);
-      saved[old ? "updated" : "created"].push(path);
+      saved[rewriteFile(join(this.suite.root, path), bytes) ? "updated" : "created"].push(path);
     }
     return saved;
   }

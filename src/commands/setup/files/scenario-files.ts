@@ -1,6 +1,8 @@
-import { Document, isScalar, visit } from "yaml";
+import { Document, isScalar, type Node, visit } from "yaml";
 import { fenced } from "../../../core/formats/markdown.ts";
+import { withSnapshots } from "../../../core/formats/snapshot-fences.ts";
 import type { Check } from "../../../core/grading/check.ts";
+import type { SnapshotCheck } from "../../../core/grading/snapshot.ts";
 import type { Draft } from "./draft.ts";
 import { addRows } from "./rows.ts";
 import { fillTemplate } from "./shipped.ts";
@@ -8,9 +10,9 @@ import { fillTemplate } from "./shipped.ts";
 export const YAML_STYLE = { lineWidth: 0, flowCollectionPadding: false } as const;
 
 /** YAML as a person would write it: short lists of plain values on one line, and no value over several. */
-export function toYaml(value: unknown): string {
-  const document = new Document(value, { aliasDuplicateObjects: false });
-  visit(document, {
+export function toNode(document: Document, value: unknown): Node {
+  const node = document.createNode(value, { aliasDuplicateObjects: false });
+  visit(node, {
     Seq(_, list) {
       list.flow = list.items.every(isScalar) && JSON.stringify(list).length <= 110;
     },
@@ -18,6 +20,12 @@ export function toYaml(value: unknown): string {
       if (/\p{Cc}|\$\{/u.test(String(scalar.value))) scalar.type = "QUOTE_DOUBLE";
     },
   });
+  return node;
+}
+
+export function toYaml(value: unknown): string {
+  const document = new Document();
+  document.contents = toNode(document, value);
   return document.toString({ ...YAML_STYLE, doubleQuotedAsJSON: true }).trimEnd();
 }
 
@@ -27,13 +35,14 @@ export interface Assertion {
   /** For the spec: what to look at, with no expected value. */
   desc: string;
   criterion: string;
-  checks: (Check & { hint?: string })[];
+  checks: (Check & SnapshotCheck & { hint?: string })[];
 }
 
 export interface ScenarioText {
   purpose: string;
   steps: StepEntry[];
   assertions: Assertion[];
+  snapshots?: Map<string, unknown>;
 }
 
 const idAt = (index: number) => `A${index + 1}`;
@@ -63,7 +72,7 @@ function formatCriteria(slug: string, { assertions }: ScenarioText): string {
 export function addScenario(draft: Draft, slug: string, scenario: ScenarioText): void {
   const { layout } = draft.suite;
   draft.add(layout.spec(slug), formatSpec(slug, scenario));
-  draft.add(layout.criteria(slug), formatCriteria(slug, scenario));
+  draft.add(layout.criteria(slug), withSnapshots(formatCriteria(slug, scenario), scenario.snapshots ?? new Map()));
   addRows(draft, [slug]);
   if (draft.exists(layout.recipients)) {
     draft.notes.push(`This suite is sealed: run \`ft seal ${slug}\` before you commit the new criteria.`);

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { connectKeys } from "../../../core/formats/mcp-server.ts";
 import { parseSpec } from "../../../core/formats/spec.ts";
 import { withTypedText } from "../../../core/formats/validate.ts";
 import { readYaml } from "../../../core/formats/yaml.ts";
@@ -9,7 +10,7 @@ import type { Draft } from "../files/draft.ts";
 import { knownSlugs } from "../files/rows.ts";
 import type { StepEntry } from "../files/scenario-files.ts";
 
-const PREPARATIONS = ["serve", "fixture", "write"];
+const PREPARATIONS = ["serve", "fake", "oauth", "fixture", "write"];
 
 const copiedSchema = z.array(
   z.object(Object.fromEntries([...PREPARATIONS, "mcp"].map((name) => [name, STEP_KINDS[name]?.schema.optional()]))),
@@ -25,16 +26,16 @@ function connectionIn(bytes: Buffer, file: string): StepEntry[] | undefined {
   const at = steps.findIndex(({ mcp }) => isRecord(mcp));
   const options = steps[at]?.mcp;
   if (!isRecord(options)) return undefined;
-  const { method: _method, params: _params, tool: _tool, arguments: _arguments, ...mcp } = options;
+  const mcp = Object.fromEntries(Object.entries(options).filter(([key]) => key in connectKeys));
   return [...steps.slice(0, at).filter((step) => PREPARATIONS.some((kind) => kind in step)), { mcp }];
 }
 
-/** How the suite's scenarios reach their MCP servers, in the suite's order. An invalid spec is `ft lint`'s business. */
-export function knownConnections(draft: Draft): { slug: string; steps: StepEntry[] }[] {
-  return knownSlugs(draft).flatMap((slug) => {
+/** How the suite's last MCP scenario reaches its server. An invalid spec is `ft lint`'s business. */
+export function lastConnection(draft: Draft): StepEntry[] | undefined {
+  const found = knownSlugs(draft).map((slug) => {
     const file = draft.suite.layout.spec(slug);
     const bytes = draft.read(file);
-    const steps = bytes && attempt([], () => connectionIn(bytes, file));
-    return steps ? [{ slug, steps }] : [];
+    return bytes && attempt([], () => connectionIn(bytes, file));
   });
+  return found.findLast(Boolean);
 }

@@ -1,82 +1,61 @@
+// The scenario that holds a server to all that it offers today.
 import type { Envelope } from "../../../core/formats/evidence.ts";
-import { hasGap } from "../../../core/formats/markers.ts";
-import { isRecord } from "../../../util/json.ts";
-import { plural } from "../../../util/text.ts";
-import type { Assertion, ScenarioText, StepEntry } from "../files/scenario-files.ts";
+import { differences, pathTo } from "../../../core/grading/differences.ts";
+import { type Taken, takeSnapshot } from "../../../core/grading/snapshot.ts";
+import type { Location } from "../../../core/grading/walk.ts";
+import { isRecord, valueAt } from "../../../util/json.ts";
+import { listed, plural } from "../../../util/text.ts";
+import type { ScenarioText, StepEntry } from "../files/scenario-files.ts";
 
-const LISTS = ["tools", "prompts", "resources"] as const;
-
-type List = (typeof LISTS)[number];
-
-/** The step that connects, and so holds the server's greeting and output. */
-export const FIRST_STEP = LISTS[0];
+const PATH = "$.steps.list.offer";
 
 /** Lists only: no tool is called, since even one that is marked read-only is so on the server's word alone. */
-export function listingSteps(connection: StepEntry[], lists: readonly List[] = LISTS): StepEntry[] {
-  const connect = connection.at(-1)?.mcp as StepEntry;
-  const listings = lists.map((id, index) => ({ id, mcp: { ...(index === 0 && connect), method: `${id}/list` } }));
-  return [...connection.slice(0, -1), ...(listings.length ? listings : [{ id: FIRST_STEP, mcp: connect }])];
+export const offerSteps = (server: string): StepEntry[] => [{ id: "list", mcp: { server, offer: true } }];
+
+export const hasOffer = ({ run, steps }: Envelope) => run.status === "completed" && isRecord(steps.list?.offer);
+
+const take = (evidence: Envelope, ignore: string[] = []) => takeSnapshot({ path: PATH, ignore }, evidence) as Taken;
+
+/** Whether two runs gave the same offer, but for what is ignored. */
+export const isSameOffer = (one: Envelope, other: Envelope, ignore: string[]) =>
+  differences(take(one, ignore).value, take(other, ignore).value).next().done === true;
+
+/** The places that a snapshot must leave out: those that were redacted, and those that two runs gave differently. */
+export function unsteadyPlaces(one: Envelope, other: Envelope): string[] {
+  const [first, second] = [take(one), take(other)];
+  // A key or a member that comes and goes can be left out only with its parent.
+  const varying = [...differences(first.value, second.value)].map(({ location, before, after }) =>
+    before === undefined || after === undefined || typeof location.at(-1) === "number"
+      ? location.slice(0, -1)
+      : location,
+  );
+  const places = [...first.lost, ...second.lost, ...varying].filter((location) => location.length > 0);
+  const isInside = (inner: Location, outer: Location) =>
+    outer.length < inner.length && outer.every((key, at) => key === inner[at]);
+  return [...new Set(places.filter((place) => !places.some((outer) => isInside(place, outer))).map(pathTo))];
 }
 
-const field = (value: unknown, ...keys: string[]): unknown =>
-  keys.reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), value);
-
-/** A value that was redacted or cut cannot be expected again. */
-const isName = (value: unknown): value is string => typeof value === "string" && !hasGap(value);
-
-function itemsOf({ steps }: Envelope, list: List): unknown[] {
-  const items = field(steps, list, "result", list);
-  return Array.isArray(items) && items.every((item) => isName(field(item, "name"))) ? items : [];
-}
-
-function requiredArguments(tools: unknown[]): Assertion["checks"] {
-  const byName = new Map<unknown, unknown[]>();
-  for (const tool of tools) {
-    const required = [field(tool, "inputSchema", "required")].filter(Array.isArray).flat();
-    byName.set(field(tool, "name"), [...(byName.get(field(tool, "name")) ?? []), ...required]);
-  }
-  return [...byName]
-    .filter(([, required]) => required.length > 0)
-    .map(([name, set]) => {
-      const literal = /^[\w.-]+$/.test(String(name)) ? `'${name}'` : JSON.stringify(name);
-      return { path: `$.steps.tools.result.tools[?@.name == ${literal}].inputSchema.required[*]`, set };
-    });
-}
-
-/** A scenario that holds the server to what it offers today. */
-export function describeOffer(connection: StepEntry[], evidence: Envelope): ScenarioText & { summary: string } {
-  const offered = LISTS.filter((list) => itemsOf(evidence, list).length > 0);
-  // Resources are often data, which changes from day to day.
-  const lists = offered.filter((list) => list !== "resources" || offered.length === 1);
-  const name = field(evidence.steps, FIRST_STEP, "server", "serverInfo", "name");
-  const namePath = `$.steps.${lists[0] ?? FIRST_STEP}.server.serverInfo.name`;
-  const assertions: Assertion[] = [
-    {
-      desc: "how it introduces itself",
-      criterion: "The server gives its usual name.",
-      checks: isName(name) ? [{ path: namePath, equals: name }] : [],
-    },
-    ...lists.map((list) => ({
-      desc: `the ${list} on offer`,
-      criterion: `It offers these ${list} and no others.`,
-      checks: [
-        {
-          path: `$.steps.${list}.result.${list}[*].name`,
-          set: itemsOf(evidence, list).map((item) => field(item, "name")),
-        },
-      ],
-    })),
-    {
-      desc: "what a caller must pass",
-      criterion: "Each of these tools requires the arguments listed.",
-      checks: requiredArguments(itemsOf(evidence, "tools")),
-    },
-  ];
-  const counts = offered.map((list) => plural(itemsOf(evidence, list).length, list.slice(0, -1)));
+export function describeOffer(
+  server: string,
+  evidence: Envelope,
+  ignore: string[],
+): ScenarioText & { notes: string[] } {
+  const counts = ["tools", "prompts", "resources", "templates"].flatMap((list) => {
+    const { length } = Object.keys(valueAt(evidence.steps, ["list", "offer", list]) ?? {});
+    return length ? plural(length, list.slice(0, -1)) : [];
+  });
+  const leftOut = `The snapshot leaves out ${listed(ignore, 4)}, which changed between two runs or was redacted.`;
   return {
-    purpose: "Connect to the server, and record how it introduces itself and what it offers. No tool is called.",
-    steps: listingSteps(connection, lists),
-    assertions: assertions.filter(({ checks }) => checks.length > 0),
-    summary: `The server offers ${counts.join(", ") || "nothing"}.`,
+    purpose: "Connect to the server, and record all that it offers. No tool is called.",
+    steps: offerSteps(server),
+    assertions: [
+      {
+        desc: "what the server offers",
+        criterion: "The offer is as in the snapshot. After a change that is meant, run `ft accept`.",
+        checks: [{ path: PATH, snapshot: "offer", ...(ignore.length > 0 && { ignore }) }],
+      },
+    ],
+    snapshots: new Map([["offer", take(evidence, ignore).value]]),
+    notes: [`The server offers ${counts.join(", ") || "nothing"}.`, ...(ignore.length ? [leftOut] : [])],
   };
 }

@@ -2,13 +2,13 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute } from "node:path";
 import type { Config } from "../../../core/formats/config.ts";
+import type { NamedServer } from "../../../core/formats/mcp-server.ts";
 import { findSecrets } from "../../../core/redact/redact.ts";
 import { secretValues, type Variables } from "../../../core/redact/secret-values.ts";
 import { ignoredPaths } from "../../../suite/ignored.ts";
 import type { Suite } from "../../../suite/locate.ts";
 import { invalid } from "../../../util/errors.ts";
 import { listed } from "../../../util/text.ts";
-import type { StepEntry } from "../files/scenario-files.ts";
 import { readCommandLine, toLaunch } from "./command-line.ts";
 import { findProgram } from "./find-program.ts";
 import { lockFiles, prepareNode } from "./node-project.ts";
@@ -24,11 +24,15 @@ export interface ServerRequest {
   /** Replaces the guessed set-up. */
   setup: string[];
   env: string[];
+  /** `Name: value`, where the value may read a `$VARIABLE`. */
+  headers?: string[] | undefined;
 }
 
 export interface ServerPlan {
-  /** The last one connects. */
-  steps: StepEntry[];
+  /** It starts in the folder where its command was typed. */
+  server: NamedServer;
+  /** The same command with whole paths, which may work from any folder. */
+  inWorkspace?: Pick<NamedServer, "command" | "env"> | undefined;
   setup: string[];
   /** The names for ft.yaml's `env`. */
   env: string[];
@@ -48,6 +52,27 @@ function relocate(word: string, place: Place, outside: string[]): string {
   if (place.fromRoot(path) !== undefined) return flag + place.inCopy(path);
   if (existsSync(path) || !isAbsolute(value)) outside.push(path);
   return isAbsolute(value) ? word : flag + path;
+}
+
+/** These find the project, and what to run, from their working folder. */
+const NEEDS_THE_FOLDER = /^(npm|npx|pnpm|yarn|bun|bunx|uv|poetry|go|cargo|make|deno|dotnet|mvn|gradlew?)$/;
+
+/** A path in the project, as it reads from any folder. A build's output need not be there yet. */
+function anchored(word: string, place: Place): string {
+  const [, flag = "", value = ""] = /^(--?[\w-]+=)?(.*)$/s.exec(word) ?? [];
+  const path = place.resolve(value);
+  const isPath = /^[\w.][^:@$]*$/.test(value) && (existsSync(path) || /\.([cm]?[jt]sx?|py)$|^\.\//.test(value));
+  return isPath && place.fromRoot(path) !== undefined ? flag + place.inCopy(path) : word;
+}
+
+function fromAnyFolder(words: string[], env: Record<string, string>, place: Place): ServerPlan["inWorkspace"] {
+  if (NEEDS_THE_FOLDER.test(basename(words[0] ?? "")) || place.fromRoot(place.cwd) === undefined) return undefined;
+  const isName = (word: string, at: number) => (at === 0 && !word.includes("/")) || words[at - 1] === "-m";
+  const values = Object.entries(env).map(([name, value]) => [name, anchored(value, place)]);
+  return toLaunch(
+    words.map((word, at) => (isName(word, at) ? word : anchored(word, place))),
+    { ...(words.includes("-m") && { PYTHONPATH: place.inCopy(place.cwd) }), ...Object.fromEntries(values) },
+  );
 }
 
 async function ignoredLocks(suite: Suite, place: Place): Promise<Set<string>> {
@@ -74,11 +99,10 @@ async function planCommand(suite: Suite, config: Config, request: ServerRequest,
   const isOnPath = found && [found, realpathSync(found)].includes(program) && place.fromRoot(program) === undefined;
   const words = [isOnPath ? basename(program) : program, ...args].map((word) => relocate(word, place, outside));
   const values = Object.entries(line.assignments).map(([name, value]) => [name, relocate(value, place, outside)]);
+  const env = { ...prepared.env, ...Object.fromEntries(values) };
   const launch = line.script
     ? { command: line.script.replaceAll(`${suite.root}/`, `${PROJECT}/`) }
-    : toLaunch(words, { ...prepared.env, ...Object.fromEntries(values) });
-  const start = { ...launch, cwd: place.inCopy(place.cwd) };
-  const served = [{ id: "server", serve: start }, { mcp: { url: `\${steps.server.url}${request.http}` } }];
+    : toLaunch(words, env);
 
   const guessed = config.setup.length ? [] : (prepared.build ?? []);
   const wantsDotenv = ENV_FILE.test([request.server, ...(prepared.scripts ?? [])].join("\n"));
@@ -86,7 +110,8 @@ async function planCommand(suite: Suite, config: Config, request: ServerRequest,
   const standIn = wantsDotenv ? [place.setupIn(place.cwd, "touch .env")] : [];
   const shown = [...new Set(outside)].map((path) => path.replace(homedir(), "~"));
   return {
-    steps: request.http ? served : [{ mcp: start }],
+    server: { ...launch, cwd: place.inCopy(place.cwd), ...(request.http && { http: request.http }) },
+    inWorkspace: line.script ? undefined : fromAnyFolder(words, env, place),
     setup: [
       ...(request.setup.length ? request.setup : guessed),
       ...(line.script ? [] : (prepared.fetch ?? [])),
@@ -94,7 +119,7 @@ async function planCommand(suite: Suite, config: Config, request: ServerRequest,
     ],
     env: [...request.env, ...line.variables.filter((name) => !GIVEN_TO_EVERY_STEP.includes(name) && host[name])],
     wantsDotenv,
-    notes: shown.length ? [`The spec names ${listed(shown)}, outside the project: another machine may lack it.`] : [],
+    notes: shown.length ? [`ft.yaml names ${listed(shown)}, outside the project: another machine may lack it.`] : [],
   };
 }
 
@@ -105,12 +130,42 @@ function refuseSecrets({ server, setup }: ServerRequest, config: Config, host: V
   const what = secretValues(named)[0]?.name ?? findSecrets(text, config, [host])[0]?.what;
   if (!what) return;
   throw invalid(
-    `the command holds a secret (${what}), which would be committed with the spec`,
+    `the command holds a secret (${what}), which would be committed with ft.yaml`,
     "Put it in a variable, in your shell or in .env, and pass --env NAME. In single quotes, the command can read it as $NAME.",
   );
 }
 
-/** Turns what works in the user's shell into steps and set-up that work in a copy without the ignored files. */
+const IN_HEADER = /\$(?:\{(?:env\.)?([A-Za-z_]\w*)\}|([A-Za-z_]\w*))/g;
+
+/** The headers as ft.yaml has them, and the variables that they read. */
+function readHeaders(lines: string[], config: Config, host: Variables) {
+  const variables: string[] = [];
+  const entries = lines.map((line) => {
+    const [, name, value = ""] = /^([\w-]+): *(.*)$/.exec(line.trim()) ?? [];
+    if (!name) throw invalid("--header takes a name, a colon and a value", "Write it as --header 'X-Team: blue'.");
+    const literal = value.replace(IN_HEADER, "");
+    const what =
+      secretValues([{ [name]: literal.replace(/^\w+ +/, "") }])[0]?.name ??
+      findSecrets(`${name}: ${literal}`, config, [host])[0]?.what;
+    if (what)
+      throw invalid(
+        `the header ${name} holds a secret, which would be committed with ft.yaml`,
+        `Put it in a variable, in your shell or in .env, and write in single quotes: --header '${name}: $NAME'.`,
+      );
+    variables.push(...[...value.matchAll(IN_HEADER)].map(([, braced, bare]) => (braced ?? bare) as string));
+    return [name, value.replace(IN_HEADER, (_, braced, bare) => `\${env.${braced ?? bare}}`)];
+  });
+  return { variables, given: entries.length > 0 && { headers: Object.fromEntries(entries) } };
+}
+
+function planUrl({ server, http, setup, env }: ServerRequest): ServerPlan {
+  if (http) throw invalid("--http goes with a command, not a URL", "Leave it out.");
+  const note =
+    "The scenarios need that server to be running, whatever code it runs. To test each commit, give its command and --http.";
+  return { server: { url: server.trim() }, setup, env, wantsDotenv: false, notes: [note] };
+}
+
+/** Turns what works in the user's shell into a server and set-up that work in a copy without the ignored files. */
 export async function planServer(
   suite: Suite,
   config: Config,
@@ -118,10 +173,10 @@ export async function planServer(
   host: Variables,
 ): Promise<ServerPlan> {
   refuseSecrets(request, config, host);
-  const url = request.server.trim();
-  if (!/^https?:\/\//.test(url)) return planCommand(suite, config, request, host);
-  if (request.http) throw invalid("--http goes with a command, not a URL", "Leave it out.");
-  const note =
-    "The scenario needs that server to be running, whatever code it runs. To test each commit, give its command and --http.";
-  return { steps: [{ mcp: { url } }], setup: request.setup, env: request.env, wantsDotenv: false, notes: [note] };
+  const isUrl = /^https?:\/\//.test(request.server.trim());
+  const { variables, given } = readHeaders(request.headers ?? [], config, host);
+  if (given && !isUrl && !request.http)
+    throw invalid("--header is for a server on HTTP", "Give its URL, or add --http.");
+  const plan = isUrl ? planUrl(request) : await planCommand(suite, config, request, host);
+  return { ...plan, server: { ...plan.server, ...given }, env: [...plan.env, ...variables] };
 }

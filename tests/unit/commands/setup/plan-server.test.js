@@ -12,10 +12,10 @@ async function plan(files, server, { config = "", project = newProject(files), .
   const { root } = project;
   const asked = { server: server.replace("ROOT", root), cwd: root, setup: [], env: [], ...request };
   const settings = parseConfig(Buffer.from(config), "ft.yaml");
-  const { steps, ...rest } = await planServer(suiteAt(testContext(), root, SUITE), settings, asked, {
+  const { server: start, ...rest } = await planServer(suiteAt(testContext(), root, SUITE), settings, asked, {
     SHOP_TOKEN: "x",
   });
-  return { ...rest, start: steps[0].mcp };
+  return { ...rest, start };
 }
 
 const manifest = JSON.stringify({ dependencies: { zod: "4" }, scripts: { build: "tsc" } });
@@ -108,3 +108,27 @@ test.each(["SHOP_API_KEY=k8Jq2LmZx7Pw4Rt node a.js", "node a.js --api-key k8Jq2L
     expect(message).not.toContain("k8Jq");
   },
 );
+
+test.each([
+  [
+    "node dist/a.js ./data --db=notes.db serve",
+    ["node", "${project}/dist/a.js", "${project}/data", "--db=${project}/notes.db", "serve"],
+  ],
+  ["./server https://a.test/b.js", ["${project}/server", "https://a.test/b.js"]],
+  ["npm start", undefined],
+  ["node a.js | tee log", undefined],
+])("%s has a form that works from any folder, unless it needs its own", async (typed, command) => {
+  expect((await plan({ "notes.db": "", server: "" }, typed)).inWorkspace?.command).toEqual(command);
+});
+
+test("a header reads its variable by name, and one that holds a secret is refused", async () => {
+  const headed = (...headers) => plan({}, "http://127.0.0.1:1/mcp", { headers });
+  expect(await headed("Authorization: Bearer $SHOP_TOKEN", "X-Team: blue")).toMatchObject({
+    start: { headers: { Authorization: "Bearer ${env.SHOP_TOKEN}", "X-Team": "blue" } },
+    env: ["SHOP_TOKEN"],
+  });
+  for (const name of ["Authorization: Bearer", "X-Shop-Key:"]) {
+    const { message } = await headed(`${name} k8Jq2LmZx7Pw4Rt`).catch((error) => error);
+    expect(message).toMatch(/^the header \S+ holds a secret, which would be committed with ft.yaml$/);
+  }
+});

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Config } from "../../../core/formats/config.ts";
-import type { Envelope } from "../../../core/formats/evidence.ts";
+import { type Envelope, parseRaw } from "../../../core/formats/evidence.ts";
 import { DEFAULT_BACKEND } from "../../../core/formats/settings.ts";
 import { holdsKeys } from "../../../core/redact/env-files.ts";
 import { createThrowaway } from "../../../git/throwaway.ts";
@@ -11,27 +11,35 @@ import { writeAtomically } from "../../../util/files.ts";
 import { createTempFolder } from "../../../util/temp-folder.ts";
 import { formatSpec, type StepEntry } from "../files/scenario-files.ts";
 
-const SLUG = "probe";
+const SLUG = "trial";
+
+export type RunInCopy = (config: Config, steps: StepEntry[]) => Promise<Envelope>;
 
 /** Runs steps as `ft run` would, in a copy of the project, so that what works here works there. */
-export async function openProbe(suite: Suite, steps: StepEntry[]) {
+export async function openCopy(suite: Suite): Promise<RunInCopy> {
   const { context } = suite;
-  const suiteName = ".ft-probe";
+  const suiteName = ".ft-trial";
   const folder = createTempFolder(context, "probe");
-  const { executor: project } = await createThrowaway(folder.path, suite, { leaveOut: holdsKeys }, (copy) => {
-    const spec = formatSpec(SLUG, { purpose: "", steps, assertions: [] });
-    writeAtomically(join(copy, suiteName, "scenarios", SLUG, "spec.md"), spec);
-  });
+  const writeSpec = (root: string, steps: StepEntry[]) =>
+    writeAtomically(
+      join(root, suiteName, "scenarios", SLUG, "spec.md"),
+      formatSpec(SLUG, { purpose: "", steps, assertions: [] }),
+    );
+  const { executor: project } = await createThrowaway(folder.path, suite, { leaveOut: holdsKeys }, (copy) =>
+    writeSpec(copy, []),
+  );
   const place = { context, project, suite: join(project, suiteName), suiteName, checkout: suite.root, slugs: [SLUG] };
   let built = false;
 
-  return async (config: Config): Promise<Envelope> => {
+  return async (config, steps) => {
+    writeSpec(project, steps);
     const job = { ...place, config, inPlace: built, settings: { backend: DEFAULT_BACKEND, tier: "scripted" } as const };
     const [artifacts] = await runJob({ ...job, launcher: localLauncher }, (event) => {
       if (event.type === "setup") context.notice(`In a copy of the project: ${event.command}`);
     });
-    const evidence: Envelope = JSON.parse(artifacts?.files[`${SLUG}.raw.json`] as string);
-    built = Object.keys(evidence.steps).length > 0;
+    const file = `${SLUG}.raw.json`;
+    const evidence = parseRaw(Buffer.from(artifacts?.files[file] as string), file) as Envelope;
+    built ||= Object.keys(evidence.steps).length > 0;
     return evidence;
   };
 }
