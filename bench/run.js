@@ -5,6 +5,7 @@ import { FT, placeAt } from "../tests/support/repos.js";
 import { deliveredSuite } from "./delivered-suite.js";
 import { measureDrivers } from "./drivers.js";
 import { measureLongLists } from "./long-list.js";
+import { measureMcp } from "./mcp.js";
 import { besideBaseline, newFolder, printHeading, row, timeWithPeak } from "./measure.js";
 import { measureModelServer } from "./model.js";
 
@@ -63,5 +64,6 @@ const counts = [small, large, huge].map(({ processes }) => processes);
 row("Git processes for 22, 1,000 and 10,000", counts.join(", "), "no growth", Math.max(...counts) === counts[0]);
 measureModelServer();
 measureDrivers();
+await measureMcp();
 
 await measureLongLists();

@@ -12,6 +12,7 @@ import { parseCriteria } from "../../src/core/grading/criteria.ts";
 import { grade } from "../../src/core/grading/grade.ts";
 import { reviewRuling } from "../../src/core/grading/rulings.ts";
 import { parseSteps } from "../../src/runner/steps/parse-steps.ts";
+import { newProject } from "../support/new-project.js";
 import { createRepos, SUITE, suiteFiles } from "../support/repos.js";
 
 const pages = new Map(
@@ -155,4 +156,30 @@ console.log(await response.text());`;
   expect(await failuresWith(2, "/issues/7")).toEqual([]);
   expect(await failuresWith(1, "/issues/7")).toEqual(["A1"]);
   expect(await failuresWith(2, "/users/7")).toEqual(["RUN"]);
+});
+
+it("follows docs/mcp.md from a server to its failing test, and to the mend", async () => {
+  const page = "docs/mcp.md";
+  const source = example(page, "js server.mjs").replace(/@modelcontextprotocol[^"]+/g, (name) =>
+    import.meta.resolve(name),
+  );
+  const project = newProject({ "server.mjs": source });
+  for (const line of example(page, "sh first").split("\n"))
+    expect((await project.ft(...wordsOf(line).slice(1))).exitCode, line).toBe(0);
+
+  project.write({ "server.mjs": source.replace(', "high"', "") });
+  expect((await project.ft("run", "01")).stdout).toContain(example(page, "text contract"));
+
+  project.write({ "server.mjs": source, [`${SUITE}/ft.yaml`]: example(page, "yaml ft.yaml") });
+  await project.ft("new", "create an issue");
+  for (const [file, info] of [
+    ["spec.md", "yaml steps"],
+    ["expected.md", "yaml checks"],
+  ]) {
+    const path = `${SUITE}/scenarios/03-create-an-issue/${file}`;
+    project.write({ [path]: project.read(path).replace(/```yaml.*?```/s, () => fenced(info, example(page, info))) });
+  }
+  expect((await project.ft("run", "03")).stdout).toContain(example(page, "text failure"));
+  project.write({ "server.mjs": source.replaceAll("{ title }", "{ title, priority }") });
+  expect((await project.ft("run")).stdout).toMatch(/\n3 OK$/);
 });

@@ -24,7 +24,8 @@ const MOST_ROUNDS = 20;
 const NAMED_BY: Record<string, string> = { "tools/call": "name", "prompts/get": "name", "resources/read": "uri" };
 
 /** A refusal of the revision lists those that the server has, and a client should try again with one of them. */
-const invitesRetry = ({ error }: Answer) => [valueAt(error, ["data", "supported"])].flat().includes(STATELESS_REVISION);
+const invitesRetry = ({ answer, errorInBody }: Reply) =>
+  [valueAt(errorInBody ?? answer.error, ["data", "supported"])].flat().includes(STATELESS_REVISION);
 
 export interface ClientSetting {
   protocol: string | undefined;
@@ -70,7 +71,7 @@ export class Client implements Peer {
     const hello = { protocolVersion: protocol ?? DEFAULT_REVISION, capabilities, clientInfo: CLIENT_INFO };
     const greet = () => this.send(use, this.firstMethod, this.isStateless ? undefined : hello).reply;
     const first = await greet();
-    const reply = this.isStateless && invitesRetry(first.answer) ? await greet() : first;
+    const reply = this.isStateless && invitesRetry(first) ? await greet() : first;
     const { result, error } = reply.answer;
     if (error && !result) return reply;
     this.greeting = isRecord(result) ? result : {};

@@ -17,6 +17,8 @@ export interface Reply {
   answer: Answer;
   /** The result as JSON.parse reads it, for validators that know neither a bigint nor ft's markers. */
   plain?: unknown;
+  /** The JSON-RPC error inside an HTTP refusal. */
+  errorInBody?: Fields | undefined;
   /** The HTTP response's status and headers. */
   http?: Fields | undefined;
 }
@@ -136,7 +138,7 @@ export class Connection implements Receiver {
     call.onResponse = (http) => {
       call.http = http;
     };
-    call.refuse = (status, body) => call.settle({ answer: this.refusal(status, body) });
+    call.refuse = (status, body) => call.settle(this.refusal(status, body));
     if (isRequest) this.calls.set(id, call);
     if (this.endedBecause) call.fail(new StepFailure("crash", this.endedBecause));
     else
@@ -148,10 +150,11 @@ export class Connection implements Receiver {
   }
 
   /** Before the handshake is over, the error in the body would pass for the refusal of a request that was never sent. */
-  private refusal(httpStatus: number, body: string): Answer {
+  private refusal(httpStatus: number, body: string): Reply {
     const sent = tryParseJson(body);
-    const error = this.isOpen && isMessage(sent) && isRecord(sent.error) ? sent.error : {};
-    return { error: { message: `Error POSTing to endpoint: ${shorten(body, 10_000)}`, ...error, httpStatus } };
+    const errorInBody = isMessage(sent) && isRecord(sent.error) ? sent.error : undefined;
+    const message = `Error POSTing to endpoint: ${shorten(body, 10_000)}`;
+    return { answer: { error: { message, ...(this.isOpen && errorInBody), httpStatus } }, errorInBody };
   }
 
   openCalls = () => [...this.calls.values()].filter((call) => call.isOpen());

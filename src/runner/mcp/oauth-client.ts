@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import {
   auth,
   computeScopeUnion,
+  discoverOAuthProtectedResourceMetadata,
   extractWWWAuthenticateParams,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
@@ -128,7 +129,17 @@ export function createAuthoriser(options: OAuthOptions, setting: OAuthSetting): 
     isStepUp: boolean,
   ) {
     wanted = options.scope ?? computeScopeUnion(wanted, scope);
-    const flow = { serverUrl: setting.server, resourceMetadataUrl, scope: wanted, fetchFn };
+    const described =
+      resourceMetadataUrl ??
+      (await discoverOAuthProtectedResourceMetadata(setting.server, {}, fetchFn).catch(() => undefined));
+    // A server of revision 2025-03-26 names no issuer, so there is none to compare with.
+    const flow = {
+      serverUrl: setting.server,
+      resourceMetadataUrl,
+      scope: wanted,
+      fetchFn,
+      skipIssuerMetadataValidation: !described,
+    };
     // The server may have moved to another authorisation server since the last time.
     saveDiscoveryState(undefined);
     if ((await auth(provider, { ...flow, forceReauthorization: isStepUp })) === "AUTHORIZED") return;

@@ -50,7 +50,8 @@ function samplingAnswer(answer: Sampling): Answer {
 
 /** One step's use of a connection: its evidence, and its scripted answers to the server's requests. */
 export class Use {
-  readonly evidence: StepEvidence = {};
+  // The answer comes first, since a message may show only the start of the evidence.
+  readonly evidence: StepEvidence = { result: undefined, error: undefined };
   /** It failed because the server had gone. */
   sawEnd = false;
   private readonly answers: Record<string, ((params: Fields) => Answer)[]>;

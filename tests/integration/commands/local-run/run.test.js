@@ -13,10 +13,14 @@ function project(files) {
 const statuses = ({ json }) => json.scenarios.map(({ slug, status }) => `${slug} ${status}`);
 
 describe("ft run", () => {
-  it("takes the MCP example through the whole loop", async () => {
+  it.each([
+    ["mcp-server", 5],
+    ["mcp-memory", 3],
+    ["mcp-notion", 3],
+  ])("takes the example %s through the whole loop", async (name, count) => {
     const checkout = placeAt(fileURLToPath(new URL("../../../..", import.meta.url)), scratchFolder());
-    const run = await checkout.ft("run", "all", "--dir", "examples/mcp-server");
-    expect(run.stdout).toMatch(/\n5 OK$/);
+    const run = await checkout.ft("run", "all", "--dir", `examples/${name}`);
+    expect(run.stdout).toMatch(new RegExp(`holds?\\.\n\n${count} OK$`));
     expect(run.exitCode).toBe(0);
   });
 
