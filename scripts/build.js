@@ -1,16 +1,16 @@
 import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { writeLicences } from "./licences.js";
+import { describeBundles } from "./licences.js";
 import { precompile } from "./precompile.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
 // One folder per program, so that they share no chunk: `ft` never loads the agent's SDKs.
 const programs = {
-  ft: "src/cli/program.ts",
-  agent: "src/ft-agent/main.ts",
-  "mock-cli": "src/mock-cli/main.ts",
+  ft: { main: "src/cli/program.ts", library: "src/library/index.ts", vitest: "src/library/vitest.ts" },
+  agent: { main: "src/ft-agent/main.ts" },
+  "mock-cli": { main: "src/mock-cli/main.ts" },
 };
 
 // ft gives gray-matter its own YAML engine, so the built-in one would only slow every start.
@@ -30,15 +30,15 @@ const common = {
   minifySyntax: true,
   metafile: true,
   plugins: [withoutDefaultEngine],
-  external: ["@lydell/node-pty", "react-devtools-core"],
+  external: ["@lydell/node-pty", "react-devtools-core", "vitest"],
   define: { "process.env.NODE_ENV": '"production"' },
   logLevel: "warning",
 };
 
-const bundle = ([name, entry]) =>
+const bundle = ([name, entryPoints]) =>
   build({
     ...common,
-    entryPoints: { main: entry },
+    entryPoints,
     outdir: `dist/${name}`,
     splitting: true,
     format: "esm",
@@ -81,7 +81,7 @@ const [results] = await Promise.all([
   bundleAge(),
   precompile({ ...common, plugins: [...common.plugins, ageApart] }),
 ]);
-writeLicences(
+describeBundles(
   results.map(({ metafile }) => metafile),
-  `${root}dist/THIRD-PARTY-LICENCES.txt`,
+  `${root}dist`,
 );

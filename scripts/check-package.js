@@ -1,6 +1,17 @@
 // Installs ft as users do, from a tarball and from a git URL, and runs its ready suites in new repositories.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -21,7 +32,7 @@ process.on("SIGINT", () => process.exit(130));
 // `npm run` puts the checkout's programs on PATH, where they would hide one that the package lacks.
 const path = process.env.PATH.split(delimiter).filter((folder) => !folder.includes("node_modules"));
 const run = (cwd, program, args, bin = []) =>
-  execaSync(program, args, { cwd, env: { PATH: [...bin, ...path].join(delimiter) } }).stdout;
+  execaSync(program, args, { cwd, env: { PATH: [...bin, ...path].join(delimiter), XDG_CACHE_HOME: scratch } }).stdout;
 
 const gitFiles = (cwd, ...paths) =>
   run(cwd, "git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...paths])
@@ -50,6 +61,17 @@ function checkContents(installed) {
   );
   const licences = readFileSync(join(installed, "dist", "THIRD-PARTY-LICENCES.txt"), "utf8");
   for (const name of ["zod", "yaml", "@anthropic-ai/sdk"]) assert.match(licences, new RegExp(`^${name} \\d`, "m"));
+  const { components } = JSON.parse(readFileSync(join(installed, "dist", "sbom.cdx.json"), "utf8"));
+  const notices = licences.split(/^-{80}\n\n/m).slice(1);
+  assert.deepEqual(
+    components.slice(0, -1).map(({ name, version }) => `${name} ${version}`),
+    notices.map((notice) => notice.split(/[ \n]/, 2).join(" ")),
+  );
+  assert.deepEqual(
+    notices.filter((notice) => notice.length < 500),
+    [],
+    "a licence has no text",
+  );
   return megabytes;
 }
 
@@ -83,6 +105,41 @@ function checkCoreSuite(repository, prefix) {
   );
 }
 
+const CONSUMER = `import { FtError, run, type ScenarioResult } from "ft-functional-testing";
+import { testScenarios } from "ft-functional-testing/vitest";
+const rows: ScenarioResult[] = (await run({ scenarios: ["01"], signal: new AbortController().signal })).scenarios;
+// @ts-expect-error
+export const misuse = () => [run({ tier: "none" }), testScenarios({ tag: FtError.name })];
+console.log(rows.map(({ status }) => status).join());
+`;
+
+/** A project that has ft beside its own vitest and TypeScript. */
+function checkLibrary(repository, installed) {
+  mkdirSync(join(repository, "node_modules"));
+  cpSync(installed, join(repository, "node_modules", manifest.name), { recursive: true, verbatimSymlinks: true });
+  symlinkSync(join(root, "node_modules", "vitest"), join(repository, "node_modules", "vitest"));
+  const test = 'import { testScenarios } from "ft-functional-testing/vitest";\ntestScenarios({ scenarios: ["01"] });\n';
+  const files = { ".gitignore": "node_modules\n", "ft.test.mjs": test, "consumer.mts": CONSUMER };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(repository, name), text);
+  run(repository, join(root, "node_modules/.bin/tsc"), [
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2022",
+    "consumer.mts",
+  ]);
+  writeFileSync(
+    join(repository, "program.mjs"),
+    readFileSync(join(repository, "consumer.mjs"), "utf8").replace(/^import .*vitest.*$/m, ""),
+  );
+  assert.equal(run(repository, "node", ["program.mjs"]), "OK");
+  const { numPassedTests } = JSON.parse(
+    run(repository, "node", ["node_modules/vitest/vitest.mjs", "run", "ft.test.mjs", "--reporter=json"]),
+  );
+  assert.equal(numPassedTests, 1);
+}
+
 function checkRoute(name, ...what) {
   const [prefix, repository] = ["prefix", "repository"].map((folder) => join(scratch, name, folder));
   mkdirSync(repository, { recursive: true });
@@ -102,10 +159,13 @@ function checkRoute(name, ...what) {
     scenarios.map(({ status }) => status),
     Array(SCENARIOS).fill("OK"),
   );
+  checkLibrary(repository, folder);
   installed("ft", "new", "one more");
   installed("ft", "lint");
   checkCoreSuite(join(scratch, name, "core"), prefix);
-  console.log(`From ${name}: ${scenarios.length} OK and a core scenario, ${megabytes.toFixed(1)} MB installed.`);
+  console.log(
+    `From ${name}: ${scenarios.length} OK, a core scenario and the library, ${megabytes.toFixed(1)} MB installed.`,
+  );
 }
 
 const source = snapshot();
@@ -113,7 +173,7 @@ const readAll = (folder, ...paths) =>
   gitFiles(join(source, folder), ...paths).map((file) => [file, readFixture(join(source, folder), file)]);
 const [suiteFiles, coreFiles] = [SUITE, CORE].map((suite) => readAll(suite, "fixtures", "scenarios"));
 const targetFiles = readAll("targets");
-checkRoute("git", "--install-links", `git+${pathToFileURL(source)}`);
+checkRoute("git", "--install-links", "--allow-git=all", `git+${pathToFileURL(source)}`);
 
 // Packing runs the same `prepare` as an install from git, here in a folder that can be looked at afterwards.
 const tarball = run(source, "npm", ["pack", "--silent", "--pack-destination", scratch]).split("\n").at(-1);

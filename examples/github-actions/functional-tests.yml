@@ -49,7 +49,7 @@ jobs:
           node-version: 24
           package-manager-cache: false
       - name: Install ft
-        run: npm install --global --install-links -- "${FT_SOURCE:?Set the repository variable FT_SOURCE}"
+        run: npm install --global --install-links --allow-git=all -- "${FT_SOURCE:?Set the repository variable FT_SOURCE}"
       - name: Number the executors
         id: shards
         run: echo "list=[$(seq --separator , -- "$EXECUTORS")]" >> "$GITHUB_OUTPUT"
@@ -77,7 +77,7 @@ jobs:
           node-version: 24
           package-manager-cache: false
       - name: Install ft
-        run: npm install --global --install-links -- "$FT_SOURCE"
+        run: npm install --global --install-links --allow-git=all -- "$FT_SOURCE"
       # Add here the variables that ft.yaml lists under `env`. Never add FT_AGE_KEY.
       - name: Run a share and push the evidence
         env:
@@ -98,7 +98,7 @@ jobs:
           node-version: 24
           package-manager-cache: false
       - name: Install ft
-        run: npm install --global --install-links -- "$FT_SOURCE"
+        run: npm install --global --install-links --allow-git=all -- "$FT_SOURCE"
       # Exit code 3 says that the turn is back already.
       - name: Take the turn back from an executor that died
         run: ft reclaim || [ $? -eq 3 ]

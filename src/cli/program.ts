@@ -1,10 +1,10 @@
 import { Command, CommanderError } from "commander";
-import { codeOf, EXIT, environmentFailed, FtError, invalid, messageOf } from "../util/errors.ts";
+import { EXIT } from "../util/errors.ts";
 import { stringifyJson } from "../util/json.ts";
 import { VERSION } from "../util/package.ts";
 import { printable } from "../util/text.ts";
 import { COMMANDS, loadCommand, QUICK_MOVES } from "./command-table.ts";
-import type { Reply } from "./common/command.ts";
+import { explainError, type Reply } from "./common/command.ts";
 import { createProcessContext } from "./process-context.ts";
 
 const EXIT_CODES = `
@@ -16,23 +16,6 @@ const printJson = (value: unknown) => process.stdout.write(`${stringifyJson(valu
 function print({ json, text }: Reply, asJson: boolean): void {
   if (asJson) printJson(json);
   else if (text) process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
-}
-
-/** Tells a failure that the user can act on from a bug in ft. */
-function explain(error: unknown, commandName: string | undefined): FtError {
-  if (error instanceof FtError) return error;
-  if (error instanceof CommanderError) {
-    return invalid(error.message.replace(/^error: /, ""), `See \`ft ${commandName ? `${commandName} ` : ""}--help\`.`);
-  }
-  if (codeOf(error) === "ENOSPC")
-    return environmentFailed("the disk is full", "Free some space, then run the same command again.");
-  if (error instanceof Error && "syscall" in error)
-    return environmentFailed(error.message, "Mend that, then run the same command again.");
-  const trace = process.env.FT_DEBUG && error instanceof Error ? error.stack : messageOf(error);
-  return environmentFailed(
-    `internal error: ${trace}`,
-    `This is a bug in ft ${VERSION}. Please report it, with the output under FT_DEBUG=1.`,
-  );
 }
 
 export async function runProgram(words: string[]): Promise<number> {
@@ -73,7 +56,7 @@ export async function runProgram(words: string[]): Promise<number> {
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
-    const { message, nextStep, exitCode } = explain(error, named);
+    const { message, nextStep, exitCode } = explainError(error, named);
     process.stderr.write(printable(`ft: ${message}\n${nextStep}\n`));
     if (asJson) printJson({ error: { message, nextStep, exitCode } });
     return exitCode;

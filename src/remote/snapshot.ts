@@ -1,4 +1,4 @@
-import { groupReportFiles, type Layout, type ReportFile } from "../core/formats/layout.ts";
+import { groupReportFiles, isSlug, type Layout, type ReportFile } from "../core/formats/layout.ts";
 import { parseState, type State } from "../core/formats/state.ts";
 import { checkFileSize, MAX_FILE_BYTES } from "../core/formats/text.ts";
 import type { FilesUnder } from "../core/rules/inputs.ts";
@@ -129,6 +129,12 @@ export const foldersWithNoRow = ({ tree, layout, state }: Snapshot) =>
       ? [name]
       : [];
   });
+
+/** The folders with no row that get one when they are handed over. */
+export const newScenarios = (snapshot: Snapshot) =>
+  foldersWithNoRow(snapshot).filter(
+    (slug) => isSlug(slug) && hasSpec(snapshot, slug) && criteriaPathOf(snapshot, slug),
+  );
 
 export function requireSpec(snapshot: Snapshot, slug: string): void {
   if (hasSpec(snapshot, slug)) return;

@@ -1,6 +1,6 @@
-import { isTroubled } from "../core/rules/mark.ts";
 import { indented, oneLine, printable } from "../util/text.ts";
-import { type AssertionView, noteBeside } from "./gather/assertions.ts";
+import { type AssertionView, noteBeside, troubledAmong } from "./gather/assertions.ts";
+import { restOfCause } from "./gather/results.ts";
 import type { RunView } from "./gather/run-view.ts";
 
 const labelled = (label: string, text: string) => `  ${label.padEnd(9)} ${indented(text, 12).trimStart()}`;
@@ -13,7 +13,8 @@ export function describeAssertion(assertion: AssertionView, showStatus: (status:
   return [
     `${printable(id)} ${showStatus(status)}  ${oneLine(desc)}`.trimEnd(),
     criterion && labelled("criterion", oneLine(criterion)),
-    ...(failed.length ? failed : checks).flatMap(({ expected, actual }) => [
+    ...(failed.length ? failed : checks).flatMap(({ status, place, expected, actual }) => [
+      status !== "OK" && labelled("at", place),
       labelled("expected", expected),
       labelled("actual", actual),
     ]),
@@ -24,14 +25,16 @@ export function describeAssertion(assertion: AssertionView, showStatus: (status:
 }
 
 /** Why a result is not a clean OK, as plain text. */
-export function describeTrouble({ assertions, repeat, remarks, warnings, place, message }: RunView): string {
-  const troubled = assertions.filter((assertion) => [assertion, ...assertion.checks].some(isTroubled));
+export function describeTrouble(view: RunView): string {
+  const { assertions, repeat, remarks, warnings, place, message } = view;
+  const troubled = troubledAmong(assertions);
   const trials = (repeat?.results ?? []).flatMap(({ mark, message }, index) =>
     mark === "OK" ? [] : [`Trial ${index + 1}: ${oneLine(message)}`],
   );
   return [
     trials.join("\n"),
     repeat && troubled.length && `In ${oneLine(place)}: ${oneLine(message)}`,
+    printable(restOfCause(view)),
     ...troubled.map((assertion) => describeAssertion(assertion)),
     ...[...warnings, ...remarks].map(printable),
   ]

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Envelope, EVIDENCE_FORMAT } from "../core/formats/evidence.ts";
+import { type Envelope, EVIDENCE_FORMAT, usedModel } from "../core/formats/evidence.ts";
 import type { DeclaredAssertion } from "../core/formats/spec.ts";
 import { MAX_FILE_BYTES } from "../core/formats/text.ts";
 import { type Redactor, redactFile, redactValue } from "../core/redact/redact.ts";
@@ -14,14 +14,15 @@ import { noObservations, type Observations } from "./scenario/scenario.ts";
 /** Indented four spaces, a program's output can open no heading and no fence. */
 const asCodeBlock = (text: string) => text.trimEnd().replace(/^/gm, "    ");
 
-function narrative({ ft, run, steps }: Envelope): string[] {
-  const target = ft.target ? `, target ${ft.target}` : "";
+function narrative(envelope: Envelope): string[] {
+  const { ft, run, steps } = envelope;
+  const setting = usedModel(envelope) ? ` on the ${ft.tier} tier${ft.target ? `, target ${ft.target}` : ""}` : "";
   const ran = Object.entries(steps).map(([id, { outcome, exitCode }]) => {
     return `- \`${id}\`: ${outcome}${typeof exitCode === "number" ? `, exit code ${exitCode}` : ""}`;
   });
   const problems = run.problems.map(({ step, message }) => (step ? `${step}: ${message}` : message));
   return [
-    `ft ${ft.version} made this run on the ${ft.tier} tier${target}. Its status is **${run.status}**.`,
+    `ft ${ft.version} made this run${setting}. Its status is **${run.status}**.`,
     ...(ran.length ? ["## Steps", ran.join("\n")] : []),
     ...(problems.length ? ["## Problems", asCodeBlock(problems.join("\n"))] : []),
   ];

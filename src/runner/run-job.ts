@@ -25,15 +25,24 @@ import { planSteps } from "./steps/parse-steps.ts";
 /** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
 const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
 
+/** Holds a set-up that is to serve later jobs in the same project folder. Its owner closes the processes. */
+export interface KeptSetUp {
+  setUp: { processes: Processes; blocker?: StepFailure | undefined } | undefined;
+}
+
 /** Runs the set-up once, then the scenarios side by side. Every slug gets artifacts, in the order given. */
-export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]> {
+export async function runJob(job: Job, listen: JobListener, kept?: KeptSetUp): Promise<Artifacts[]> {
   if (job.slugs.length === 0) return [];
   const host = hostEnvironment(job.context, job.checkout, job.suiteName);
+  const earlier = kept?.setUp;
   // What the set-up leaves running, such as a database, lives until the last scenario has ended.
-  const setup = new Processes(job, { cwd: job.project, env: setupEnvironment(host, job.config.env) });
+  const setup =
+    earlier?.processes ?? new Processes(job, { cwd: job.project, env: setupEnvironment(host, job.config.env) });
   let watch: ProjectWatch | undefined;
   try {
-    const blocker = (await checkVariables(job, host)) ?? (await runSetup(job, setup, listen));
+    const blocker =
+      (await checkVariables(job, host)) ?? (earlier ? earlier.blocker : await runSetup(job, setup, listen));
+    if (kept) kept.setUp = { processes: setup, blocker };
     watch = new ProjectWatch(job.project, [join(job.project, job.suiteName, "reports")]);
     const shared = { host, blocker, watch };
     const watched = { ...job, launcher: watch.around(job.launcher) };
@@ -43,7 +52,7 @@ export async function runJob(job: Job, listen: JobListener): Promise<Artifacts[]
     return await Promise.all(runs).finally(() => job.context.interrupted.aborted && Promise.allSettled(runs));
   } finally {
     watch?.close();
-    setup.close();
+    if (!kept?.setUp) setup.close();
   }
 }
 

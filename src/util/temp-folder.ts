@@ -45,7 +45,7 @@ export interface TempFolder {
 
 export function createTempFolder(context: Context, purpose: string): TempFolder {
   const path = realpathSync(mkdtempSync(join(tmpdir(), `ft-${purpose}-`)));
-  const erase = () => (context.interrupted.aborted ? eraseInHaste(path) : eraseFolder(path));
+  const erase = () => (context.interrupted.aborted ? eraseInHaste(path, context) : eraseFolder(path));
   const withdraw = context.onAbort(erase);
   const owner: Owner = { id: OWNER_ID, pid: process.pid, signature: signatureOf(process.pid), system: thisSystem() };
   writeFileSync(join(path, OWNER_FILE), JSON.stringify(owner));
@@ -81,14 +81,15 @@ export function eraseFolder(path: string): void {
 const HASTE_MS = 1000;
 /** Enough for the shell to start `rm`. */
 const LEAST_WAIT_MS = 50;
-let spentMs = 0;
+const spentMs = new WeakMap<AbortSignal, number>();
 
 /** A folder with a `node_modules` takes seconds to remove, so its `rm` is left to finish after ft has gone. */
-function eraseInHaste(path: string): void {
+function eraseInHaste(path: string, { interrupted }: Context): void {
+  const spent = spentMs.get(interrupted) ?? 0;
   const started = performance.now();
-  const timeout = Math.ceil(Math.max(HASTE_MS - spentMs, LEAST_WAIT_MS));
+  const timeout = Math.ceil(Math.max(HASTE_MS - spent, LEAST_WAIT_MS));
   const { pid } = spawnSync("sh", ["-c", `{ ${FORCED_REMOVAL}; } & wait`, path], { stdio: "ignore", timeout });
-  spentMs += performance.now() - started;
+  spentMs.set(interrupted, spent + performance.now() - started);
   if (!pid) eraseFolder(path);
 }
 

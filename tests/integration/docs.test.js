@@ -13,7 +13,7 @@ import { grade } from "../../src/core/grading/grade.ts";
 import { reviewRuling } from "../../src/core/grading/rulings.ts";
 import { parseSteps } from "../../src/runner/steps/parse-steps.ts";
 import { newProject } from "../support/new-project.js";
-import { createRepos, SUITE, suiteFiles } from "../support/repos.js";
+import { createRepos, handMadeArtifacts, SUITE, suiteFiles } from "../support/repos.js";
 
 const pages = new Map(
   globSync(["*.md", "docs/*.md", ".claude/skills/*/SKILL.md"]).map((page) => [page, readFileSync(page, "utf8")]),
@@ -102,7 +102,28 @@ const scenarioOf = (page) => ({
   expected: fenced("yaml checks", example(page, "yaml checks")),
 });
 
-it("runs the README's commands and its scenario against a real MCP server", async () => {
+it("gives the failure that the README shows", async () => {
+  const { steps, expected } = scenarioOf("README.md");
+  const project = newProject({
+    ...suiteFiles({}),
+    [`${SUITE}/ft.yaml`]: readFileSync("examples/mcp-notion/ft.yaml"),
+    [`${SUITE}/scenarios/01-refusal/spec.md`]: fenced("yaml steps", steps),
+    [`${SUITE}/scenarios/01-refusal/expected.md`]: expected,
+  });
+  expect((await project.ft("run")).stdout).toBe(example("README.md", "text failure"));
+});
+
+/** Runs each `ft` line of a fence, which must succeed, and gives the last one's output. */
+async function follow(page, info, placeOf) {
+  let last;
+  for (const line of example(page, info).split("\n")) {
+    last = await placeOf(line).ft(...wordsOf(line).slice(1));
+    expect(last.exitCode, `${line}\n${last.all}`).toBe(0);
+  }
+  return last.stdout;
+}
+
+it("runs the README's commands on a real MCP server", async () => {
   const server = `import { McpServer } from "${import.meta.resolve("@modelcontextprotocol/server")}";
 import { StdioServerTransport } from "${import.meta.resolve("@modelcontextprotocol/server/stdio")}";
 const server = new McpServer({ name: "notes", version: "1.0.0" });
@@ -111,33 +132,43 @@ await server.connect(new StdioServerTransport());`;
   const { leader, executor } = createRepos({
     "server.js": server,
     "package.json": '{"type": "module"}',
-    ...suiteFiles({ "01-readme": scenarioOf("README.md") }),
   });
-  const follow = async (info) => {
-    let last;
-    for (const line of example("README.md", info).split("\n")) {
-      last = await (line.includes("# executor") ? executor : leader).ft(...wordsOf(line).slice(1));
-      expect(last.exitCode, `${line}\n${last.all}`).toBe(0);
-    }
-    expect(last.stdout).toMatch(/\b3 OK$/);
-  };
-  await follow("sh start");
+  const placeOf = (line) => (line.includes("# executor") ? executor : leader);
+  expect(await follow("README.md", "sh start", placeOf)).toMatch(/\b2 OK$/);
   leader.push();
-  await follow("sh loop");
+  executor.pull();
+  expect(await follow("README.md", "sh loop", placeOf)).toMatch(/\b2 OK$/);
 });
 
-it("runs the example of docs/agent-scenarios.md with the new target of docs/targets.md", async () => {
-  const page = "docs/agent-scenarios.md";
-  const { leader } = createRepos({
-    ...suiteFiles({ "01-notes": scenarioOf(page) }),
-    [`${SUITE}/scenarios/01-notes/script.yaml`]: example(page, "yaml script.yaml"),
+it("follows docs/coding-agent.md, and runs its scenario on the new target of docs/targets.md", async () => {
+  const page = "docs/coding-agent.md";
+  const project = newProject();
+  await follow(page, "sh agent", () => project);
+  const folder = `${SUITE}/scenarios/201-notes`;
+  project.write({
+    [`${folder}/spec.md`]: fenced("yaml steps", example(page, "yaml steps")),
+    [`${folder}/expected.md`]: scenarioOf(page).expected,
+    [`${folder}/script.yaml`]: example(page, "yaml script.yaml"),
     [`${SUITE}/ft.yaml`]: fencesOf("docs/targets.md")
       .find(({ text }) => text.includes("${project}/cli.js"))
       .text.replace("${project}/cli.js", "${ft}/bin/ft-agent.js"),
   });
-  const { exitCode, stdout } = await leader.ft("run", "--driver", "screen", "--driver", "headless", "--json");
-  expect(JSON.parse(stdout).scenarios.map(({ status }) => status)).toEqual(["OK", "OK"]);
-  expect(exitCode).toBe(0);
+  expect(await follow(page, "sh look", () => project)).toContain("The word is ftk");
+});
+
+it("follows docs/two-llms.md, with the executor's files written by the test", async () => {
+  const page = "docs/two-llms.md";
+  const files = ["spec.md", "expected.md"].map((name) => [
+    `${SUITE}/scenarios/01-version/${name}`,
+    example(page, `markdown ${name}`),
+  ]);
+  const { leader, executor } = createRepos({ ...suiteFiles({}), ...Object.fromEntries(files) });
+  expect(await follow(page, "sh leader", () => leader)).toContain("01-version.raw.json");
+  executor.pull();
+  executor.write(handMadeArtifacts("01-version", { raw: { version: "1.4.0" } }));
+  await follow(page, "sh executor", () => executor);
+  leader.write({ "rulings.json": example(page, "json rulings.json") });
+  expect(await follow(page, "sh judge", () => leader)).toMatch(/^OK +01-version/);
 });
 
 it("runs the example of docs/http.md, which fails once the client stops retrying or calls another path", async () => {
@@ -164,8 +195,7 @@ it("follows docs/mcp.md from a server to its failing test, and to the mend", asy
     import.meta.resolve(name),
   );
   const project = newProject({ "server.mjs": source });
-  for (const line of example(page, "sh first").split("\n"))
-    expect((await project.ft(...wordsOf(line).slice(1))).exitCode, line).toBe(0);
+  await follow(page, "sh first", () => project);
 
   project.write({ "server.mjs": source.replace(', "high"', "") });
   expect((await project.ft("run", "01")).stdout).toContain(example(page, "text contract"));

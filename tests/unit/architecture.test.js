@@ -59,7 +59,7 @@ it("keeps the criteria out of the executor's reach", () => {
 
 it("opens criteria only through the known doors", () => {
   const doors =
-    /^src\/(commands\/leader\/gate\.ts|commands\/accept\/accept\.ts|report\/gather\/assertions\.ts|commands\/(lint|audit|seal)\/)/;
+    /^src\/(commands\/leader\/gate\.ts|commands\/accept\/accept\.ts|commands\/watch\/regrade\.ts|report\/gather\/assertions\.ts|commands\/(lint|audit|seal)\/)/;
   expect(importers(/grading\/criteria\.ts/).filter((file) => !doors.test(file))).toEqual([]);
   expect(files.filter((file) => /as PushProof/.test(textOf(file)))).toEqual(["src/commands/leader/gate.ts"]);
 });
@@ -86,7 +86,7 @@ it("leaves the process's streams, signals, folder and environment to the command
   const processWide = /\bprocess\.(env|std(in|out|err)|cwd|chdir|exit|on|once)\b|\bconsole\./;
   const users = harness.filter((file) => processWide.test(textOf(file)));
   expect(users).toContain("src/cli/process-context.ts");
-  expect(users.filter((file) => !/^src\/(mock-)?cli\//.test(file))).toEqual([]);
+  expect(users.filter((file) => !/^src\/(library|(mock-)?cli)\//.test(file))).toEqual([]);
 });
 
 it("shares no code between ft-agent and the harness", () => {

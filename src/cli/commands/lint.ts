@@ -1,8 +1,9 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Finding } from "../../commands/lint/lint-scenario.ts";
 import { lintSuite } from "../../commands/lint/lint-suite.ts";
 import type { EvidenceRequest } from "../../commands/lint/prove/gather-evidence.ts";
 import { describeUnproved, hasGaps } from "../../commands/lint/prove/prove-suite.ts";
+import { lastRunOf } from "../../suite/last-run.ts";
 import { locateSuite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
 import { EXIT, invalid } from "../../util/errors.ts";
@@ -13,6 +14,7 @@ import { progressIn } from "../terminal/progress.ts";
 
 interface Options extends CommonOptions, EvidenceRequest {
   prove?: boolean;
+  last?: boolean;
 }
 
 export const define = (command: Command) =>
@@ -20,14 +22,15 @@ export const define = (command: Command) =>
     command
       .argument("[scenario...]", "slugs, numbers, or all (the default)")
       .option("--prove", "show on passing evidence that each check can fail")
-      .option("--evidence <folder>", "prove on the reports that `ft run --out` kept there"),
+      .option("--evidence <folder>", "prove on the reports that `ft run --out` kept there")
+      .addOption(new Option("--last", "prove on the last `ft run` on this machine").conflicts("evidence")),
   );
 
 const describe = ({ file, line, message }: Finding, label = "") =>
   `${file}${line ? `:${line}` : ""}: ${label}${message}`;
 
 export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
-  const stray = (["evidence", "tier", "backend", "target", "driver"] as const).find(
+  const stray = (["evidence", "last", "tier", "backend", "target", "driver"] as const).find(
     (key) => options[key] !== undefined,
   );
   if (stray && !options.prove) throw invalid(`--${stray} chooses the evidence for --prove`, "Add --prove.");
@@ -37,6 +40,7 @@ export async function run(words: string[], options: Options, context: Context): 
   const proof = options.prove
     ? await (await import("../../commands/lint/prove/prove-suite.ts")).proveSuite(suite, scenarios, {
         ...options,
+        evidence: options.last ? lastRunOf(suite) : options.evidence,
         showProgress: progressIn(context),
       })
     : undefined;

@@ -15,8 +15,8 @@ export async function run(words: string[], options: Options, context: Context): 
   const source = openSource(context, words, options);
   const view = await viewRun(source, chooseCell(source, options), { unseal: true });
   const { slug, column, mark, message, remarks, facts, repeat, assertions, actions, transcript, evidence } = view;
-  if (mark === "pending" && !evidence.length && !options.from) {
-    context.notice(`To see a run made here, keep it with \`ft run ${slug} --out DIR\`, then add --from DIR.`);
+  if (mark === "pending" && !evidence.length && !options.from && !options.last) {
+    context.notice("To see what `ft run` did here, add --last.");
   }
   const files = evidence.map(({ file }) => file);
   return {
@@ -25,6 +25,7 @@ export async function run(words: string[], options: Options, context: Context): 
       column,
       mark,
       message,
+      cause: view.cause,
       notApplicable: view.notApplicable,
       remarks,
       facts,

@@ -11,12 +11,13 @@ import { ftCommand, locateSuite, type Suite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
 import { FileError, invalid } from "../../util/errors.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
-import { judgeOption, readInput } from "../common/options.ts";
+import { judgeOption, readInput, showSealedOption } from "../common/options.ts";
 import { formatResults, formatWorksheet } from "../terminal/results.ts";
 import { describeUnlisted } from "../terminal/status.ts";
 
 interface Options extends CommonOptions {
   keepGoing?: boolean;
+  showSealed?: boolean;
   rulings?: string;
   actions?: string;
   judge?: LlmName;
@@ -26,6 +27,7 @@ export const define = (command: Command) =>
   command
     .argument("<scenario...>", "slugs, numbers, or all")
     .option("--keep-going", "do not stop at the first FAIL")
+    .addOption(showSealedOption())
     .option("--rulings <file>", "rulings on one scenario's prose IDs, as JSON (- for stdin)")
     .addOption(judgeOption().conflicts("rulings"))
     .option("--actions <file>", "add a diagnosis to one verdict's proposed actions (- for stdin)");
@@ -54,7 +56,7 @@ async function readDiagnosis(path: string, suite: Suite): Promise<string> {
 }
 
 export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
-  const { rulings, actions, judge, keepGoing } = options;
+  const { rulings, actions, judge, keepGoing, showSealed } = options;
   if ((rulings || actions) && (meansAll(words) || words.length > 1)) {
     throw invalid(`--${rulings ? "rulings" : "actions"} is for one scenario`, "Name just that one.");
   }
@@ -68,7 +70,7 @@ export async function run(words: string[], options: Options, context: Context): 
   const onUnlisted = (folders: string[]) => {
     unlisted = folders;
   };
-  const results = await giveVerdicts(side, { words, keepGoing, askForRulings, onUnlisted });
+  const results = await giveVerdicts(side, { words, keepGoing, showSealed, askForRulings, onUnlisted });
   const [first] = results;
   if (diagnosis && first?.assertions && !first.worksheet) {
     await addDiagnosis(side, first.slug, diagnosis);
@@ -76,8 +78,8 @@ export async function run(words: string[], options: Options, context: Context): 
   } else if (diagnosis) {
     context.notice("The diagnosis was not added, since there is no verdict yet.");
   }
-  const worksheets = results.flatMap(({ slug, worksheet }) =>
-    worksheet ? [formatWorksheet(slug, worksheet, ftCommand(suite, "verdict", slug))] : [],
+  const worksheets = results.flatMap((row) =>
+    row.worksheet ? [formatWorksheet(row, row.worksheet, ftCommand(suite, "verdict", row.slug))] : [],
   );
   return {
     json: {

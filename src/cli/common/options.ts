@@ -15,6 +15,8 @@ export const llmOption = (flag: string, description: string) =>
 
 export const judgeOption = () => llmOption("--judge", "let a model rule on the prose IDs");
 
+export const showSealedOption = () => new Option("--show-sealed", "print the notes of sealed criteria too");
+
 export const tierOption = () =>
   new Option("--tier <tier>", "where model replies come from (default: scripted)").choices(TIERS);
 
@@ -37,7 +39,9 @@ export function addRunning(command: Command): Command {
 }
 
 export const addSource = (command: Command) =>
-  command.option("--from <folder>", "read a folder kept by `ft run --out`, not the suite's reports");
+  command
+    .option("--from <folder>", "read a folder kept by `ft run --out`, not the suite's reports")
+    .addOption(new Option("--last", "read the last `ft run` on this machine").conflicts("from"));
 
 /** For the commands that look at one run of one scenario. */
 export const addRunChoice = (command: Command) =>

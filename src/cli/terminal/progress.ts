@@ -1,12 +1,16 @@
-import type { Progress } from "../../runner/scenario/job.ts";
+import type { JobListener, Progress } from "../../runner/scenario/job.ts";
 import type { Context } from "../../util/context.ts";
 import { canDraw, importView } from "./paint.ts";
 import { describeEnding, describeInterruption } from "./results.ts";
 
+/** A caller that takes the events itself has nothing drawn for it. */
+export type Caller = Context & { listen?: JobListener };
+
 /** On stderr: a live view on a terminal, and otherwise one line an event. */
 export const progressIn =
-  (context: Context) =>
+  (context: Caller) =>
   async (slugs: string[]): Promise<Progress> => {
+    if (context.listen) return { listen: context.listen, close() {} };
     if (canDraw(process.stderr))
       return (await importView(() => import("./progress-view.tsx"))).drawProgress(context, slugs.length);
     let finished = 0;

@@ -1,3 +1,4 @@
+import { unreachedLast, withUnreachedJoined } from "../../core/formats/format-verdict.ts";
 import {
   describeNothingApplied,
   markOfResult,
@@ -9,20 +10,43 @@ import type { JobEvent } from "../../runner/scenario/job.ts";
 import { briefly, indented, oneLine, printable, seconds, widest } from "../../util/text.ts";
 import { paint, paintStatus, paintTally } from "./paint.ts";
 
-function details({ assertions = [], message }: RowResult): string[] {
-  // A note that only repeats the row's message is left out, and so is the plain "needs a ruling" of a worksheet.
-  const telling = assertions.filter(
-    ({ status, note }) => status !== "OK" && status !== "SKIPPED" && note !== message && note !== "Needs a ruling.",
-  );
-  return telling.map(({ id, status, note }) =>
-    `  ${id} ${paintStatus(status)}  ${indented(note, 4).trimStart()}`.trimEnd(),
-  );
+/** What is left of the note on the run once the cause has been told. */
+function beyond(cause: string | undefined, note: string): string {
+  const told = cause?.split("\n").filter((line) => line.trim()) ?? [];
+  const rest = told.reduce((text, line) => text.replace(line, "").replace(line.replace(/^Step \S+: /, ""), ""), note);
+  return cause
+    ? rest
+        .replace(/Not reached: [^.]*\./, "")
+        .replace(/^\s*\n/gm, "")
+        .trim()
+    : note;
 }
+
+function details({ slug, assertions = [], message, cause, sealed, status }: RowResult): string[] {
+  // A note that only repeats the row's message is left out, and so is the plain "needs a ruling" of a worksheet.
+  const troubled = assertions
+    .filter(
+      ({ status, note }) =>
+        status !== "OK" && status !== "SKIPPED" && !message.startsWith(note) && note !== "Needs a ruling.",
+    )
+    .map((one) => (one.id === "RUN" ? { ...one, note: beyond(cause, one.note) } : one));
+  const telling = withUnreachedJoined(unreachedLast(troubled.filter(({ note }) => note)));
+  return [
+    ...(cause?.split("\n").slice(1) ?? []).map((line) => indented(line, 2)),
+    ...telling.map(({ id, status, note }) => `  ${id} ${paintStatus(status)}  ${indented(note, 4).trimStart()}`),
+    ...(sealed && status !== "OK" ? [`  The notes are sealed. \`ft show ${slug}\` or --show-sealed prints them.`] : []),
+  ];
+}
+
+/** A pass rate says more than one trial's cause. */
+const headline = (row: RowResult) =>
+  row.cause && !("repeat" in row) ? (row.cause.split("\n")[0] as string) : briefly(row.message);
 
 export function formatResults(results: RowResult[]): string {
   const width = widest(results.map(({ slug }) => slug));
   const lines = results.flatMap((row) => [
-    `${paintStatus(markOfResult(row), 7)}  ${row.slug.padEnd(width)}  ${indented(briefly(row.message), 4).trimStart()}`,
+    `${paintStatus(markOfResult(row), 7)}  ${row.slug.padEnd(width)}  ${indented(headline(row), 4).trimStart()}`,
+    ...(row.cause && "repeat" in row ? [indented(row.cause.split("\n")[0] as string, 2)] : []),
     ...details(row),
     ...(row.warnings ?? []).map((warning) => `  ${paint("yellow", "Warning")}  ${oneLine(warning)}`),
     ...(row.hints ?? []).map((hint) => indented(`Hint for ${hint}`, 2)),
@@ -34,7 +58,13 @@ export function formatResults(results: RowResult[]): string {
   return [...lines, ...(closing.length ? ["", ...closing] : [])].join("\n");
 }
 
-export function formatWorksheet(slug: string, { criteria, text, evidence }: Worksheet, command: string): string {
+export function formatWorksheet(
+  { slug, sealed }: RowResult,
+  { criteria, text, evidence }: Worksheet,
+  command: string,
+): string {
+  if (sealed)
+    return `${slug} needs rulings, and its criteria are sealed. For the worksheet, run: ${command} --show-sealed`;
   const example = {
     id: criteria[0]?.id,
     status: "OK | FAIL | BLOCKED",

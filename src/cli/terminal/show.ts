@@ -76,6 +76,7 @@ export function formatRun(view: RunView, { full = false } = {}): string {
     ...section("Proposed actions", actions ? [printable(actions)] : []),
     [
       `${paintStatus(mark)}  ${indented(message, 2).trimStart()}`,
+      ...(view.cause ? [indented(view.cause, 2)] : []),
       ...(repeat ? [`All trials: ${oneLine(repeat.summary)}`] : []),
       ...[...view.warnings, ...view.remarks].map(oneLine),
     ].join("\n"),

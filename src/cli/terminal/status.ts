@@ -23,7 +23,7 @@ export const describeUnlisted = (folders: string[] = []) =>
   folders.length
     ? [
         printable(
-          `No row in STATE.md, so never handed over or judged: ${listed(folders, 20)}. Add a pending row for each.`,
+          `No row in STATE.md, so never handed over or judged: ${listed(folders, 20)}. \`ft bridge\` adds the row, once a folder has a spec and criteria.`,
         ),
       ]
     : [];

@@ -2,11 +2,12 @@ import { isObjectId, sameText } from "../../core/formats/blob.ts";
 import { parseConfig } from "../../core/formats/config.ts";
 import type { Layout } from "../../core/formats/layout.ts";
 import { groupReportFiles } from "../../core/formats/layout.ts";
-import { parseSpec, type Spec } from "../../core/formats/spec.ts";
+import { isAssignedId, parseSpec, type Spec } from "../../core/formats/spec.ts";
 import type { Assertion, Verdict } from "../../core/formats/verdict.ts";
-import { outcomeOf, parseVerdict } from "../../core/formats/verdict.ts";
+import { outcomeOf, parseVerdict, publicAssertions } from "../../core/formats/verdict.ts";
 import type { Criteria } from "../../core/grading/criteria.ts";
 import { parseCriteria } from "../../core/grading/criteria.ts";
+import { idsToJudge } from "../../core/grading/grade.ts";
 import { reviewRuling } from "../../core/grading/rulings.ts";
 import { gradeRun } from "../../core/grading/strict.ts";
 import { withPauses } from "../../core/grading/time-limit.ts";
@@ -62,7 +63,7 @@ async function regrade(
       .filter((ruling) => typeof ruling !== "string"),
   );
   const readConfig = async () => parseConfig(blobs.get(configName(row, layout)), layout.config);
-  const { assertions: graded } = await gradeRun(
+  const { assertions } = await gradeRun(
     { ids, criteria, raws, claims: new Map(), setting, rulings },
     spec,
     readConfig,
@@ -70,6 +71,8 @@ async function regrade(
   );
 
   const written = new Map(shown.assertions.map(({ id, status }) => [id, status]));
+  const isRenumbered = shown.record?.sealed && !shown.assertions.some(({ id }) => isAssignedId(id));
+  const graded = isRenumbered ? publicAssertions(assertions) : assertions;
   // Only ft's own verdicts name the commit of their evidence, and only they must cite it.
   const byHand = !record?.evidenceCommit;
   const onTrust = graded
@@ -195,7 +198,7 @@ async function judgeAgain(row: JudgedRun, stored: AuditFiles, criteriaId: string
     criteriaIn(given.judged, slug, layout)?.path ?? layout.criteria(slug),
   );
   const whole = shown.record?.sealed ? await read(parseVerdict, given.sealedPart, layout.sealedVerdict(slug)) : shown;
-  return regrade(row, shown, { ...admitted, ids, spec, criteria, whole }, stored);
+  return regrade(row, shown, { ...admitted, ids: idsToJudge(spec, criteria), spec, criteria, whole }, stored);
 }
 
 /** Whether a verdict follows from the files that it judged and, in the row's last run, is still about today's. */

@@ -12,12 +12,13 @@ import type { Side } from "../../remote/snapshot.ts";
 import { localLauncher } from "../../runner/process/launcher.ts";
 import { sweepAbandoned } from "../../runner/process/sweep.ts";
 import { runJob } from "../../runner/run-job.ts";
-import type { Job, Progress } from "../../runner/scenario/job.ts";
+import type { Job, JobListener, Progress } from "../../runner/scenario/job.ts";
 import { readSuiteFile, type Suite, suiteAt } from "../../suite/locate.ts";
 import { chooseSettings } from "../../suite/targets.ts";
 import { EXIT, FileError, FtError } from "../../util/errors.ts";
 import { createTempFolder } from "../../util/temp-folder.ts";
 import { type DeliveryResult, planDelivery, type Submission } from "./deliver.ts";
+import type { KeptCopy } from "./kept-copy.ts";
 import { Spool } from "./spool.ts";
 import { type Assignment, type AssignmentRequest, takeAssignment } from "./take-assignment.ts";
 
@@ -51,6 +52,9 @@ export interface ExecRequest extends AssignmentRequest, Pick<Job, "agent" | "job
   onlyInTurn?: boolean;
   /** Under `ft run`: the user's own suite, of which this clone is a throwaway copy. */
   original?: Suite;
+  /** Under `ft run --watch`: the copy that earlier runs have set up, and the scenarios to start with. */
+  keptCopy?: KeptCopy | undefined;
+  first?: string[] | undefined;
   showProgress(slugs: string[]): Progress | Promise<Progress>;
 }
 
@@ -114,7 +118,11 @@ async function runAssignment(side: Side, assignment: Assignment, request: ExecRe
       needed: request.inPlace ? side.suite.name : undefined,
       filters: assignment.handoff?.filters,
     });
-    const exported = suiteAt(side.suite.context, root, side.suite.name);
+    const exported = suiteAt(
+      side.suite.context,
+      request.keptCopy?.take(root, side.suite.layout) ?? root,
+      side.suite.name,
+    );
     const job = describeJob(exported, request.original ?? side.suite, assignment, request);
     const signature = JSON.stringify([assignment.commit, job.settings, job.inPlace, job.agent, job.with, job.recordTo]);
     const submissions: Submission[] = [];
@@ -128,11 +136,13 @@ async function runAssignment(side: Side, assignment: Assignment, request: ExecRe
     }
     if (!slugs.length) return { submissions, needHands };
     const progress = await request.showProgress(slugs);
-    await runJob({ ...job, slugs }, (event) => {
+    const listen: JobListener = (event) => {
       if (event.type === "finished")
         submissions.push(spool.keep(assignment.rows.get(event.slug) as string, signature, event.artifacts));
       progress.listen(event);
-    }).finally(() => progress.close());
+    };
+    const ordered = [...new Set([...(request.first ?? []).filter((slug) => slugs.includes(slug)), ...slugs])];
+    await runJob({ ...job, slugs: ordered }, listen, request.keptCopy).finally(() => progress.close());
     return { submissions, needHands };
   } finally {
     folder.remove();

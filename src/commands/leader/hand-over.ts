@@ -14,7 +14,15 @@ import { refuseFiltered, smudgingFilters } from "../../git/filters.ts";
 import { countCommits, uncommittedPaths } from "../../git/history.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
-import { criteriaPathOf, hasSpec, readFiles, requireSpec, type Side, type Snapshot } from "../../remote/snapshot.ts";
+import {
+  criteriaPathOf,
+  hasSpec,
+  newScenarios,
+  readFiles,
+  requireSpec,
+  type Side,
+  type Snapshot,
+} from "../../remote/snapshot.ts";
 import { readStandings } from "../../remote/status.ts";
 import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
 import { ftCommand } from "../../suite/locate.ts";
@@ -116,10 +124,10 @@ async function repeatPrompt(snapshot: Snapshot, request: HandOverRequest): Promi
 
 async function chooseRows(snapshot: Snapshot, { words, rerun, stale }: HandOverRequest): Promise<string[]> {
   const { state, side } = snapshot;
-  let slugs = chooseSlugs(words, state.rows.keys());
+  let slugs = chooseSlugs(words, [...state.rows.keys(), ...(stale ? [] : newScenarios(snapshot))]);
   if (stale)
     slugs = [...(await readStandings(snapshot, slugs)).values()].filter((row) => row.stale).map(({ slug }) => slug);
-  const eligible = (slug: string) => rerun || state.rows.get(slug)?.status === "pending";
+  const eligible = (slug: string) => rerun || (state.rows.get(slug)?.status ?? "pending") === "pending";
   if (meansAll(words)) {
     const homeless = slugs.filter((slug) => eligible(slug) && !hasSpec(snapshot, slug));
     if (homeless.length) side.suite.context.notice(`Passed over, having no spec.md: ${listed(homeless)}.`);
@@ -170,8 +178,9 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
     .filter(({ kind }) => request.rerun || kind === "verdict");
   const files: Change["files"] = new Map(oldReports.map(({ path }) => [path, null]));
   const statuses = new Map(slugs.map((slug) => [slug, "pending" as const]));
+  const added = slugs.filter((slug) => !state.rows.has(slug));
   const branch = side.anyBranch ? side.checkout.branch : undefined;
-  files.set(layout.state, editState(state, { holder: "executor", branch, statuses }));
+  files.set(layout.state, editState(state, { holder: "executor", branch, statuses, added }));
   files.set(layout.handoff, formatHandoff(handoff));
   const prompt = renderPrompt(side, { rows, handoff, install: config.install, lang: request.lang });
   const message = `test(functional): ${request.rerun ? "rerun" : "hand over"} ${listed(slugs, 3)}`;

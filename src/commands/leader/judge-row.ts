@@ -1,15 +1,18 @@
+import type { Raws } from "../../core/formats/evidence.ts";
 import { formatVerdict, type VerdictContent } from "../../core/formats/format-verdict.ts";
 import { withoutChecks } from "../../core/formats/markdown.ts";
 import {
   type Assertion,
   agentFactsIn,
   outcomeOf,
+  publicAssertions,
   publicRecord,
   RECORD_FENCE,
   VERDICT_FORMAT,
   type VerdictRecord,
 } from "../../core/formats/verdict.ts";
-import type { Criterion } from "../../core/grading/criteria.ts";
+import { causeOf, setupHintFor } from "../../core/grading/cause.ts";
+import { hintsFor, idsToJudge } from "../../core/grading/grade.ts";
 import { gradeRun } from "../../core/grading/strict.ts";
 import { settingFrom } from "../../core/rules/admission.ts";
 import { inputsOf } from "../../core/rules/inputs.ts";
@@ -34,6 +37,8 @@ export interface RowVerdict {
   content: VerdictContent;
   /** Whether the notes tell of the criteria. */
   opened: boolean;
+  /** Where the criteria are sealed: what anyone may see. */
+  inPublic?: VerdictContent | undefined;
   hints?: string[];
   /** Blocked by an error in the criteria. */
   invalid?: boolean;
@@ -72,18 +77,19 @@ function recordOf(
   };
 }
 
-const hintsFor = (assertions: Assertion[], criteria: Map<string, Criterion>) =>
-  assertions
-    .filter(({ status }) => status === "FAIL" || status === "BLOCKED")
-    .flatMap(({ id }) => [...new Set(criteria.get(id)?.hints)].map((hint) => `${id}: ${hint}`));
-
 function blocked(snapshot: Snapshot, gate: GateResult, { ids, unusable, provenance }: Unusable): RowVerdict {
   const { slug } = gate;
   const note = `No verdict: ${unusable.replace(/\.$/, "")}.`;
   const assertions = ids.map((id): Assertion => ({ id, status: "BLOCKED", note }));
   const actions = [`Mend that and push, then run: ${ftCommand(snapshot.side.suite, "rerun", slug)}`];
   return {
-    content: { slug, assertions, record: recordOf(snapshot, gate, { provenance }), remarks: [note], actions },
+    content: {
+      slug,
+      assertions,
+      record: recordOf(snapshot, gate, { provenance }),
+      remarks: [note, ...setupHintFor(unusable)],
+      actions,
+    },
     opened: false,
   };
 }
@@ -110,21 +116,22 @@ export async function judgeRow(
   const delivery = await readDelivery(snapshot, gate, files);
   if ("unusable" in delivery) return blocked(snapshot, gate, delivery);
   if ("notApplicable" in delivery) return setAside(snapshot, gate, delivery);
-  const { ids, raws, report, spec, proof } = delivery;
+  const { raws, report, spec, proof } = delivery;
   if (run.handoff && report.sha && (await isOlderCode(snapshot, report.sha, run.handoff.commit))) {
     return blocked(snapshot, gate, {
-      ids,
+      ids: delivery.ids,
       unusable: `the report is of commit ${report.sha}, which has older code than was handed over`,
     });
   }
   const criteria = await openCriteria(side.suite.context, proof, files);
   if (criteria instanceof FileError) {
     return {
-      ...blocked(snapshot, gate, { ids, unusable: `${criteria.message}. ${criteria.nextStep}` }),
+      ...blocked(snapshot, gate, { ids: delivery.ids, unusable: `${criteria.message}. ${criteria.nextStep}` }),
       invalid: true,
     };
   }
 
+  const ids = idsToJudge(spec, criteria);
   const record = recordOf(snapshot, gate, delivery);
   const idOf = (path: string) => snapshot.tree.get(path)?.id;
   record.inputs = inputsOf(slug, spec, record, {
@@ -140,11 +147,15 @@ export async function judgeRow(
   const readConfig = async () =>
     (await import("../../core/formats/config.ts")).parseConfig(files(layout.config), layout.config);
   const questionsIn = (graded: Assertion[]): Question[] =>
-    spec.assertions
-      .filter(({ id }) => graded.some((assertion) => assertion.id === id && assertion.status === "UNRULED"))
-      .map(({ id, desc }) => ({ id, desc, text: criteria.byId.get(id)?.prose ?? "" }));
+    graded
+      .filter(({ status }) => status === "UNRULED")
+      .map(({ id }) => ({
+        id,
+        desc: spec.assertions.find((one) => one.id === id)?.desc ?? "",
+        text: criteria.byId.get(id)?.prose ?? "",
+      }));
 
-  let { assertions, warnings } = await gradeWith({ rulings: [] });
+  let { assertions, warnings, cause } = await gradeWith({ rulings: [] });
   if (askForRulings) {
     const input = { criteria, raws, reportText: report.text, setting: record };
     const answer = await askForRulings({
@@ -156,7 +167,7 @@ export async function judgeRow(
       readConfig,
       signal,
     });
-    ({ assertions, warnings } = await gradeWith(answer));
+    ({ assertions, warnings, cause } = await gradeWith(answer));
     assertions = assertions.map((assertion) => {
       const problem = assertion.status === "UNRULED" && answer.problems?.[assertion.id];
       return problem ? { ...assertion, note: `The judge gave no usable ruling: ${problem}` } : assertion;
@@ -164,15 +175,22 @@ export async function judgeRow(
     if (answer.rulings.length) Object.assign(record, { judge: answer.judge, rulings: answer.rulings });
   }
   record.outcome = outcomeOf(assertions);
+  record.cause = cause;
   if (warnings.length) record.warnings = warnings;
 
   const remarks = delivery.provenance
     ? []
     : ["The evidence was made without ft, so the tested commit is the executor's word."];
-  const hints = hintsFor(assertions, criteria.byId);
+  const hints = hintsFor(assertions, criteria);
   const rerun = `Mend the cause in a commit of its own, push it, then run: ${ftCommand(side.suite, "rerun", slug)}`;
   const actions = record.outcome === "OK" ? [] : [...hints, rerun];
-  const verdict = { content: { slug, assertions, record, remarks, actions }, opened: true, hints };
+  const content = { slug, assertions, record, remarks, actions };
+  const verdict = {
+    content,
+    opened: true,
+    hints,
+    inPublic: isSealed(proof.criteriaPath) ? publicPart(content, raws) : undefined,
+  };
   if (record.outcome !== "UNRULED") return verdict;
   const evidence = [...proof.raws.map(({ path }) => path), layout.report(slug)];
   return {
@@ -182,11 +200,11 @@ export async function judgeRow(
 }
 
 /** IDs and statuses only: a note, hint or citation would tell the next run's executor what is expected. */
-function publicPart({ slug, assertions, record }: VerdictContent): VerdictContent {
+function publicPart({ slug, assertions, record }: VerdictContent, raws: Raws): VerdictContent {
   return {
     slug,
-    assertions: assertions.map((assertion) => ({ ...assertion, note: "" })),
-    record: publicRecord(record),
+    assertions: publicAssertions(assertions),
+    record: publicRecord(record, record.cause && causeOf(raws)),
     remarks: [],
     actions: [`Notes and actions are sealed. With a leader's key, run: ft show ${slug}`],
   };
@@ -195,19 +213,18 @@ function publicPart({ slug, assertions, record }: VerdictContent): VerdictConten
 /** The files that store a verdict. None if the branch already holds it. */
 export async function verdictFiles(
   snapshot: Snapshot,
-  { content, opened }: RowVerdict,
+  { content, inPublic }: RowVerdict,
   files: Files,
 ): Promise<Change["files"]> {
   const { layout, tree } = snapshot;
   const { slug } = content;
-  const sealed = opened && isSealed(criteriaPathOf(snapshot, slug) ?? "");
-  const shown = formatVerdict(sealed ? publicPart(content) : content);
+  const shown = formatVerdict(inPublic ?? content);
   // Compared by record, since the leader may have added a diagnosis to the stored one.
   const stored = files(layout.verdict(slug))?.toString();
   if (stored?.endsWith(shown.slice(shown.lastIndexOf(RECORD_FENCE)))) return new Map();
 
   const written: Change["files"] = new Map([[layout.verdict(slug), shown]]);
-  if (sealed) {
+  if (inPublic) {
     const { encrypt } = await import("../../core/formats/cipher.ts");
     written.set(
       layout.sealedVerdict(slug),

@@ -6,7 +6,7 @@ import type { Standing } from "../../core/rules/standing.ts";
 import { countCommits } from "../../git/history.ts";
 import { findEditSinceTurn, findRewritten, loadRuns } from "../../remote/history.ts";
 import { inspect } from "../../remote/publish.ts";
-import { foldersWithNoRow, hasSpec, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
+import { foldersWithNoRow, hasSpec, newScenarios, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
 import { readStandings } from "../../remote/status.ts";
 import { ftCommand } from "../../suite/locate.ts";
 import { listed, plural, shellWord } from "../../util/text.ts";
@@ -37,9 +37,13 @@ async function executorsCommand(snapshot: Snapshot, out: string[]): Promise<stri
   return ["exec", ...(runnable.length > 1 ? ["all"] : runnable)];
 }
 
-async function advise(snapshot: Snapshot, words: string[], standings: Map<string, Standing>): Promise<NextCommand> {
+async function advise(
+  snapshot: Snapshot,
+  words: string[],
+  chosen: string[],
+  standings: Map<string, Standing>,
+): Promise<NextCommand> {
   const { state, side, tip } = snapshot;
-  const chosen = [...standings.keys()];
   const history = await loadRuns(snapshot);
   const gated = await checkGate(snapshot, history, chosen);
   // `ft exec` refuses a rewritten commit, and an edit after a turn given by hand, so waiting would never end.
@@ -48,8 +52,9 @@ async function advise(snapshot: Snapshot, words: string[], standings: Map<string
   const stuck = givenByHand
     ? await findEditSinceTurn(snapshot, history, pending)
     : state.holder === "executor" && (await findRewritten(snapshot, [history.current])).size > 0;
-  const table = [...state.rows.values()].map(({ slug, status }): RowFacts => {
-    const out = status === "pending" && isOut(history, slug) && !stuck;
+  const unlisted = newScenarios(snapshot).map((slug) => ({ slug, status: "pending" as const }));
+  const table = [...state.rows.values(), ...unlisted].map(({ slug, status }): RowFacts => {
+    const out = state.rows.get(slug)?.status === "pending" && isOut(history, slug) && !stuck;
     return {
       slug,
       status,
@@ -87,12 +92,17 @@ async function advise(snapshot: Snapshot, words: string[], standings: Map<string
 export const findNextMove = (side: Side, words: string[]) =>
   inspect(side, async (snapshot): Promise<NextCommand> => {
     const unlisted = foldersWithNoRow(snapshot);
-    const standings = await readStandings(snapshot, chooseSlugs(words, snapshot.state.rows.keys()));
+    const { rows } = snapshot.state;
+    const chosen = chooseSlugs(words, [...rows.keys(), ...newScenarios(snapshot)]);
+    const standings = await readStandings(
+      snapshot,
+      chosen.filter((slug) => rows.has(slug)),
+    );
     const notApplicable = [...standings.values()].flatMap(({ slug, notApplicable: reason }) =>
       reason ? [{ slug, reason }] : [],
     );
     return {
-      ...(await advise(snapshot, words, standings)),
+      ...(await advise(snapshot, words, chosen, standings)),
       ...(unlisted.length && { unlisted }),
       ...(notApplicable.length && { notApplicable }),
     };

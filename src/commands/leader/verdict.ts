@@ -5,7 +5,7 @@ import { readText } from "../../core/formats/text.ts";
 import { agentFactsIn } from "../../core/formats/verdict.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import { isLink } from "../../core/rules/inputs.ts";
-import type { RowResult } from "../../core/rules/mark.ts";
+import { OUTCOME_EXIT, type RowResult } from "../../core/rules/mark.ts";
 import type { Standing } from "../../core/rules/standing.ts";
 import type { Change } from "../../git/commit.ts";
 import { fastForward } from "../../git/fast-forward.ts";
@@ -24,22 +24,23 @@ import type { AskForRulings } from "./rulings.ts";
 export interface VerdictRequest {
   words: string[];
   keepGoing?: boolean | undefined;
+  /** Lets the notes of sealed criteria into the result. */
+  showSealed?: boolean | undefined;
   /** Is told of the scenario folders that have no row, and so get no verdict. */
   onUnlisted?(folders: string[]): void;
   askForRulings?: AskForRulings | undefined;
 }
 
-const OUTCOME_EXIT = { OK: EXIT.ok, FAIL: EXIT.failed, BLOCKED: EXIT.undecided, UNRULED: EXIT.undecided };
-
 /** A stored OK counts only while its verdict bears it out, and nothing that the verdict rests on has changed. */
 function storedResult({ side }: Snapshot, standing: Standing): RowResult {
-  const { slug, status, stale, unsupported, notApplicable, notes, assertions, warnings } = standing;
+  const { slug, status, stale, unsupported, notApplicable, notes, assertions, cause, warnings } = standing;
   const outcome = status as "OK" | "FAIL";
   if (!stale && !unsupported) {
     return {
       slug,
       status,
       assertions,
+      cause,
       warnings,
       exitCode: notApplicable ? EXIT.undecided : OUTCOME_EXIT[outcome],
       message: notApplicable ? describeNotApplicable(notApplicable) : summariseWithCause(assertions ?? [], outcome),
@@ -70,9 +71,15 @@ function whyRefused(
   return `Edited mid-run: ${gate.result.paths}. Restore that and push, or run ${command("rerun", slug)}.`;
 }
 
-async function decideRow(snapshot: Snapshot, gate: GateResult, files: Files, askForRulings: AskForRulings | undefined) {
+async function decideRow(
+  snapshot: Snapshot,
+  gate: GateResult,
+  files: Files,
+  { askForRulings, showSealed }: VerdictRequest,
+) {
   const verdict = await judgeRow(snapshot, gate, files, askForRulings);
-  const { slug, assertions, record, remarks } = verdict.content;
+  const hidden = showSealed ? undefined : verdict.inPublic;
+  const { slug, assertions, record, remarks } = hidden ?? verdict.content;
   const { outcome, notApplicable } = record;
   const unopened = notApplicable ? describeNotApplicable(notApplicable) : remarks.join(" ");
   const result: RowResult = {
@@ -83,7 +90,9 @@ async function decideRow(snapshot: Snapshot, gate: GateResult, files: Files, ask
     notApplicable,
     ...agentFactsIn(record),
     assertions,
-    hints: verdict.hints?.length ? verdict.hints : undefined,
+    cause: record.cause,
+    sealed: hidden && true,
+    hints: verdict.hints?.length && !hidden ? verdict.hints : undefined,
     warnings: record.warnings,
     worksheet: verdict.worksheet,
   };
@@ -105,10 +114,8 @@ async function readStored(snapshot: Snapshot, slugs: string[], gated: Map<string
   return new Map([...standings].filter(([, row]) => isFinal(row.status) || row.notApplicable || row.stale));
 }
 
-async function decide(
-  snapshot: Snapshot,
-  { words, keepGoing, askForRulings, onUnlisted }: VerdictRequest,
-): Promise<Move<RowResult[]>> {
+async function decide(snapshot: Snapshot, request: VerdictRequest): Promise<Move<RowResult[]>> {
+  const { words, keepGoing, askForRulings, onUnlisted } = request;
   const { state, layout } = snapshot;
   const slugs = chooseSlugs(words, state.rows.keys());
   if (!slugs.length) throw new FileError(layout.state, undefined, "has no scenarios", "Add one with `ft new <name>`.");
@@ -136,7 +143,7 @@ async function decide(
     if (standing) results.push(storedResult(snapshot, standing));
     else if (refusal) results.push({ slug, status: row.status, exitCode: EXIT.refused, message: refusal });
     else {
-      const { result, written } = await decideRow(snapshot, gated.get(slug) as GateResult, files, askForRulings);
+      const { result, written } = await decideRow(snapshot, gated.get(slug) as GateResult, files, request);
       results.push(result);
       for (const [path, content] of written) changed.set(path, content);
       if (isFinal(result.status)) statuses.set(slug, result.status);

@@ -4,7 +4,7 @@ import { parseSpec, type Spec } from "../../core/formats/spec.ts";
 import { isFinal, type Row } from "../../core/formats/state.ts";
 import { parseVerdict } from "../../core/formats/verdict.ts";
 import { type Criteria, parseCriteria, snapshotChecksOf } from "../../core/grading/criteria.ts";
-import { mismatchedIds } from "../../core/grading/grade.ts";
+import { idsToJudge, mismatchedIds } from "../../core/grading/grade.ts";
 import { otherOutcome } from "../../core/rules/standing.ts";
 import { parseRecording, RECORDING_FILE } from "../../model/responders/recording.ts";
 import { parseSteps, planSteps } from "../../runner/steps/parse-steps.ts";
@@ -102,7 +102,9 @@ async function openForLint(suite: Suite, lint: ScenarioLint, handedOver: boolean
 
 function compareIds({ spec, criteria, criteriaFile, findings }: ScenarioLint): void {
   if (!spec || !criteria) return;
-  const ids = spec.assertions.map(({ id }) => id);
+  const ids = idsToJudge(spec, criteria);
+  if (!ids.length && spec.steps)
+    findings.push({ file: criteria.file, message: "there is no check and no criterion. Add a `yaml checks` fence." });
   for (const [id, problem] of mismatchedIds(ids, criteria)) {
     const declared = spec.assertions.find((assertion) => assertion.id === id);
     const place = declared
@@ -126,7 +128,7 @@ export async function lintScenario(
   if (!specBytes) findings.push({ file: layout.spec(slug), message: `${slug} has no spec. Write it.` });
   const spec = specBytes && attempt(findings, () => parseSpec(specBytes, layout.spec(slug)));
   lint.spec = spec;
-  if (spec?.assertions.length === 0) {
+  if (spec?.assertions.length === 0 && !spec.steps) {
     findings.push({
       file: spec.file,
       message: `${slug} declares no ID. Add a json fence: {"assertions": [{"id": "A1", "desc": "…"}]}.`,

@@ -1,4 +1,5 @@
 import { parseConfig } from "../../core/formats/config.ts";
+import { isSlug } from "../../core/formats/layout.ts";
 import { parseState } from "../../core/formats/state.ts";
 import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
 import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
@@ -34,8 +35,12 @@ export async function lintSuite(suite: Suite, words: string[]): Promise<SuiteLin
   const scenarios: ScenarioLint[] = [];
   for (const slug of slugs) {
     const row = state.rows.get(slug);
-    if (!row)
-      findings.push({ file: layout.state, slug, message: `${layout.scenario(slug)} has no row. Add one, as pending.` });
+    if (!isSlug(slug))
+      findings.push({
+        file: layout.scenario(slug),
+        slug,
+        message: "this folder can get no row. Name it with letters, digits, - and _.",
+      });
     if (!folders.has(slug)) {
       const message = `${slug} has no folder. Create ${layout.scenario(slug)}, or remove the row.`;
       findings.push({ file: layout.state, line: row?.line, slug, message });

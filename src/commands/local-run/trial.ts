@@ -2,22 +2,23 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { editState } from "../../core/formats/edit-state.ts";
 import { isSlug } from "../../core/formats/layout.ts";
-import { parseState } from "../../core/formats/state.ts";
 import { holdsKeys } from "../../core/redact/env-files.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import type { RowResult } from "../../core/rules/mark.ts";
 import { createThrowaway, THROWAWAY_BRANCH } from "../../git/throwaway.ts";
 import { openSide } from "../../remote/snapshot.ts";
-import { listSuiteFolder, readStateFile, readSuiteFile, type Suite, suiteAt } from "../../suite/locate.ts";
+import { type Suite, suiteAt } from "../../suite/locate.ts";
 import { EXIT, invalid } from "../../util/errors.ts";
 import { createTempFolder, type TempFolder } from "../../util/temp-folder.ts";
 import { type ExecRequest, serveHandoff } from "../executor/exec.ts";
 import { handOver } from "../leader/hand-over.ts";
 import type { AskForRulings } from "../leader/rulings.ts";
 import { giveVerdicts } from "../leader/verdict.ts";
+import { findScenarios } from "./select.ts";
 
 export interface TrialRequest extends Omit<ExecRequest, "original"> {
   askForRulings?: AskForRulings | undefined;
+  showSealed?: boolean | undefined;
 }
 
 /** One pass through the whole loop. Its folder lasts until ft ends, unless it is kept. */
@@ -26,15 +27,6 @@ export interface Trial {
   /** The suite in the throwaway leader's clone, with the reports and verdicts. */
   judged: Suite;
   folder: TempFolder;
-}
-
-/** Rows first, then the folders that have no row yet. */
-function findScenarios(suite: Suite) {
-  const state = parseState(readStateFile(suite), suite.layout.state);
-  const hasSpec = (slug: string) => isSlug(slug) && Boolean(readSuiteFile(suite, suite.layout.spec(slug)));
-  const folders = listSuiteFolder(suite, suite.layout.scenarios, "folders").sort();
-  const unlisted = folders.filter((name) => !state.rows.has(name));
-  return { state, unlisted: unlisted.filter(hasSpec), slugs: [...state.rows.keys(), ...unlisted], hasSpec };
 }
 
 /** Bridge, exec, push and verdict through a throwaway remote. The user's repository is only read. */
@@ -69,7 +61,9 @@ export async function runTrial(suite: Suite, request: TrialRequest): Promise<Tri
   await handOver(leader, { words, rerun: false, lang: "en", target, backend, driver, tier });
   await serveHandoff(executor, { ...request, words, original: suite });
   const verdicts = new Map(
-    (await giveVerdicts(leader, { words, keepGoing: true, askForRulings })).map((row) => [row.slug, row]),
+    (await giveVerdicts(leader, { words, keepGoing: true, askForRulings, showSealed: request.showSealed })).map(
+      (row) => [row.slug, row],
+    ),
   );
 
   const absent = (slug: string): RowResult => {

@@ -4,6 +4,7 @@ import { idsOfSameCriteria } from "../../core/formats/seals.ts";
 import {
   outcomeOf,
   parseVerdict,
+  publicAssertions,
   publicRecord,
   RECORD_FENCE,
   VERDICT_FORMAT,
@@ -61,7 +62,10 @@ const recordFence = (record: VerdictRecord) => fenced(RECORD_FENCE, stringifyJso
 /** IDs and statuses only. */
 export function outlineOf(slug: string, { assertions }: Verdict, record: VerdictRecord): string {
   // A first cell written by hand may hold more than an ID.
-  const bare = assertions.map((one) => ({ ...one, id: /^[A-Z]{1,3}\d{0,4}$/.test(one.id) ? one.id : "?" }));
+  const bare = publicAssertions(assertions).map((one) => ({
+    ...one,
+    id: /^[A-Z]{1,3}\d{0,4}$/.test(one.id) ? one.id : "?",
+  }));
   const rows = bare.map(({ id, status }) => `| ${id} | ${status} | - |`);
   const sections = [
     `# Verdict — ${slug}`,

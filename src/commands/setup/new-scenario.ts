@@ -44,17 +44,11 @@ export function addNewScenario(draft: Draft, name: string, wanted: Kind | undefi
   const connection = Object.keys(draftConfig(draft).servers).length ? [] : lastConnection(draft);
   const kind = wanted ?? (hasTarget ? "agent" : connection ? "mcp" : "run");
   const { steps, example } = starter(kind, connection);
-  const hint = `Fill in ${draft.suite.layout.criteria(slug)}, with a path such as ${example}`;
+  const hint = `Fill in ${draft.suite.layout.criteria(slug)}, with a path such as ${example}. \`${ftCommand(draft.suite, "show", slug, "--last")}\` shows the evidence.`;
   addScenario(draft, slug, {
     purpose: "TODO: say what this scenario does, and why.",
     steps,
-    assertions: [
-      {
-        desc: "what the step gave",
-        criterion: `TODO: say what must hold. \`${ftCommand(draft.suite, "run", slug)} --out DIR\` keeps the evidence to look at.`,
-        checks: [{ path: "$.TODO", equals: "the expected value", hint }],
-      },
-    ],
+    checks: [{ path: "$.TODO", equals: "the expected value", hint }],
   });
   if (kind === "agent") {
     addSchemas(draft);

@@ -59,6 +59,10 @@ const NEXT_STEP = "Produce the file again from a complete run.";
 /** Whether ft wrote this raw file. `parseRaw` has checked the rest of its shape. */
 export const isEnvelope = (raw: unknown): raw is Envelope => isRecord(raw) && isRecord(raw.ft) && "format" in raw.ft;
 
+/** Otherwise the target, the backend and the tier had no part in the run. One that was set aside was so by them. */
+export const usedModel = ({ model, run, steps }: Envelope): boolean =>
+  Boolean(model || run.notApplicable) || Object.values(steps ?? {}).some((step) => step?.requests || step?.state);
+
 function hasWholeOutcome({ run }: Envelope): boolean {
   return (
     isRecord(run) &&

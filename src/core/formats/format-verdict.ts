@@ -1,8 +1,9 @@
 import { stringifyJson } from "../../util/json.ts";
-import { plural, shorten } from "../../util/text.ts";
+import { indented, plural, shorten } from "../../util/text.ts";
 import { fenced, inert } from "./markdown.ts";
 import {
   type Assertion,
+  NOT_REACHED,
   notApplicableIn,
   type Outcome,
   RECORD_FENCE,
@@ -69,8 +70,25 @@ function describeTarget({ target, agent, agentVersion, driver, backend }: Verdic
 
 export const warningLines = (record: VerdictRecord) => warningsIn(record).map((one) => `**Warning.** ${inert(one)}`);
 
+export const unreachedLast = <T extends { note: string }>(assertions: readonly T[]) =>
+  assertions.toSorted((a, b) => Number(a.note === NOT_REACHED) - Number(b.note === NOT_REACHED));
+
+/** IDs in a row that were never reached become one entry, whose `id` lists them. */
+export function withUnreachedJoined<T extends { id: string; note: string }>(assertions: readonly T[]): T[] {
+  const joined: T[] = [];
+  for (const one of assertions) {
+    const last = joined.at(-1);
+    if (one.note === NOT_REACHED && last?.note === NOT_REACHED)
+      joined[joined.length - 1] = { ...last, id: `${last.id}, ${one.id}` };
+    else joined.push(one);
+  }
+  return joined;
+}
+
 export function formatVerdict({ slug, assertions, record, remarks, actions }: VerdictContent): string {
-  const rows = assertions.map(({ id, status, note }) => `| ${id} | ${status} | ${inert(note) || "-"} |`);
+  const rows = withUnreachedJoined(assertions).map(
+    ({ id, status, note }) => `| ${id} | ${status} | ${inert(note) || "-"} |`,
+  );
   const tested = record.testedCommit ? `The tested commit is ${record.testedCommit}.` : "The tested commit is unknown.";
   const freeze =
     record.freeze === "verified"
@@ -78,6 +96,8 @@ export function formatVerdict({ slug, assertions, record, remarks, actions }: Ve
       : "The freeze was not verified: no commit gave the executor the turn.";
   const sections = [
     `# Verdict — ${slug}`,
+    // Indented, so that no line of a program's output can pass for one of the verdict's headings.
+    ...(record.cause ? [fenced("text", indented(record.cause, 1))] : []),
     ["| ID | Status | Notes |", "| --- | --- | --- |", ...rows].join("\n"),
     "## Summary",
     summaryLine(assertions, record),

@@ -21,6 +21,7 @@ export const RULES = [
   "tool-list",
   "tool-schema",
   "unknown-tool",
+  "input-schema",
   "structured-content",
 ] as const;
 

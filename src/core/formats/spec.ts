@@ -13,6 +13,7 @@ export interface Spec {
   file: string;
   text: string;
   title: string | undefined;
+  /** Empty for a spec that leaves its IDs to the criteria. */
   assertions: DeclaredAssertion[];
   /** The `yaml steps` fence, unparsed. A spec without one needs an LLM or a person. */
   steps: YamlSource | undefined;
@@ -20,6 +21,9 @@ export interface Spec {
 
 /** Letters, then a number: `A1`, `S12`. */
 export const ID_PATTERN = /^[A-Z]{1,3}\d{1,4}$/;
+
+/** The form of the IDs that ft gives to checks that have none. */
+export const isAssignedId = (id: string) => /^CK\d{4}$/.test(id);
 
 export const isAssertionFence = ({ info, text }: Fence) =>
   /^(json[c5]?\b|$)/.test(info) && text.includes('"assertions"');
@@ -63,7 +67,7 @@ function declaredIn(fences: Fence[], file: string): DeclaredAssertion[] {
   return declared;
 }
 
-/** Front matter is passed over: ft needs nothing from it, and real specs leave it unclosed. */
+/** Front matter is not parsed, since real specs leave it unclosed. */
 export function parseSpec(bytes: Buffer, file: string): Spec {
   const text = readText(bytes, file);
   refuseConflictMarkers(text, file);
@@ -84,6 +88,13 @@ export function parseSpec(bytes: Buffer, file: string): Spec {
     assertions: declaredIn(shown.length ? shown : lists, file),
     steps: steps && { text: steps.text, file, line: steps.line },
   };
+}
+
+/** From a line `tags: [a, b]` or a list under `tags:`, in the front matter. */
+export function tagsIn(text: string): string[] {
+  const head = /^\s*---\n(.*?)(?:\n(?:---|#|```)|$)/s.exec(text)?.[1] ?? "";
+  const written = /^tags *:(.*(?:\n *- .*)*)/m.exec(head)?.[1] ?? "";
+  return written.replace(/ #.*/g, "").match(/[\p{L}\p{N}][^\s,"'[\]]*/gu) ?? [];
 }
 
 /** The raw files that a spec asks for, by name: `""` for `<slug>.raw.json`, which is also the default. */

@@ -3,6 +3,7 @@ import { parseExactJson } from "../../util/json.ts";
 import { readIdLabel } from "./id-label.ts";
 import { fromInert, splitFences } from "./markdown.ts";
 import type { Backend, DriverName, Tier } from "./settings.ts";
+import { isAssignedId } from "./spec.ts";
 import { columnOf, findTables, plainCell } from "./table.ts";
 import { readText } from "./text.ts";
 
@@ -12,6 +13,18 @@ export interface Assertion {
   id: string;
   status: (typeof ASSERTION_STATUSES)[number];
   note: string;
+}
+
+/** The note of an ID whose checks fail only because the run stopped before what they read. */
+export const NOT_REACHED = "Not reached: the run stopped first.";
+
+/**
+ * What a sealed verdict shows of its IDs. One that ft assigned is numbered anew, since an executor could work out
+ * which path it stands for.
+ */
+export function publicAssertions(assertions: readonly Assertion[]): Assertion[] {
+  let count = 0;
+  return assertions.map(({ id, status }) => ({ id: isAssignedId(id) ? `CK${++count}` : id, status, note: "" }));
 }
 
 /** Only `OK` and `FAIL` are final. The other two leave the row `done`. */
@@ -64,13 +77,18 @@ export interface VerdictRecord {
   judge?: string | undefined;
   /** Kept so that `ft audit` can check the citations again. A sealed verdict has them in its sealed part only. */
   rulings?: unknown[] | undefined;
-  /** Trouble that nothing read, in a suite that is not strict. */
+  /** On a FAIL: the first step that went wrong, in a few lines. */
+  cause?: string | undefined;
+  /** What does not fail this run, but should be looked at. */
   warnings?: string[] | undefined;
   sealed?: true | undefined;
 }
 
 export const warningsIn = (record: VerdictRecord | undefined): string[] =>
   Array.isArray(record?.warnings) ? record.warnings.map(String) : [];
+
+export const causeIn = (record: VerdictRecord | undefined) =>
+  typeof record?.cause === "string" ? record.cause : undefined;
 
 /** Why the scenario was set aside, if the record says that it was. */
 export const notApplicableIn = (record: VerdictRecord | undefined): string | undefined =>
@@ -84,9 +102,10 @@ export const agentFactsIn = (source: AgentFacts | undefined): AgentFacts => ({
   ...(typeof source?.agentVersion === "string" && { agentVersion: source.agentVersion }),
 });
 
-/** What a sealed verdict shows of its record. Citations and warnings would tell what the criteria read. */
-export const publicRecord = (record: VerdictRecord): VerdictRecord => ({
+/** What a sealed verdict shows of its record. Citations, warnings and the whole cause would tell what the criteria read. */
+export const publicRecord = (record: VerdictRecord, cause?: string): VerdictRecord => ({
   ...record,
+  cause: record.sealed ? record.cause : cause,
   rulings: undefined,
   warnings: record.warnings && ["This verdict has a warning, which is sealed with its notes."],
   sealed: true,

@@ -44,12 +44,56 @@ function breaksSchema(location: Location, before: unknown, after: unknown, isInp
   return isInput ? narrows(keyword, from, to) : narrows(keyword, to, from);
 }
 
+type Schema = Record<string, unknown>;
+
+/** Past this, as in a schema that refers to itself, nothing is shown. */
+const DEEPEST = 12;
+
+/** The plain schemas of which a value must fit one, however that is spelt: `$ref`, `anyOf`, a list of types, `const`. */
+function alternativesOf(given: unknown, root: unknown, depth: number): Schema[] {
+  const { $ref, anyOf, oneOf, const: only, ...rest } = isRecord(given) ? given : ({} as Schema);
+  const own = { ...rest, ...(only !== undefined && { enum: [only] }) };
+  const target =
+    typeof $ref === "string" ? (valueAt(root, $ref.split("/").slice(1)) ?? { unknownRef: $ref }) : undefined;
+  const inner = target ?? anyOf ?? oneOf;
+  if (inner && depth < DEEPEST)
+    return listOf(inner).flatMap((one) => alternativesOf({ ...own, ...(one as Schema) }, root, depth + 1));
+  return Array.isArray(rest.type) ? rest.type.map((type) => ({ ...own, type })) : [own];
+}
+
+/** Whether a client is surely served as before, though the schema is spelt in another way. */
+function servesAsBefore(parts: [unknown, unknown], roots: [unknown, unknown], isInput: boolean, depth = 0): boolean {
+  const [olds = [], news = []] = parts.map((part, at) => alternativesOf(part, roots[at], depth));
+  const isKept = (old: Schema, fresh: Schema) =>
+    Object.keys({ ...old, ...fresh }).every((key) => {
+      const [from, to] = [old[key], fresh[key]];
+      if (WORDS_ONLY.test(key) || /^(\$defs|definitions)$/.test(key)) return true;
+      if (key === "items") return servesAsBefore([from, to], roots, isInput, depth + 1);
+      if (key !== "properties")
+        return same(from, to) === true || !(isInput ? narrows(key, from, to) : narrows(key, to, from));
+      return Object.entries(from ?? {}).every(
+        ([name, one]) =>
+          valueAt(to, [name]) !== undefined && servesAsBefore([one, valueAt(to, [name])], roots, isInput, depth + 1),
+      );
+    });
+  if (depth >= DEEPEST) return false;
+  return isInput
+    ? olds.every((old) => news.some((fresh) => isKept(old, fresh)))
+    : news.every((fresh) => olds.some((old) => isKept(old, fresh)));
+}
+
+function breaksToolSchema(location: Location, before: unknown, after: unknown, isInput: boolean): boolean {
+  if (!breaksSchema(location, before, after, isInput)) return false;
+  const argument = location[0] === "properties" && location.length > 2 ? location.slice(0, 2) : [];
+  return !servesAsBefore([valueAt(before, argument), valueAt(after, argument)], [before, after], isInput);
+}
+
 /** A client may run a tool without asking, on the strength of these. Each is given with its default. */
 const HINTS: Record<string, boolean> = { readOnlyHint: false, destructiveHint: true, idempotentHint: false };
 
 function breaksTool([key, ...rest]: Location, before: unknown, after: unknown): boolean {
   const [from, to] = [valueAt(before, [key as string]), valueAt(after, [key as string])];
-  if (key === "inputSchema" || key === "outputSchema") return breaksSchema(rest, from, to, key === "inputSchema");
+  if (key === "inputSchema" || key === "outputSchema") return breaksToolSchema(rest, from, to, key === "inputSchema");
   if (key === "execution") return valueAt(to, ["taskSupport"]) === "required";
   const changed = Object.keys(HINTS).filter(
     (hint) => (valueAt(from, [hint]) ?? HINTS[hint]) !== (valueAt(to, [hint]) ?? HINTS[hint]),

@@ -21,7 +21,7 @@ export const checkSchema = bareCheck.refine(namesATest, "has a path but no test"
 /** One entry of a `yaml checks` fence: a check, or without a path the tiers, backends or hint of the whole ID. */
 export const entrySchema = bareCheck
   .extend({
-    id: z.string().regex(ID_PATTERN, "not an ID such as A1"),
+    id: z.string().regex(ID_PATTERN, "not an ID such as A1").optional(),
     path: pathSchema.optional(),
     tiers: z.array(z.enum(TIERS)).min(1).optional(),
     backends: z.array(z.enum(BACKENDS)).min(1).optional(),
@@ -36,6 +36,10 @@ export const entrySchema = bareCheck
       entry.path !== undefined ||
       (!namesATest(entry) && !entry.snapshot && (entry.tiers ?? entry.backends ?? entry.hint)),
     "has no path",
+  )
+  .refine(
+    (entry) => entry.path !== undefined || entry.id !== undefined,
+    "has no path, and no `id` to which it would apply",
   );
 
 export type Entry = z.infer<typeof entrySchema>;

@@ -1,15 +1,17 @@
+import { createHash } from "node:crypto";
 import { FileError } from "../../util/errors.ts";
 import { tryParseJson } from "../../util/json.ts";
 import { type Fence, splitFences, withoutComments, yamlFences } from "../formats/markdown.ts";
 import { appliesIn, EVERY_SETTING, type Scope, type Setting } from "../formats/settings.ts";
 import { snapshotNameOf } from "../formats/snapshot-fences.ts";
+import { isAssignedId } from "../formats/spec.ts";
 import { readText, refuseConflictMarkers } from "../formats/text.ts";
 import { type Check, type Entry, provesPresence } from "./check.ts";
 import { findLookalikes } from "./criteria-lookalikes.ts";
 import { readCriteriaProse } from "./criteria-prose.ts";
 import { readChecks } from "./read-checks.ts";
 
-export type CriterionCheck = Check & Entry & { line: number; stored?: string | undefined };
+export type CriterionCheck = Check & Entry & { id: string; line: number; stored?: string | undefined };
 
 /** Its scope comes from an entry that has no path. */
 export interface Criterion extends Scope {
@@ -22,6 +24,7 @@ export interface Criterion extends Scope {
 }
 
 export interface Criteria {
+  file: string;
   text: string;
   byId: Map<string, Criterion>;
   /** The fences that hold snapshots, by name. */
@@ -32,16 +35,17 @@ export interface Criteria {
 
 // `lint` prints these errors to a leader who must stay blind, so they name places and never quote the file.
 
-function refuseLoneAbsence({ id, line, checks }: Criterion, file: string): void {
+/** `beside` are the checks that may show that the evidence is there. */
+function refuseLoneAbsence({ id, line, checks }: Criterion, beside: CriterionCheck[], file: string): void {
   const supported = (absence: CriterionCheck, setting: Setting) =>
-    !appliesIn(setting, absence) || checks.some((check) => appliesIn(setting, check) && provesPresence(check, absence));
+    !appliesIn(setting, absence) || beside.some((check) => appliesIn(setting, check) && provesPresence(check, absence));
   if (checks.every((check) => check.count !== 0 || EVERY_SETTING.every((setting) => supported(check, setting)))) return;
   const problem = `${id}: a check for absence stands alone, so it would pass on empty evidence`;
   throw new FileError(
     file,
     line,
     problem,
-    `Add a check of ${id} that shows the evidence is there, or for a flag write \`absentOr: false\`.`,
+    `Add a check${isAssignedId(id) ? "" : ` of ${id}`} that shows the evidence is there, or for a flag write \`absentOr: false\`.`,
   );
 }
 
@@ -125,6 +129,16 @@ function attachSnapshots(byId: Criteria["byId"], snapshots: Criteria["snapshots"
   return unused.map(([, { line }]) => new FileError(file, line - 1, "no check compares this snapshot", mend));
 }
 
+/**
+ * The ID of a check that has none. It follows from the path alone, so it outlasts any edit to the tests, and to the
+ * checks around it. Checks whose numbers coincide share an ID, and then all of them must hold, as ever.
+ */
+function assignId({ path, raw = "" }: Entry, written: ReadonlyMap<string, unknown>): string {
+  let number = createHash("sha256").update(`${raw} ${path}`).digest().readUInt32BE() % 9000;
+  while (written.has(`CK${1000 + number}`)) number = (number + 1) % 9000;
+  return `CK${1000 + number}`;
+}
+
 /** The reader of `expected.md`. docs/architecture.md lists the few files that may import it. */
 export function parseCriteria(bytes: Buffer, file: string): Criteria {
   const text = readText(bytes, file);
@@ -145,27 +159,34 @@ export function parseCriteria(bytes: Buffer, file: string): Criteria {
   const snapshots = readSnapshots(fences, file);
   refuseStrayChecks(text, file, fences, [...checkFences, ...snapshots.values()]);
   const { visible, isHidden } = withoutComments(prose);
+  const take = (entry: Entry & { id: string; line: number }, line: number) => {
+    const known = criterion(entry.id, line);
+    if (entry.hint) known.hints.push(entry.hint);
+    if (entry.path !== undefined) known.checks.push(entry as CriterionCheck);
+    else limitScope(known, entry, file);
+  };
+  const nameless: (Entry & { line: number })[] = [];
   for (const fence of checkFences) {
     if (isHidden(fence)) {
       const problem = "this checks fence is inside an HTML comment, so it is unclear whether it should run";
       throw new FileError(file, fence.line - 1, problem, "Move it out of the comment, or delete it.");
     }
     for (const entry of readChecks(fence, file)) {
-      const known = criterion(entry.id, fence.line);
-      if (entry.hint) known.hints.push(entry.hint);
-      if (entry.path !== undefined) known.checks.push(entry as CriterionCheck);
-      else limitScope(known, entry, file);
+      if (entry.id === undefined) nameless.push(entry);
+      else take(entry as typeof entry & { id: string }, fence.line);
     }
   }
+  const written = nameless.length ? new Map(byId) : byId;
+  for (const entry of nameless) take({ ...entry, id: assignId(entry, written) }, entry.line);
   for (const { ids, text } of hints) for (const id of ids) byId.get(id)?.hints.push(text);
   for (const known of byId.values()) {
-    refuseLoneAbsence(known, file);
+    refuseLoneAbsence(known, written.has(known.id) ? known.checks : (nameless as CriterionCheck[]), file);
     refuseIdleChecks(known, file);
   }
   const taken = new Set(criteria.map(({ line }) => line - 1));
   const lookalikes = [
-    ...findLookalikes({ file, lines: visible, fences, tables, taken, byId }),
+    ...findLookalikes({ file, lines: visible, fences, tables, taken, byId: written }),
     ...attachSnapshots(byId, snapshots, file),
   ];
-  return { text, byId, snapshots, lookalikes };
+  return { file, text, byId, snapshots, lookalikes };
 }

@@ -1,5 +1,6 @@
 import { JSONPathNode } from "json-p3";
 import { isRecord } from "../../util/json.ts";
+import { listed, plural } from "../../util/text.ts";
 import { same } from "./compare.ts";
 import { showValue } from "./describe.ts";
 import type { Location } from "./walk.ts";
@@ -53,4 +54,42 @@ export function describeDifference({ location, before, after }: Difference): str
   if (after === undefined) return `${path} is gone, and was ${showValue(before)}`;
   const [was, is] = showApart(before, after);
   return `${path} was ${was}, and is ${is}`;
+}
+
+const MOST_TOLD = 8;
+
+/** How a value differs from the one wanted, by path. `location` is the value's own place. */
+export function describeMismatch(wanted: unknown, found: unknown, location: Location): string {
+  const lines: string[] = [];
+  let count = 0;
+  for (const { location: place, before, after } of differences(wanted, found, location)) {
+    if (++count > MOST_TOLD) continue;
+    const [expected, actual] =
+      before === undefined || after === undefined ? [showValue(before ?? after ?? null)] : showApart(before, after);
+    const how =
+      after === undefined
+        ? `is missing: ${expected}`
+        : before === undefined
+          ? `is not expected: ${expected}`
+          : `is ${actual}, not ${expected}`;
+    lines.push(`${pathTo(place)} ${how}`);
+  }
+  return `${plural(count, "difference")}:\n${[...lines, ...(count > MOST_TOLD ? [`and ${count - MOST_TOLD} more`] : [])].join(";\n")}`;
+}
+
+/** The members that two collections do not share, each as often as it is over. */
+export function describeMembers(wanted: unknown[], found: unknown[]): string {
+  const missing = [...wanted];
+  const extra = found.filter((value) => {
+    const at = missing.findIndex((one) => isSame(one, value));
+    return at < 0 || !missing.splice(at, 1).length;
+  });
+  const told = (words: string, values: unknown[]) =>
+    values.length
+      ? `${words} ${listed(
+          values.slice(0, 100).map((one) => showValue(one, 80)),
+          MOST_TOLD,
+        )}`
+      : [];
+  return `${plural(found.length, "value")}, ${[told("without", missing), told("with", extra)].flat().join(", and ")}`;
 }

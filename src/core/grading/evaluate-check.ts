@@ -4,11 +4,12 @@ import { isRecord } from "../../util/json.ts";
 import { plural } from "../../util/text.ts";
 import type { Raws } from "../formats/evidence.ts";
 import type { Check, Entry } from "./check.ts";
-import { isBlank, isExact } from "./compare.ts";
-import { describeNode, describeNodes, describePlace, MOST_SHOWN } from "./describe.ts";
+import { isBlank, isExact, same, sameMembers, typeOf } from "./compare.ts";
+import { describeNode, describeNodes, describePlace, MOST_SHOWN, showValue } from "./describe.ts";
+import { describeMembers, describeMismatch } from "./differences.ts";
 import { NAMED_FOLDER, withFoldersSpeltOut } from "./folder-names.ts";
 import { compilePath, isLinear } from "./json-path.ts";
-import { GAP, isCutList, isLost } from "./loss.ts";
+import { GAP, holdsGap, isCutList, isLost } from "./loss.ts";
 import { MASKED_WORDS, withWordsPutBack } from "./masked-words.ts";
 import { isReference, type Reference, referencesIn } from "./operands.ts";
 import { describeTests, mayRunLong, rowsIn, SELECTION_OPERATORS, type Tests, testEach } from "./operators.ts";
@@ -67,6 +68,31 @@ function findMiscount({ count }: Tests, { nodes: [node], namesOnePlace }: Select
   };
 }
 
+/** A shorter value is easier to read whole than as its differences. */
+const SHORT = 60;
+
+/** Comparing each member with each takes too long past this. */
+const MOST_MEMBERS = 2000;
+
+/** How a large value differs from the one that the check spells out. A gap in it is left to the tests to tell. */
+function findDifferences({ equals, sequence, set }: Tests, nodes: Node[]): Failure | undefined {
+  const values = nodes.slice(0, MOST_MEMBERS + 1).map(({ value }) => value);
+  const [wanted, found] = equals === undefined ? [sequence ?? set, values] : [equals, values[0]];
+  if (
+    wanted === undefined ||
+    typeOf(wanted) !== typeOf(found) ||
+    nodes.length > MOST_MEMBERS ||
+    (set?.length ?? 0) > MOST_MEMBERS
+  )
+    return undefined;
+  if (isExact(found) !== true || holdsGap(found) || (equals !== undefined && nodes.length !== 1)) return undefined;
+  const isShort = [wanted, found].every((value) => showValue(value, SHORT).length <= SHORT);
+  if ((isShort && !isRecord(wanted)) || (set ? sameMembers(values, set) : same(wanted, found) !== false))
+    return undefined;
+  if (set) return { actual: describeMembers(set, values) };
+  return { actual: describeMismatch(wanted, found, equals === undefined ? [] : (nodes[0] as Node).location) };
+}
+
 /** What the evidence shows against the tests, or undefined when they hold. */
 function findFailure(tests: Tests, selection: Selection): Failure | undefined {
   const { nodes, slips, lacking } = selection;
@@ -95,11 +121,15 @@ function findFailure(tests: Tests, selection: Selection): Failure | undefined {
   if (ofOneValue.length && nodes.length > 1) return { actual: `${describeNodes(nodes)}, where exactly one is needed` };
 
   if (rows.some(({ row, operand }) => !row.testsEach && row.test(nodes, operand) !== true)) {
-    return { actual: `${nodes.length === 1 ? "one value, " : ""}${describeNodes(nodes)}` };
+    return (
+      findDifferences(tests, nodes) ?? { actual: `${nodes.length === 1 ? "one value, " : ""}${describeNodes(nodes)}` }
+    );
   }
   let truth: Truth = !ofOneValue.length || testEach(nodes, Object.fromEntries(ofOneValue), true);
   for (const { row, operand } of rows) if (truth === true && row.testsEach) truth = row.test(nodes, operand);
-  return truth === true ? findMiscount(tests, selection) : { actual: truth || describeNodes(nodes) };
+  return truth === true
+    ? findMiscount(tests, selection)
+    : (findDifferences(tests, nodes) ?? { actual: truth || describeNodes(nodes) });
 }
 
 const MANY_NODES = 1000;
@@ -162,8 +192,9 @@ function evaluateFilled(check: AnyCheck, raws: Raws): CheckResult {
   const judge = (selection: Selection): CheckResult => {
     const failure = failureIn(raws, selection) ?? failureBehindNames();
     const { nodes } = selection;
+    const withValues = () => `${describePlace(check)}: ${describeTests(resolveOperands(tests, raws, raw) as Tests)}`;
     return failure
-      ? { status: "FAIL", expected, ...failure }
+      ? { status: "FAIL", expected: references.length ? withValues() : expected, ...failure }
       : passed(expected, nodes.slice(0, MOST_SHOWN), nodes.length);
   };
   const evaluate = (limit: Limit) => {

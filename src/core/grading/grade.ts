@@ -1,14 +1,19 @@
+import { valueAt } from "../../util/json.ts";
 import { shorten } from "../../util/text.ts";
 import { isEnvelope, type Raws, type RunProblem } from "../formats/evidence.ts";
 import type { Report } from "../formats/report.ts";
 import { appliesIn, type Setting } from "../formats/settings.ts";
-import type { Assertion } from "../formats/verdict.ts";
+import { isAssignedId, type Spec } from "../formats/spec.ts";
+import { type Assertion, NOT_REACHED } from "../formats/verdict.ts";
+import type { Check } from "./check.ts";
 import type { Criteria, Criterion } from "./criteria.ts";
-import { evaluateCheck, explainResult } from "./evaluate-check.ts";
+import { type CheckResult, evaluateCheck, explainResult } from "./evaluate-check.ts";
+import { placesRead } from "./reads.ts";
 import { describeCitation, type Ruling } from "./rulings.ts";
+import { withTokens } from "./tokens.ts";
 
 export interface GradeInput {
-  /** The IDs that the spec declares, in order. */
+  /** From `idsToJudge`. */
   ids: readonly string[];
   criteria: Criteria;
   raws: Raws;
@@ -18,6 +23,13 @@ export interface GradeInput {
   rulings: readonly Ruling[];
   /** The model that made the rulings, if one did. */
   judge?: string | undefined;
+}
+
+/** Those that the spec declares, then those that ft assigned. A spec with steps may leave all of them to the criteria. */
+export function idsToJudge({ assertions, steps }: Spec, { byId }: Criteria): string[] {
+  const declared = assertions.map(({ id }) => id);
+  const own = [...byId.keys()].filter((id) => isAssignedId(id) || (steps && !declared.length));
+  return own.length ? [...new Set([...declared, ...own])] : declared;
 }
 
 /** IDs that only one of spec and criteria has, with the reason. Any of them blocks the verdict. */
@@ -42,7 +54,16 @@ export function describeProblems(problems: readonly RunProblem[]): string {
   return shorten([...new Set(told)].join(apart), 1500);
 }
 
-function decide(criterion: Criterion, { raws, setting, rulings, judge }: GradeInput): Omit<Assertion, "id"> {
+/** Whether the check reads a step that the run never got to, or finds nothing in one that was cut short. */
+function isUnreached(check: Check, raws: Raws): boolean {
+  const raw = raws.get(check.raw ?? "");
+  const step = /^\$\.steps(?:\.([\w-]+)|\[["']([\w-]+)["']\])/.exec(check.path)?.slice(1).join("");
+  if (!isEnvelope(raw) || !raw.run.problems.some((problem) => step && problem.step === step)) return false;
+  const read = placesRead(withTokens(check, raws), raws);
+  return !read.some(({ location }) => location[1] === step && valueAt(raw, location) !== undefined);
+}
+
+function decide(criterion: Criterion, { criteria, raws, setting, rulings, judge }: GradeInput): Omit<Assertion, "id"> {
   const checks = criterion.checks.filter((check) => appliesIn(setting, check));
   if (!appliesIn(setting, criterion) || (criterion.checks.length && !checks.length)) {
     const byBackend = [criterion, ...criterion.checks].every((scope) => appliesIn({ tier: setting.tier }, scope));
@@ -52,8 +73,15 @@ function decide(criterion: Criterion, { raws, setting, rulings, judge }: GradeIn
   if (checks.length) {
     const results = checks.map((check) => evaluateCheck(check, raws));
     const status = (["FAIL", "BLOCKED"] as const).find((bad) => results.some(({ status }) => status === bad)) ?? "OK";
-    const notes = results.filter((result) => result.status === status).map(explainResult);
-    return { status, note: status === "OK" ? shorten(notes.join("; "), 400) : notes.join(" ") };
+    if (status === "OK") return { status, note: shorten(results.map(explainResult).join("; "), 400) };
+    const bad = checks.flatMap((check, at) =>
+      results[at]?.status === status ? [{ check, result: results[at] as CheckResult }] : [],
+    );
+    if (bad.every(({ check }) => isUnreached(check, raws))) return { status, note: NOT_REACHED };
+    return {
+      status,
+      note: bad.map(({ check, result }) => `${criteria.file}:${check.line}: ${explainResult(result)}`).join("\n"),
+    };
   }
   const ruling = rulings.find(({ id }) => id === criterion.id);
   if (!ruling) return { status: "UNRULED", note: "Needs a ruling." };
@@ -91,3 +119,8 @@ export function grade(given: GradeInput): Assertion[] {
   });
   return [...assertions, ...runFailure(given.raws)];
 }
+
+export const hintsFor = (assertions: Assertion[], { byId }: Criteria) =>
+  assertions
+    .filter(({ status }) => status === "FAIL" || status === "BLOCKED")
+    .flatMap(({ id }) => [...new Set(byId.get(id)?.hints)].map((hint) => `${id}: ${hint}`));

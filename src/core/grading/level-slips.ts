@@ -18,7 +18,12 @@ export const ANSWERING_STEPS = {
   mcp: {
     always: "notifications",
     answer: "result",
-    fields: [...OF_A_PROCESS, "server", "result", "error", "pages", "notifications"],
+    fields: [
+      ...OF_A_PROCESS,
+      ...["server", "result", "error", "json", "jsonBlocks", "pages", "offer", "http", "shutdown"],
+      ...["notifications", "notification", "progress", "asked", "cancelled", "afterCancel"],
+      ...["sentMs", "answeredMs", "breaches", "waived"],
+    ],
   },
 };
 

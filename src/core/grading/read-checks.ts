@@ -89,7 +89,7 @@ export function readChecks(fence: Fence, file: string): (Entry & { line: number 
   if (!Array.isArray(list)) {
     const [problem, nextStep] = slipInCheckLine(lineAt([])) ?? [
       "the checks are not a list",
-      "Start each entry with `- id: A1`.",
+      "Start each entry with `- path:` or `- id:`.",
     ];
     throw new FileError(file, fence.line, problem, nextStep);
   }

@@ -5,16 +5,16 @@ import { isEnvelope, type Raws } from "../formats/evidence.ts";
 
 const MOST_TOLD = 6;
 
-/** The breaches of MCP's rules that no step waived. Any other value under `breaches` was one before it was cut. */
+/** A step's breaches of MCP's rules, as sentences. Any other value under `breaches` was one before it was cut. */
+export const breachesOf = (step: string, evidence: Record<string, unknown> | undefined): string[] =>
+  [evidence?.breaches ?? []].flat().map((breach) => {
+    const { rule, problem } = isRecord(breach) ? breach : { rule: "that was lost", problem: breach };
+    return `Step ${step} breaks the rule ${rule}: ${shorten(String(problem), 500).replace(/(?<![.?])$/, ".")}`;
+  });
+
 export function describeBreaches(raws: Raws): string | undefined {
-  const told = [...raws.values()].filter(isEnvelope).flatMap(({ steps }) =>
-    Object.entries(steps ?? {}).flatMap(([step, evidence]) =>
-      [evidence?.breaches ?? []].flat().map((breach) => {
-        const { rule, problem } = isRecord(breach) ? breach : { rule: "that was lost", problem: breach };
-        return `Step ${step} breaks the rule ${rule}: ${shorten(String(problem), 500).replace(/(?<![.?])$/, ".")}`;
-      }),
-    ),
-  );
+  const steps = [...raws.values()].filter(isEnvelope).flatMap(({ steps }) => Object.entries(steps ?? {}));
+  const told = steps.flatMap(([step, evidence]) => breachesOf(step, evidence));
   const rest = told.length - MOST_TOLD;
   return told.length
     ? [...told.slice(0, MOST_TOLD), ...(rest > 0 ? [`There are ${rest} more.`] : [])].join("\n")

@@ -1,6 +1,6 @@
 // A `snapshot` check: what it takes from the evidence, and how that differs from what is stored.
 import * as z from "zod";
-import { isRecord, parseExactJson } from "../../util/json.ts";
+import { isRecord, parseExactJson, stringifyJson } from "../../util/json.ts";
 import { escapePattern, plural } from "../../util/text.ts";
 import { isEnvelope } from "../formats/evidence.ts";
 import { compilePattern, patternSchema } from "../formats/values.ts";
@@ -11,6 +11,14 @@ import { pathSchema } from "./json-path.ts";
 import { holdsGap, isCutList, whyKeysHidden } from "./loss.ts";
 import { type Failure, findGap, select } from "./select.ts";
 import type { Location } from "./walk.ts";
+
+function sparesText(pattern: string): boolean {
+  try {
+    return "Error: a 1".replace(compilePattern(pattern, "g"), "").trim() !== "";
+  } catch {
+    return true;
+  }
+}
 
 export const snapshotKeys = {
   snapshot: z
@@ -23,7 +31,7 @@ export const snapshotKeys = {
     .array(
       z.union([
         pathSchema.refine((path) => path.trim() !== "$", "would leave nothing to compare"),
-        z.strictObject({ matches: patternSchema }),
+        z.strictObject({ matches: patternSchema.refine(sparesText, "would leave nothing of a text to compare") }),
       ]),
     )
     .optional(),
@@ -82,6 +90,19 @@ function settle(whole: unknown, { ignore = [] }: SnapshotCheck, name: (text: str
   return copy(whole, []);
 }
 
+/** In a JSON Schema these are sets, which some servers list in another order each time. */
+const UNORDERED = ["enum", "required", "type", "anyOf", "oneOf"];
+
+function withSetsSorted(value: unknown, key?: unknown): unknown {
+  if (isRecord(value))
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withSetsSorted(item, name)]));
+  if (!Array.isArray(value)) return value;
+  const items = value.map((item) => withSetsSorted(item));
+  return UNORDERED.includes(key as string)
+    ? items.sort((a, b) => (stringifyJson(a) < stringifyJson(b) ? -1 : 1))
+    : items;
+}
+
 export interface Taken {
   value: unknown;
   /** The places in it that were cut or redacted. With any, it can be neither compared nor stored. */
@@ -105,7 +126,8 @@ export function takeSnapshot(check: SnapshotCheck, raw: unknown): Taken | Failur
     lost,
   );
   const [section, , key, ...rest] = first.location;
-  return { value, lost, inOffer: namesOnePlace && section === "steps" && key === "offer" ? rest : undefined };
+  const inOffer = namesOnePlace && section === "steps" && key === "offer" ? rest : undefined;
+  return { value: inOffer ? withSetsSorted(value, rest.at(-1)) : value, lost, inOffer };
 }
 
 export const describeLost = (lost: Location[]) =>
@@ -120,7 +142,8 @@ export interface Change {
 
 /** Those that break a client come first. */
 export function changesSince(stored: string, check: SnapshotCheck, { value, inOffer }: Taken): Change[] {
-  const before = settle(parseExactJson(stored), check, (text) => text);
+  const settled = settle(parseExactJson(stored), check, (text) => text);
+  const before = inOffer ? withSetsSorted(settled, inOffer.at(-1)) : settled;
   const [oldOffer, newOffer] = [before, value].map((part) =>
     inOffer?.reduceRight((inner, key) => ({ [key]: inner }), part),
   );

@@ -6,6 +6,7 @@ import { appliesIn } from "../formats/settings.ts";
 import type { Spec } from "../formats/spec.ts";
 import { stepsAllowingErrors } from "../formats/step-ids.ts";
 import type { Assertion } from "../formats/verdict.ts";
+import { causeOf } from "./cause.ts";
 import type { Check } from "./check.ts";
 import { describePlace } from "./describe.ts";
 import { pathTo } from "./differences.ts";
@@ -84,6 +85,8 @@ export interface Graded {
   assertions: Assertion[];
   /** They tell what the criteria do not read, so they are as secret as a note. */
   warnings: string[];
+  /** Only on a FAIL. It is as secret too. */
+  cause?: string | undefined;
 }
 
 const MEND = "If that is as it should be, check that field, or give the step `outcome: error`.";
@@ -105,25 +108,34 @@ export async function gradeRun(
   const readers = found.length ? readersIn(given).map((check) => withTokens(check, given.raws)) : [];
   const isUnseen = (trouble: Trouble) => !readers.some((check) => reads(check, trouble, given.raws));
   const unseen = await withPauses(given.raws, signal, () => found.filter(isUnseen));
-  const allowed = unseen.length ? stepsAllowingErrors(spec) : undefined;
-  const unread = unseen.filter(({ step }) => !allowed?.has(step));
+  const allowed = found.length ? stepsAllowingErrors(spec) : undefined;
+  const isMeant = ({ step }: Trouble) => allowed?.has(step);
+  const unread = unseen.filter((trouble) => !isMeant(trouble));
   const breaches = describeBreaches(given.raws);
   const warnings = describeProjectWrites(given.raws);
-  if (!unread.length && !breaches) return { assertions, warnings };
+  const strict = Boolean(unread.length || breaches) && (await readConfig()).strict;
+  const isExpected = (trouble: Trouble) =>
+    isMeant(trouble) ||
+    readers.some((check) => reads(check, trouble, given.raws) && evaluateCheck(check, given.raws).status === "OK");
+  async function withCause(all: Assertion[]): Promise<Graded> {
+    if (!all.some(({ status }) => status === "FAIL")) return { assertions: all, warnings };
+    const troubles = await withPauses(given.raws, signal, () => found.filter((trouble) => !isExpected(trouble)));
+    return { assertions: all, warnings, cause: causeOf(given.raws, { troubles, strict }) };
+  }
 
   const told = unread.length ? `Unread trouble: ${listed(unread.map(describeUnread))}.` : undefined;
-  if (!(await readConfig()).strict) {
+  if (!strict) {
     const lenient = "With `strict: true` in ft.yaml this would fail the run.";
     if (breaches) warnings.push(`${breaches} ${lenient} ${WAIVE}`);
     if (told) warnings.push(`${told} ${lenient} ${MEND}`);
-    return { assertions, warnings };
+    return withCause(assertions);
   }
   const mayBeCited = has("UNRULED");
   if (told && mayBeCited) warnings.push(`${told} Unless a ruling cites it, this fails the run.`);
   const reasons = [...(breaches ? [breaches, WAIVE] : []), ...(told && !mayBeCited ? [told, MEND] : [])];
-  if (!reasons.length) return { assertions, warnings };
+  if (!reasons.length) return withCause(assertions);
   const earlier = assertions.find(({ id }) => id === "RUN");
   const note = [earlier?.note, ...reasons].filter(Boolean).join(breaches ? "\n" : " ");
   const others = assertions.filter((one) => one !== earlier);
-  return { assertions: [...others, { id: "RUN", status: "FAIL", note }], warnings };
+  return withCause([...others, { id: "RUN", status: "FAIL", note }]);
 }

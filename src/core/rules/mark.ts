@@ -8,6 +8,8 @@ export const MARKS = ["FAIL", "BLOCKED", "unsupported", "stale", "UNRULED", "don
 
 export type Mark = (typeof MARKS)[number];
 
+export const OUTCOME_EXIT = { OK: EXIT.ok, FAIL: EXIT.failed, BLOCKED: EXIT.undecided, UNRULED: EXIT.undecided };
+
 export const isDecided = (mark: Mark): mark is "OK" | "FAIL" => mark === "OK" || mark === "FAIL";
 
 export const urgencyOf = (mark: Mark) => MARKS.indexOf(mark);
@@ -63,6 +65,10 @@ export interface RowResult extends AgentFacts {
   /** Why it was set aside. Its own `exitCode` is then 4, so that no reader takes it for an OK. */
   notApplicable?: string | undefined;
   assertions?: Assertion[] | undefined;
+  /** On a FAIL: the first step that went wrong, in a few lines. */
+  cause?: string | undefined;
+  /** The notes and hints are left out, since the criteria are sealed. */
+  sealed?: true | undefined;
   hints?: string[] | undefined;
   warnings?: string[] | undefined;
   worksheet?: Worksheet | undefined;

@@ -12,6 +12,7 @@ import {
   type AgentFacts,
   type Assertion,
   agentFactsIn,
+  causeIn,
   notApplicableIn,
   outcomeOf,
   parseVerdict,
@@ -40,6 +41,7 @@ export interface Standing extends AgentFacts {
   codeChanged?: true;
   notes: string[];
   assertions?: Assertion[];
+  cause?: string;
   warnings?: string[];
 }
 
@@ -250,6 +252,8 @@ export function assess({ slug, status, updated }: RowState, view: SuiteView, { w
       else Object.assign(standing, { notApplicable, notes: [...standing.notes, `not applicable: ${notApplicable}`] });
       return { standing };
     }
+    const cause = causeIn(record);
+    if (cause) standing.cause = cause;
     if (record?.warnings) {
       standing.warnings = warningsIn(record);
       standing.notes.push("its verdict has a warning");

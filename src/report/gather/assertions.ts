@@ -1,7 +1,8 @@
 import type { Raws } from "../../core/formats/evidence.ts";
+import { unreachedLast, withUnreachedJoined } from "../../core/formats/format-verdict.ts";
 import { appliesIn, type Setting } from "../../core/formats/settings.ts";
 import type { Spec } from "../../core/formats/spec.ts";
-import type { Assertion } from "../../core/formats/verdict.ts";
+import { type Assertion, NOT_REACHED } from "../../core/formats/verdict.ts";
 import type { Check } from "../../core/grading/check.ts";
 import { type Criteria, parseCriteria } from "../../core/grading/criteria.ts";
 import { showValue } from "../../core/grading/describe.ts";
@@ -10,7 +11,7 @@ import { referencesIn } from "../../core/grading/operands.ts";
 import { select } from "../../core/grading/select.ts";
 import { onTheClock } from "../../core/grading/time-limit.ts";
 import { withTokens } from "../../core/grading/tokens.ts";
-import { isDecided, type Mark } from "../../core/rules/mark.ts";
+import { isDecided, isTroubled, type Mark } from "../../core/rules/mark.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 
 /** What the operands that come from the evidence stood for in this run, such as its tokens. */
@@ -36,7 +37,7 @@ export function compare(check: Check, raws: Raws): CheckResult {
   const ownPlace = ` at ${check.path}`;
   return {
     status,
-    expected: [expected, ...new Set(spellOperands(check, raws))].join("\n"),
+    expected: [expected, ...new Set(expected.includes("the value at $") ? spellOperands(check, raws) : [])].join("\n"),
     actual: actual.endsWith(ownPlace) ? actual.slice(0, -ownPlace.length) : actual,
   };
 }
@@ -48,8 +49,17 @@ export interface AssertionView extends Omit<Assertion, "status"> {
   desc: string;
   /** The criterion's prose, as Markdown. Empty while the criteria stay closed. */
   criterion: string;
-  checks: CheckResult[];
+  checks: CheckView[];
 }
+
+/** `place` is the check's file and line. */
+export type CheckView = CheckResult & { place: string };
+
+/** The IDs that went wrong, with those that were never reached as one, at the end. */
+export const troubledAmong = (assertions: AssertionView[]) =>
+  withUnreachedJoined(unreachedLast(assertions.filter((one) => [one, ...one.checks].some(isTroubled)))).map((one) =>
+    one.note === NOT_REACHED ? { ...one, desc: "", criterion: "" } : one,
+  );
 
 /** Opens `expected.md` only if the verdict still stands. Otherwise it may not hold the criteria that were judged. */
 export function openJudgedCriteria(suite: Suite, slug: string, mark: Mark): Criteria | undefined {
@@ -76,7 +86,7 @@ export function explainAssertion(
   { spec, criteria, raws, setting }: JudgedFiles,
 ): AssertionView {
   const criterion = criteria?.byId.get(id);
-  const checks = status === "SKIPPED" || !raws.size ? [] : (criterion?.checks ?? []);
+  const checks = status === "SKIPPED" || note === NOT_REACHED || !raws.size ? [] : (criterion?.checks ?? []);
   const declared = spec?.assertions.find((one) => one.id === id);
   return {
     id,
@@ -84,7 +94,9 @@ export function explainAssertion(
     note: note === "-" ? "" : note,
     desc: declared?.desc ?? (id === "RUN" ? "The run itself" : ""),
     criterion: withoutLabel(criterion?.prose ?? "", id),
-    checks: checks.filter((check) => appliesIn(setting, check)).map((check) => compare(withTokens(check, raws), raws)),
+    checks: checks
+      .filter((check) => appliesIn(setting, check))
+      .map((check) => ({ ...compare(withTokens(check, raws), raws), place: `${criteria?.file}:${check.line}` })),
   };
 }
 

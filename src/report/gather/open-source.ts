@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import { urgencyOf } from "../../core/rules/mark.ts";
+import { lastRunOf } from "../../suite/last-run.ts";
 import { locateSuite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
 import { invalid } from "../../util/errors.ts";
@@ -14,6 +15,7 @@ import type { Cell, Source } from "./source.ts";
 export interface SourceOptions {
   dir?: string | undefined;
   from?: string | undefined;
+  last?: boolean | undefined;
 }
 
 export interface CellOptions {
@@ -21,7 +23,11 @@ export interface CellOptions {
   trial?: number | undefined;
 }
 
-function openWhole(context: Context, { dir, from }: SourceOptions): Source {
+function openWhole(context: Context, { dir, from, last }: SourceOptions): Source {
+  if (last) {
+    const suite = locateSuite(context, dir);
+    return openKeptSource(context, lastRunOf(suite), suite);
+  }
   if (from !== undefined)
     return openKeptSource(context, from, dir === undefined ? undefined : locateSuite(context, dir));
   const isKept =

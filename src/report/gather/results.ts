@@ -32,6 +32,10 @@ export async function gatherResults(source: Source): Promise<Results> {
 
 export const failuresFirst = (runs: RunView[]) => runs.toSorted((a, b) => urgencyOf(a.mark) - urgencyOf(b.mark));
 
-/** The line that sums a result up: the pass rate under `--repeat`, as long as the verdicts stand. */
-export const headlineOf = ({ mark, message, repeat }: RunView) =>
-  repeat && mark !== "stale" && mark !== "unsupported" ? repeat.summary : message;
+/** The line that sums a result up: the pass rate under `--repeat` as long as the verdicts stand, or else the cause. */
+export const headlineOf = ({ mark, message, repeat, cause }: RunView) =>
+  repeat && mark !== "stale" && mark !== "unsupported" ? repeat.summary : (cause?.split("\n")[0] ?? message);
+
+/** The lines of the cause that the headline leaves. */
+export const restOfCause = ({ repeat, cause = "" }: RunView) =>
+  repeat ? cause : cause.split("\n").slice(1).join("\n");

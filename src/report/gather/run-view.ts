@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Envelope, isEnvelope, type Raws } from "../../core/formats/evidence.ts";
+import { type Envelope, isEnvelope, type Raws, usedModel } from "../../core/formats/evidence.ts";
 import { summariseWithCause } from "../../core/formats/format-verdict.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
-import { outcomeOf, publicRecord, type Verdict, warningsIn } from "../../core/formats/verdict.ts";
+import { causeIn, outcomeOf, publicRecord, type Verdict, warningsIn } from "../../core/formats/verdict.ts";
 import { withPauses } from "../../core/grading/time-limit.ts";
 import { isDecided, type Mark } from "../../core/rules/mark.ts";
 import type { PassRate } from "../../core/rules/pass-rate.ts";
@@ -26,6 +26,8 @@ export interface RunView {
   title: string;
   mark: Mark;
   message: string;
+  /** On a FAIL: the first step that went wrong, in a few lines. */
+  cause: string | undefined;
   /** The reason, where the mark is `N/A`. */
   notApplicable: string | undefined;
   agentVersion: string | undefined;
@@ -121,6 +123,7 @@ export async function viewRun({ suite, context }: Source, cell: Cell, { unseal =
     title: spec?.title ?? "",
     mark,
     message: [!assessment.assertions && summary, assessment.message].filter(Boolean).join(" "),
+    cause: mark === "FAIL" ? causeIn(verdict?.record) : undefined,
     notApplicable,
     agentVersion: facts.version,
     remarks,
@@ -165,13 +168,14 @@ const shortId = (id: unknown) => (typeof id === "string" ? id.slice(0, 10) : und
 function factsOf(verdict: Verdict | undefined, envelope: Envelope | undefined): Record<string, string> {
   const record = verdict?.record;
   const settings = record ?? envelope?.ft;
+  const ofModel = envelope && !usedModel(envelope) ? undefined : settings;
   const facts = {
-    target: settings?.target,
+    target: ofModel?.target,
     agent: settings?.agent,
     version: settings?.agentVersion,
     driver: settings?.driver,
-    backend: settings?.backend,
-    tier: settings?.tier,
+    backend: ofModel?.backend,
+    tier: settings?.tier === "scripted" ? ofModel?.tier : settings?.tier,
     "tested commit": settings && (shortId(record ? record.testedCommit : envelope?.ft.commit) ?? "unknown"),
     started: envelope?.ft.startedAt,
     judge: record?.judge,

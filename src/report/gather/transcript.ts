@@ -1,9 +1,10 @@
 import type { Envelope } from "../../core/formats/evidence.ts";
 import type { StepEvidence } from "../../runner/process/failure.ts";
 import type { ShownCall, Step, StepKind } from "../../runner/scenario/step-kind.ts";
+import { expandText, keysOf as keysOfVariable } from "../../runner/scenario/variables.ts";
 import { clientCalls, fieldsOf, recordsIn } from "../../runner/steps/shared-evidence.ts";
 import { STEP_KINDS } from "../../runner/steps/step-kinds.ts";
-import { mapStrings } from "../../util/json.ts";
+import { mapStrings, valueAt } from "../../util/json.ts";
 import { displayText } from "../../util/text.ts";
 
 export interface TranscriptStep {
@@ -22,7 +23,7 @@ export interface TranscriptStep {
 
 /** A run as a person would read it. What each step was told comes from `specSteps`, since evidence does not hold it. */
 export function transcribe(envelope: Envelope, specSteps: Step[]): TranscriptStep[] {
-  const told = new Map(specSteps.map((step) => [step.id, withTokens(step, fieldsOf(envelope.tokens))]));
+  const told = new Map(specSteps.map((step) => [step.id, withValues(step, envelope)]));
   const stored = Object.values(fieldsOf(envelope.steps)).map(fieldsOf);
   return [
     ...(envelope.setup ? [showStep("set-up", [fieldsOf(envelope.setup)])] : []),
@@ -31,10 +32,10 @@ export function transcribe(envelope: Envelope, specSteps: Step[]): TranscriptSte
   ];
 }
 
-function withTokens(step: Step, tokens: StepEvidence): Step {
-  const fill = (text: string) =>
-    text.replace(/\$\{tokens\.([\w-]+)\}/g, (variable, name) => displayText(tokens[name] ?? variable));
-  return { ...step, options: mapStrings(step.options, fill, String) };
+/** The values that the step was given, in place of the variables for which the evidence has them. */
+function withValues(step: Step, { tokens, steps }: Envelope): Step {
+  const lookup = (name: string) => valueAt({ tokens, steps }, keysOfVariable(name));
+  return { ...step, options: mapStrings(step.options, (text) => expandText(text, lookup), String) };
 }
 
 /**

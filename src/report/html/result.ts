@@ -1,8 +1,7 @@
-import type { CheckResult } from "../../core/grading/evaluate-check.ts";
 import { isTroubled } from "../../core/rules/mark.ts";
 import { seconds } from "../../util/text.ts";
-import { type AssertionView, noteBeside } from "../gather/assertions.ts";
-import { headlineOf } from "../gather/results.ts";
+import { type AssertionView, type CheckView, noteBeside, troubledAmong } from "../gather/assertions.ts";
+import { headlineOf, restOfCause } from "../gather/results.ts";
 import type { RunView } from "../gather/run-view.ts";
 import { evidenceSections } from "./evidence.ts";
 import { badge, type Content, fold, type Markup, markup, toneOf } from "./markup.ts";
@@ -35,6 +34,7 @@ function body(view: RunView, inFull: boolean): Content {
   const isBare = !view.assertions.length && !view.evidence.length;
   return [
     title && title !== slug && markup`<p class="title">${title}</p>`,
+    restOfCause(view) && markup`<pre>${restOfCause(view)}</pre>`,
     [...warnings, ...remarks].map((remark) => markup`<p class="remark">${remark}</p>`),
     isBare && markup`<p class="note">There are no assertions or evidence to show.</p>`,
     trials(view),
@@ -58,7 +58,7 @@ function trials({ repeat, place, message }: RunView): Content {
 /** What went wrong stands open, with what to do about it. The other IDs are then folded away. */
 function assertionsSection({ assertions, actions }: RunView, inFull: boolean): Content {
   const wentWrong = (one: AssertionView) => [one, ...one.checks].some(isTroubled);
-  const troubled = assertions.filter(wentWrong);
+  const troubled = troubledAmong(assertions);
   const others = assertions.filter((one) => !wentWrong(one));
   const heading = troubled.length ? "Other assertions" : "Assertions";
   return [
@@ -71,8 +71,13 @@ function assertionsSection({ assertions, actions }: RunView, inFull: boolean): C
 const sideBySide = (status: string, expected: Content, label: string, actual: string) =>
   markup`<dl class="check ${toneOf(status)}"><div><dt>Expected</dt>${expected}</div><div><dt>${label}</dt><dd>${actual}</dd></div></dl>`;
 
-const check = ({ status, expected, actual }: CheckResult) =>
-  sideBySide(status, markup`<dd>${expected}</dd>`, status === "OK" ? "Actual" : `Actual · ${status}`, actual);
+const check = ({ status, place, expected, actual }: CheckView) =>
+  sideBySide(
+    status,
+    markup`<dd>${expected}${status !== "OK" && `\n${place}`}</dd>`,
+    status === "OK" ? "Actual" : `Actual · ${status}`,
+    actual,
+  );
 
 function reasons(one: AssertionView): Content {
   const { status, criterion, checks } = one;

@@ -1,7 +1,7 @@
 // What one `mcp` step does, from choosing its connection to writing its evidence.
 import { isDeepStrictEqual } from "node:util";
 import { STATELESS_REVISION } from "../../core/formats/mcp-server.ts";
-import { isRecord, stringifyJson, tryParseJson } from "../../util/json.ts";
+import { isRecord, stringifyJson, tryParseJson, valueAt } from "../../util/json.ts";
 import { type StepEvidence, StepFailure, whenAborted } from "../process/failure.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { StepContext } from "../scenario/step-kind.ts";
@@ -67,6 +67,8 @@ function keep({ evidence }: Use, { answer, http, pages, offer }: Outcome): void 
   Object.assign(evidence, answer, jsonIn(answer.result), head, pages && { pages }, offer && { offer });
 }
 
+const outOfTime = () => new StepFailure("timeout", "the server ran out of time");
+
 /** One step on its way. `awaited` ends the sentence that tells of a failure. */
 class Step {
   awaited: string;
@@ -86,13 +88,16 @@ class Step {
     const { options, use, client } = this;
     const { scenario, signal } = this.context;
     if (connects && !this.takeHandshake(await client.open(use))) return;
-    if (options.roots) await this.setRoots(rootsOf(options.roots, scenario));
+    if (options.roots) await this.setRoots(rootsOf(options.roots, scenario), connects);
     await this.act();
     if (options.waitFor) {
       const method = scenario.expand(options.waitFor);
       this.awaited = `it sent ${method}`;
-      const notification = await client.waitFor(method, signal);
-      if (notification) use.evidence.notification = notification;
+      const isOwnProgress = method === "notifications/progress" && Boolean(options.tool ?? options.method);
+      const token = valueAt(options.params, ["_meta", "progressToken"]) ?? use.id;
+      const notification = await client.waitFor(method, isOwnProgress ? token : undefined, signal);
+      if (!notification) throw outOfTime();
+      use.evidence.notification = notification;
     }
     if (hasAction(options) && !options.background && !signal.aborted) reportUnusedAnswers(client, use, scenario);
   }
@@ -107,12 +112,16 @@ class Step {
     return !error;
   }
 
-  private async setRoots(roots: Fields[]): Promise<void> {
-    const { client, use } = this;
+  private async setRoots(roots: Fields[], connects: boolean): Promise<void> {
+    const { client, use, options } = this;
+    use.givesRoots = roots.length > 0 && (hasAction(options) || !connects);
+    if (connects) return roots.length ? client.letRootsArrive(use, 0) : undefined;
     if (isDeepStrictEqual(roots, client.roots)) return;
+    const { rootsFetched } = client;
     client.roots = roots;
     client.forgetUnclaimed();
     if (!client.isStateless) keep(use, await client.notify(use, "notifications/roots/list_changed", undefined));
+    await client.letRootsArrive(use, rootsFetched);
   }
 
   private async act(): Promise<void> {
@@ -164,10 +173,12 @@ class Step {
     if (options.cancel) {
       client.forgetUnclaimed();
       const reply = await client.cancel(call.use, use);
-      call.use.evidence.cancelled = Boolean(reply);
-      if (reply) keep(use, reply);
+      if (!reply) throw new Unanswerable(`there was nothing to cancel, since the call of step ${id} was over already`);
+      call.use.evidence.cancelled = use.evidence.cancelled = true;
+      keep(use, reply);
     }
     await call.done.catch((error) => (error instanceof Cancelled ? undefined : Promise.reject(error)));
+    client.inBackground.delete(call.use);
     reportUnusedAnswers(client, call.use, scenario);
   }
 }
@@ -189,12 +200,12 @@ export async function callServer(options: McpOptions, context: StepContext) {
   const own = options.waive ?? [];
   const { elicitation, sampling } = options;
   const script = expandTyped({ elicitation }, scenario.lookup) as Pick<McpOptions, "elicitation">;
-  const use = new Use(id, allowed, new Set([...own, ...(earlier?.waived ?? [])]), {
+  const use = new Use(id, allowed, new Set([...own, ...(earlier?.waived ?? options.waivedByServer ?? [])]), {
     ...script,
     sampling: scenario.expand(sampling),
   });
-  // A call that is meant to miss must not excuse a slip in a later one.
-  const lasting = hasAction(options) ? own.filter((rule) => rule !== "unknown-tool") : own;
+  // A waiver for one call must not excuse a later one.
+  const lasting = [...(options.waivedByServer ?? []), ...(hasAction(options) ? [] : own)];
   const link = earlier ?? (await connect(options, use, lasting, scenario));
   const { client } = link;
   const { connection } = client;
@@ -208,9 +219,9 @@ export async function callServer(options: McpOptions, context: StepContext) {
 
   const step = new Step(options, use, link, context);
   const strayBefore = connection.lastStray;
-  const outOfTime = () => Promise.reject(new StepFailure("timeout", "the server ran out of time"));
   try {
-    await Promise.race([step.run(connects), whenAborted(signal).then(outOfTime)]);
+    await Promise.race([step.run(connects), whenAborted(signal)]);
+    if (signal.aborted) throw outOfTime();
     return use.evidence;
   } catch (error) {
     if (!(error instanceof StepFailure)) throw error;
@@ -225,5 +236,6 @@ export async function callServer(options: McpOptions, context: StepContext) {
     throw new StepFailure(outcome, message, use.evidence);
   } finally {
     client.handUnaskedTo(use);
+    if (options.background) client.inBackground.add(use);
   }
 }

@@ -2,10 +2,10 @@ import { REVISIONS, STATELESS_REVISION } from "../../core/formats/mcp-server.ts"
 import { isRecord, stringifyJson, valueAt } from "../../util/json.ts";
 import { VERSION } from "../../util/package.ts";
 import { shorten } from "../../util/text.ts";
-import { StepFailure } from "../process/failure.ts";
+import { endsWithin, StepFailure } from "../process/failure.ts";
 import { type Call, Connection, type Peer, type Reply } from "./connection.ts";
 import { lackedCapability, whyMessageMisfits, whyResultMisfits } from "./message-rules.ts";
-import { headerValue } from "./tool-rules.ts";
+import { headerValue, whyFormMisfits } from "./tool-rules.ts";
 import { type Answer, BoundedList, type Use } from "./use.ts";
 import type { Fields, WireLog } from "./wire.ts";
 
@@ -17,6 +17,8 @@ const DEFAULT_REVISION = "2025-11-25";
 
 /** A draft that the SDKs still accept. */
 const BEFORE_THE_FIRST = "2024-10-07";
+
+const ROOTS_MS = 1000;
 
 /** How often one call may come back for more input. */
 const MOST_ROUNDS = 20;
@@ -41,6 +43,10 @@ export class Client implements Peer {
   /** The result of `firstMethod`. */
   greeting: Fields | undefined;
   roots: Fields[] = [];
+  /** How often the server has asked for them. */
+  rootsFetched = 0;
+  /** The steps whose calls go on in the background. They get a copy of all that the server sends meanwhile. */
+  readonly inBackground = new Set<Use>();
   /** The steps whose scripted answers may be given, oldest first. */
   readonly answering = new Set<Use>();
   /** How often the server has said that its tools changed. */
@@ -153,9 +159,7 @@ export class Client implements Peer {
     if (misfit) use.breach("message-schema", `${request.method} does not fit the schema: ${misfit}`);
     const { result, error } = this.answer(request, use);
     if (!error) return result;
-    throw new Unanswerable(
-      `the server needs an answer to ${request.method}, and in this revision none can be an error`,
-    );
+    throw new Unanswerable(`the server asked for ${request.method}, and the step gave no result for it to go on with`);
   }
 
   answer(request: Fields, origin: Use | undefined): Answer {
@@ -168,9 +172,13 @@ export class Client implements Peer {
     let answer: Answer | undefined;
     if (lacked) use.breach("capability", `the server sent ${method}, though the client did not declare ${lacked}`);
     else if (method === "ping") return { result: {} };
-    else if (method === "roots/list") answer = { result: { roots: this.roots } };
-    else if (/^(elicitation\/create|sampling\/createMessage)$/.test(method)) {
+    else if (method === "roots/list") {
+      this.rootsFetched++;
+      answer = { result: { roots: this.roots } };
+    } else if (/^(elicitation\/create|sampling\/createMessage)$/.test(method)) {
       answer = this.answering.has(use) ? use.takeAnswer(method, params) : undefined;
+      const misfit = whyFormMisfits(params.requestedSchema, valueAt(answer, ["result", "content"]));
+      if (misfit) use.breach("input-schema", misfit);
       const key = method.split("/")[0];
       if (!answer)
         this.setting.report(
@@ -184,6 +192,7 @@ export class Client implements Peer {
 
   onUnasked(message: Fields): void {
     this.unasked.add(message);
+    for (const use of this.inBackground) use.list("notifications").add(message);
     if (message.method === "notifications/tools/list_changed") this.toolChanges++;
     const alike = this.unclaimed.get(message.method) ?? [];
     if (alike.length < 1000 && this.unclaimed.size < 1000) this.unclaimed.set(message.method, [...alike, message]);
@@ -195,16 +204,40 @@ export class Client implements Peer {
     this.unclaimed.clear();
   }
 
-  async waitFor(method: string, signal: AbortSignal): Promise<Fields | undefined> {
+  private async until<T>(find: () => T, signal: AbortSignal): Promise<T | undefined> {
+    const wake = () => this.wake?.();
+    signal.addEventListener("abort", wake, { once: true });
     while (!signal.aborted) {
-      const message = this.unclaimed.get(method)?.shift();
-      if (message) return message;
+      const found = find();
+      if (found) return found;
       const next = new Promise<void>((resolve) => {
         this.wake = resolve;
       });
       await Promise.race([next, this.connection.ended]);
     }
     return undefined;
+  }
+
+  /** With a `progressToken`, only that call's progress counts. */
+  waitFor(method: string, progressToken: unknown, signal: AbortSignal): Promise<Fields | undefined> {
+    const isWanted = ({ params }: Fields) =>
+      progressToken === undefined || valueAt(params, ["progressToken"]) === progressToken;
+    return this.until(() => {
+      const alike = this.unclaimed.get(method) ?? [];
+      const at = alike.findIndex(isWanted);
+      return at < 0 ? undefined : alike.splice(at, 1)[0];
+    }, signal);
+  }
+
+  /**
+   * A server that keeps the roots fetches them when it hears of a change, and a call sent at once would meet the old
+   * ones. One that asks only when it needs them sends nothing, so the wait has an end. The ping follows ft's answer.
+   */
+  async letRootsArrive(use: Use, fetchedBefore: number): Promise<void> {
+    if (this.isStateless || !(await this.until(() => this.rootsFetched > fetchedBefore, AbortSignal.timeout(ROOTS_MS))))
+      return;
+    await this.connection.answersDelivered;
+    await endsWithin(this.send(use, "ping", undefined).reply, ROOTS_MS);
   }
 
   /** Gives a step what the server has sent unasked since the last call of this. */
@@ -214,7 +247,7 @@ export class Client implements Peer {
     this.unasked = new BoundedList();
   }
 
-  /** Cancels a step's open request. False if it has none. */
+  /** Cancels a step's open request. Undefined if it has none. */
   async cancel(owner: Use, by: Use): Promise<Reply | undefined> {
     const call = this.connection.openCalls().find(({ use }) => use === owner);
     if (!call) return undefined;

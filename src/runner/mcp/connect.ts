@@ -84,12 +84,19 @@ async function authoriserFor({ oauth }: McpOptions, id: string, server: URL, { w
         ?.set(clientId, options.claims ?? {}) && clientId
     );
   };
-  return (await import("./oauth-client.ts")).createAuthoriser(options, {
+  const authoriser = (await import("./oauth-client.ts")).createAuthoriser(options, {
     server,
     wire,
     signal: ending.signal,
     ownClientAt,
   });
+  // Such a token is the very thing under test.
+  if (options.claims || "scope" in options)
+    scenario.defer(() => {
+      if (!authoriser.wasAsked())
+        scenario.report(`step ${id} has a scope or claims for its token, but the server never asked for one`);
+    });
+  return authoriser;
 }
 
 /** Starts or reaches the server. The handshake is still to come. */
@@ -123,7 +130,7 @@ export async function connect(options: McpOptions, opener: Use, waived: string[]
 export function reportUnusedAnswers(client: Client, use: Use, scenario: Scenario): void {
   if (!client.answering.delete(use)) return;
   for (const method of use.unasked())
-    scenario.report(`step ${use.id} has an answer to ${method}, which the server never sent`);
+    scenario.report(`step ${use.id} has an answer to ${method}, which the server did not send during it`);
 }
 
 /** The step that connected gets the server's whole output, and the last one what was sent after its answer. */
@@ -134,6 +141,8 @@ function takeLateEvidence({ client, uses }: Link, scenario: Scenario): void {
   client.handUnaskedTo(last);
   const completed = uses.filter(({ evidence }) => evidence.outcome === "completed");
   for (const use of completed) reportUnusedAnswers(client, use, scenario);
+  const rooted = !client.rootsFetched && completed.find(({ givesRoots }) => givesRoots);
+  if (rooted) scenario.report(`step ${rooted.id} has roots, which the server never asked for`);
   const ended = connection.transport.server?.evidence();
   const crash = ended && hasCrashed(ended) && `the server of step ${first.id} ${describeEnd(ended)}`;
   const problem = connection.wasCutOff ? connection.endedBecause : crash;

@@ -64,6 +64,8 @@ export class Connection implements Receiver {
   /** Rejects when no more answers can come. */
   readonly ended: Promise<never>;
   transport!: Transport;
+  /** Settles once the server has had every answer to its own requests so far. */
+  answersDelivered = Promise.resolve();
   private onEnd: (error: unknown) => void = () => {};
   private readonly calls = new Map<unknown, Call>();
   /** The calls that asked for progress, by their tokens. */
@@ -249,7 +251,8 @@ export class Connection implements Receiver {
           origin,
         );
       // If it cannot be delivered, the call that waits on it says so.
-      this.transport.send({ text, isRequest: false, isOpen: () => false, refuse }).catch(() => {});
+      const sending = this.transport.send({ text, isRequest: false, isOpen: () => false, refuse });
+      this.answersDelivered = Promise.allSettled([this.answersDelivered, sending]).then(() => {});
     }
     this.peer.onUnasked(body);
   }

@@ -1,5 +1,6 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import undici, { type Dispatcher } from "undici";
+import { redactedMarker } from "../../core/formats/markers.ts";
 import { messageOf } from "../../util/errors.ts";
 import { VERSION } from "../../util/package.ts";
 import { createTextDecoder } from "../process/bounded-output.ts";
@@ -25,6 +26,15 @@ export const mediaTypeOf = ({ headers }: HttpResponse) =>
     .replace(/;.*/s, "")
     .trim()
     .toLowerCase();
+
+/** A cookie is often a key, and has no shape by which redaction would know it. */
+export const withoutCookies = (headers: object): Fields =>
+  Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [
+      name,
+      /^(set-)?cookie$/.test(name) ? redactedMarker("cookie") : value,
+    ]),
+  );
 
 /** A 301, 302 or 303 would turn a POST into a GET, and so lose the message. */
 const isFollowed = (status: number, method: string) =>
@@ -65,12 +75,12 @@ export class HttpClient {
       // What the user gave may be a key, which another origin must not see.
       const given = url.origin === first.origin && { ...this.headers, ...this.authoriser?.headers() };
       const headers = { "user-agent": `ft/${VERSION}`, ...own, ...given };
-      this.receiver.wire.sent(body, { http: `${method} ${url}`, headers });
+      this.receiver.wire.sent(body, { http: `${method} ${url}`, headers: withoutCookies(headers) });
       const response = await undici.request(url, { method, headers, body, signal, dispatcher: this.dispatcher });
       // An aborted body that nobody reads would throw.
       response.body.on("error", () => {});
       const { statusCode: status } = response;
-      this.receiver.wire.add({ status, headers: { ...response.headers } });
+      this.receiver.wire.add({ status, headers: withoutCookies(response.headers) });
       const location = String(response.headers.location ?? "");
       if (!location || !isFollowed(status, method) || redirects >= MOST_REDIRECTS) return response;
       await this.discard(response);

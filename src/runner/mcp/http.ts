@@ -4,7 +4,7 @@ import type { EventSourceMessage } from "eventsource-parser";
 import { STATELESS_REVISION } from "../../core/formats/mcp-server.ts";
 import { shorten } from "../../util/text.ts";
 import { endsWithin, StepFailure } from "../process/failure.ts";
-import { type HttpClient, type HttpResponse, isSuccess, mediaTypeOf } from "./http-client.ts";
+import { type HttpClient, type HttpResponse, isSuccess, mediaTypeOf, withoutCookies } from "./http-client.ts";
 import type { Fields, Outgoing, Receiver, Transport } from "./wire.ts";
 
 const [JSON_TYPE, STREAM_TYPE] = ["application/json", "text/event-stream"];
@@ -26,7 +26,7 @@ const describe = (response: HttpResponse) =>
 /** Tells the message of its response. False if that is a refusal. */
 async function isAccepted(response: HttpResponse, message: Outgoing, http: HttpClient): Promise<boolean> {
   const { statusCode: status, headers, challenges } = response;
-  message.onResponse?.({ status, headers: { ...headers }, ...(challenges.length > 0 && { challenges }) });
+  message.onResponse?.({ status, headers: withoutCookies(headers), ...(challenges.length > 0 && { challenges }) });
   if (!isSuccess(response)) message.refuse(status, await http.discard(response));
   return isSuccess(response);
 }
@@ -50,6 +50,7 @@ interface Position {
 export class StreamableHttp implements Transport {
   private session: string | undefined;
   private shutdown: Fields | undefined;
+  private wasAborted = false;
   private readonly closing = new AbortController();
   private readonly streams = new Set<Promise<unknown>>();
 
@@ -176,12 +177,15 @@ export class StreamableHttp implements Transport {
         return this.http.discard(response);
       };
       await endsWithin(deleting.then(read), DELETE_MS);
+      if (!shutdown.status && !this.wasAborted)
+        this.receiver.breach("http-transport", "the server gave no answer to the DELETE of its session");
     }
     await endsWithin(Promise.allSettled(this.streams), DRAIN_MS);
     await this.http.destroy();
   }
 
   abort(): void {
+    this.wasAborted = true;
     this.closing.abort();
     void this.http.destroy();
   }

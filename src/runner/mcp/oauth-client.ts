@@ -21,6 +21,7 @@ const MOST_REDIRECTS = 10;
 
 export interface Authoriser {
   headers(): Record<string, string>;
+  wasAsked(): boolean;
   /** Gives the function that is asked, after each response to one request, for the work that would get it a token. */
   forRequest(): (status: number, challenge: string) => (() => Promise<void>) | undefined;
 }
@@ -150,8 +151,9 @@ export function createAuthoriser(options: OAuthOptions, setting: OAuthSetting): 
     await auth(provider, { ...flow, authorizationCode, iss: answer.get("iss") ?? undefined });
   }
 
-  let queue: Promise<unknown> = Promise.resolve();
+  let queue: Promise<unknown> | undefined;
   return {
+    wasAsked: () => queue !== undefined,
     headers: (): Record<string, string> => (tokens() ? { authorization: `Bearer ${tokens()?.access_token}` } : {}),
     forRequest() {
       const answered = new Set<number>();
@@ -162,7 +164,7 @@ export function createAuthoriser(options: OAuthOptions, setting: OAuthSetting): 
           return undefined;
         answered.add(status);
         return () => {
-          const work = queue.then(() => getToken(challenge, status === 403));
+          const work = Promise.resolve(queue).then(() => getToken(challenge, status === 403));
           queue = work.catch(() => {});
           // Left as a 401, a flow that broke would pass for a server that refuses a bad token.
           return work.catch((error) => {

@@ -78,7 +78,7 @@ export const mcpOptionsSchema = z
       refuse("method", "give a method or a tool");
   });
 
-export type McpOptions = z.infer<typeof mcpOptionsSchema>;
+export type McpOptions = z.infer<typeof mcpOptionsSchema> & { waivedByServer?: string[] | undefined };
 
 /** Whether the step sends anything beyond the handshake. */
 export const hasAction = (options: McpOptions) => ACTIONS.some((key) => key in options);

@@ -6,7 +6,7 @@ import { listed, shorten } from "../../util/text.ts";
 import { endsWithin } from "../process/failure.ts";
 import { type Client, Unanswerable } from "./client.ts";
 import type { Reply } from "./connection.ts";
-import { argumentHeaders, whyOutputMisfits, whyToolIsInvalid } from "./tool-rules.ts";
+import { argumentHeaders, whyInputMisfits, whyOutputMisfits, whyToolIsInvalid } from "./tool-rules.ts";
 import type { Use } from "./use.ts";
 import { type Fields, MAX_MESSAGE_BYTES } from "./wire.ts";
 
@@ -59,7 +59,10 @@ const listings = new WeakMap<Client, { changes: number; tools: Fields[] | string
 
 function checkTools(client: Client, use: Use, { plain }: Outcome): Fields[] {
   const tools = recordsAt(plain, "tools");
+  const names = new Set<unknown>();
   for (const tool of tools) {
+    if (names.has(tool.name)) use.breach("tool-list", `two tools are named ${tool.name}`);
+    names.add(tool.name);
     const problem = whyToolIsInvalid(tool, client.connection.revision as string);
     if (problem) use.breach("tool-schema", problem);
   }
@@ -114,6 +117,10 @@ async function callTool(client: Client, use: Use, params: Fields | undefined, on
   for (const tool of isRecord(reply.plain) && !params?.task ? named : []) {
     const problem = whyOutputMisfits(tool, reply.plain as Fields, client.connection.revision as string);
     if (problem) use.breach("structured-content", problem);
+    const slip =
+      !(reply.plain as Fields).isError &&
+      whyInputMisfits(tool, params?.arguments, client.connection.revision as string);
+    if (slip) use.breach("input-schema", slip);
   }
   return reply;
 }

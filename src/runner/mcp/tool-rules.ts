@@ -4,9 +4,10 @@ import { Ajv } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { STATELESS_REVISION } from "../../core/formats/mcp-server.ts";
+import { suggestion } from "../../core/formats/validate.ts";
 import { withDeadline } from "../../util/deadline.ts";
 import { messageOf } from "../../util/errors.ts";
-import { isRecord, valueAt } from "../../util/json.ts";
+import { isRecord, stringifyJson, valueAt } from "../../util/json.ts";
 import { shorten } from "../../util/text.ts";
 import type { Fields } from "./wire.ts";
 
@@ -100,22 +101,69 @@ function compile(schema: Fields, revision: string) {
     // The deepest error is the cause, and those above it only say that a part does not fit.
     const [cause] = errors.filter(({ keyword }) => keyword !== "false").sort((a, b) => depth(b) - depth(a));
     const error = cause ?? errors[0];
-    return error && `structuredContent${decodeURI(error.instanceLocation.slice(1))}: ${error.error}`;
+    return error && `${decodeURI(error.instanceLocation.slice(1)) || "/"}: ${error.error}`;
   };
+}
+
+const asPlain = (value: unknown) => JSON.parse(stringifyJson(value));
+
+function whyMisfits(schema: Fields, value: unknown, revision: string, subject: string, schemaName: string) {
+  try {
+    const validate = validators.get(schema) ?? compile(schema, revision);
+    validators.set(schema, validate);
+    const reason = validate(value);
+    return reason && shorten(`${subject} does not fit ${schemaName}, at ${reason}`, 400);
+  } catch (error) {
+    return shorten(`${subject} could not be held to ${schemaName}: ${messageOf(error)}`, 400);
+  }
 }
 
 /** How a result falls short of the tool's `outputSchema`. An error need not fit it. */
 export function whyOutputMisfits({ name, outputSchema }: Fields, result: Fields, revision: string): string | undefined {
   if (!isRecord(outputSchema) || result.isError === true || revision < "2025-06-18") return undefined;
   if (!("structuredContent" in result)) return `${name} has an outputSchema, but its result has no structuredContent`;
-  try {
-    const validate = validators.get(outputSchema) ?? compile(outputSchema, revision);
-    validators.set(outputSchema, validate);
-    const reason = validate(result.structuredContent);
-    return reason && shorten(`the result of ${name} does not fit its outputSchema: ${reason}`, 400);
-  } catch (error) {
-    return shorten(`the result of ${name} could not be held to its outputSchema: ${messageOf(error)}`, 400);
-  }
+  return whyMisfits(
+    outputSchema,
+    result.structuredContent,
+    revision,
+    `the structuredContent of ${name}`,
+    "its outputSchema",
+  );
+}
+
+/** A key that the schema does not name is allowed, as a rule. But a server drops it, so it is likely a slip. */
+function unnamedKey(schema: Fields, value: unknown): string | undefined {
+  const named = Object.keys(isRecord(schema.properties) ? schema.properties : {});
+  const isOpen = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref"].some(
+    (key) => schema[key],
+  );
+  const key = named.length && !isOpen ? Object.keys(value ?? {}).find((one) => !named.includes(one)) : undefined;
+  return key && `${JSON.stringify(key)}. ${suggestion(key, named)}`.replace(/\.? $/, "");
+}
+
+/** Why arguments with which a call succeeded are not what the tool takes. */
+export function whyInputMisfits({ name, inputSchema }: Fields, args: unknown, revision: string): string | undefined {
+  // `tool-schema` has told of an invalid one.
+  if (!isRecord(inputSchema) || (!validators.has(inputSchema) && whyInvalid(inputSchema, revision, true)))
+    return undefined;
+  const unnamed = unnamedKey(inputSchema, args);
+  if (unnamed) return `${name} has no argument ${unnamed}`;
+  return whyMisfits(
+    inputSchema,
+    asPlain(args ?? {}),
+    revision,
+    `${name} succeeded, though its input`,
+    "its inputSchema",
+  );
+}
+
+/** Why a scripted answer is not one that the server's form could give. */
+export function whyFormMisfits(form: unknown, content: unknown): string | undefined {
+  if (!isRecord(form) || !content || whyInvalid(form, "", true)) return undefined;
+  const unnamed = unnamedKey(form, content);
+  return unnamed
+    ? `the form has no field ${unnamed}`
+    : whyMisfits(form, asPlain(content), "", "the scripted answer", "the form");
 }
 
 /** A value that a header cannot hold as it is goes in Base64, between these marks. */

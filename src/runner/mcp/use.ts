@@ -54,6 +54,8 @@ export class Use {
   readonly evidence: StepEvidence = { result: undefined, error: undefined };
   /** It failed because the server had gone. */
   sawEnd = false;
+  /** It has roots of its own, so it means the server to ask for them. */
+  givesRoots = false;
   private readonly answers: Record<string, ((params: Fields) => Answer)[]>;
   private readonly lists = new Map<string, BoundedList>();
 

@@ -48,6 +48,8 @@ export class Scenario {
   model?: Record<string, string>;
   /** Where the running agent was started, and in which mode. */
   agentPlace?: { cwd: string; mode?: string | undefined };
+  /** The steps whose values have been used as variables. */
+  readonly stepsUsed = new Set<string>();
   private readonly root: TempFolder;
   private readonly made = new Map<unknown, unknown>();
   private readonly beforeSignals: Task[] = [];
@@ -82,6 +84,7 @@ export class Scenario {
   /** The value of one variable, such as `tokens.name`, with its type kept. */
   lookup: Lookup = (name) => {
     const [scope, key = ""] = keysOf(name);
+    if (scope === "steps") this.stepsUsed.add(key);
     if (scope === "steps") return stepValue(name, this.observed.steps);
     if (scope === "model") return this.model?.[key];
     if (scope === "env") return passedValue(key, this);

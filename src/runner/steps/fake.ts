@@ -95,6 +95,9 @@ export const fakeStep = defineStep({
     scenario.defer(async () => {
       await server.close();
       await Promise.all(answering);
+      // "It received nothing" would hold of a fake that the system never heard of.
+      if (!scenario.stepsUsed.has(id) && !received.length && !scenario.problems.length)
+        scenario.report(`nothing was given the address of the fake ${id}, \${steps.${id}.url}`);
     });
     return { url: server.url, received };
   },

@@ -64,10 +64,10 @@ function withServers(steps: Step[], servers: Servers): Step[] {
       );
     if (changed.length) {
       const merged = (key: "env" | "headers") => (base[key] || own[key]) && { ...base[key], ...own[key] };
-      const waive = [...(base.waive ?? []), ...(own.waive ?? [])];
+      const waivers = { waive: own.waive, waivedByServer: base.waive };
       planned.push({
         ...step,
-        options: defined({ ...base, ...own, env: merged("env"), headers: merged("headers"), waive }),
+        options: defined({ ...base, ...own, env: merged("env"), headers: merged("headers"), ...waivers }),
       });
     } else {
       add(name, "mcp", defined({ ...base, roots: own.roots ?? base.roots }));
@@ -113,6 +113,12 @@ function refuseLooseCalls(steps: Step[]): void {
         "mcp",
         `no earlier step "${id}" has a call in the background`,
         "Give that step `background: true`.",
+      );
+    if (background && step.timeout && !optionsOf(step).waitFor)
+      throw step.refuse(
+        "timeout",
+        "a call in the background has no deadline of its own",
+        "Give `timeout` to the step that awaits it.",
       );
     if (background) open.set(step.id, step);
   }

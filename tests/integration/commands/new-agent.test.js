@@ -61,5 +61,5 @@ test("the model's words neither prove that the agent said something, nor hide th
 test("the result's own line names what stopped the steps", async () => {
   const project = toyProject({ steps: steps.replace("agent: {}", "agent: { args: [--yolo] }"), expected }, []);
   const { stdout } = await project.ft("run");
-  expect(stdout).toMatch(/^FAIL +01-store .*RUN failed\. Step agent: .*Unknown option '--yolo'/m);
+  expect(stdout).toMatch(/^FAIL +01-store +Step agent: .*Unknown option '--yolo'/m);
 });

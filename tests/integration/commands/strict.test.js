@@ -56,7 +56,7 @@ test("a sealed verdict says that it has a warning, and not what the criteria lea
   leader.write(suiteFiles({ "01-unread": { steps: FAILS } }));
   await leader.ft("seal");
   leader.push();
-  expect((await play(repos)).json.scenarios[0].warnings).toEqual([expect.stringContaining(TOLD)]);
+  expect((await play(repos)).json.scenarios[0].warnings).toEqual([expect.stringContaining("sealed with its notes")]);
   expect(leader.read(`${SUITE}/reports/01-unread.verdict.md`)).toContain("**Warning.** This verdict has a warning");
   expect(remote.git("cat-file", "--batch-all-objects", "--batch")).not.toContain("nothing reads");
   const [shown, report] = await Promise.all([leader.ft("show", "01"), leader.ft("report", "--format", "markdown")]);

@@ -47,6 +47,7 @@ describe.each([
       { mcp: { tool: "admin" } },
     ]);
     expect(steps.held).toMatchObject({ cancelled: true, progress: [{ progress: 1 }] });
+    expect(steps.held.notifications).toMatchObject([{ method: "notifications/progress" }]);
     expect([steps.held.result, steps.quick.json]).toEqual([undefined, "in"]);
     expect((steps.it_process ?? steps.it).stderr).toContain("let go");
   });
@@ -58,9 +59,40 @@ test("an answer that is never asked for, and a question with no answer, each fai
     { id: "curious", mcp: { tool: "confirm" } },
   ]);
   expect(run.problems.map(({ message }) => message)).toEqual([
-    "step silent has an answer to elicitation/create, which the server never sent",
+    "step silent has an answer to elicitation/create, which the server did not send during it",
     "the server sent elicitation/create during step curious, which has no answer left under `elicitation`",
   ]);
+});
+
+test.each([
+  [[{ mcp: { tool: "admin", roots: ["src"] } }], "step mcp has roots, which the server never asked for"],
+  [[{ id: "spare", fake: {} }, { mcp: { tool: "admin" } }], "nothing was given the address of the fake spare"],
+  [
+    [{ mcp: { tool: "admin", background: true } }, { mcp: { tool: "admin" } }, { mcp: { cancel: "mcp" } }],
+    "nothing to cancel",
+  ],
+  [
+    [{ serve: asking.command }, { mcp: { url: "${steps.serve.url}", oauth: { claims: { exp: 1 } }, tool: "admin" } }],
+    "never asked for one",
+  ],
+])("%j did not test what it says, and fails", async (steps, words) => {
+  const { run } = await runOn(STATELESS, steps);
+  expect(run).toMatchObject({ status: "failed", problems: [{ message: expect.stringContaining(words) }] });
+});
+
+test("a form's answer must fit the form", async () => {
+  const { steps } = await runOn(STATELESS, [{ mcp: { tool: "confirm", elicitation: { accept: { shure: true } } } }]);
+  expect(steps.mcp.breaches).toEqual([
+    { rule: "input-schema", problem: 'the form has no field "shure". Did you mean "sure"?' },
+  ]);
+});
+
+test("a server that keeps the roots has the new ones by the time of the call", async () => {
+  const steps = await stepsOn({ command: everything }, [
+    { mcp: { tool: "get-roots-list", roots: ["old"] } },
+    { id: "changed", mcp: { tool: "get-roots-list", roots: ["new"] } },
+  ]);
+  expect(steps.changed.result.content[0].text).toContain("${workspace}/new");
 });
 
 test("a notification from before the last request does not end a wait", async () => {

@@ -34,6 +34,7 @@ const BUGS = [
   ["dangling-ref", "tool-schema"],
   ["no-structured-content", "structured-content"],
   ["wrong-output", "structured-content"],
+  ["new-required-argument", "input-schema"],
   ["notification-gets-200", "http-transport", "/mcp"],
   ["wrong-content-type", "http-transport", "/mcp"],
   ["spaced-session-id", "http-transport", "/mcp"],
@@ -56,25 +57,18 @@ test.each(REVISIONS.slice(0, -1))("a sound server breaks no rule of %s", async (
   expect(raw.steps.count.progress.map(({ progress }) => progress)).toEqual([0, 50, 100]);
 });
 
-test("a waiver covers its step, and the connecting step's covers all but a later slip in a tool's name", async () => {
+test("a waiver beside a request covers only that step, and one on a bare connection covers all", async () => {
+  const noisy = { command, env: { BUG: "stdout-noise" }, waive: ["unknown-tool", "stdout-noise"] };
   const { steps } = await runSteps([
-    {
-      id: "meant",
-      mcp: { command, env: { BUG: "stdout-noise" }, tool: "nope", waive: ["unknown-tool", "stdout-noise"] },
-    },
-    { id: "noisy", mcp: { tool: "test_simple_text" } },
+    { id: "meant", mcp: { ...noisy, tool: "nope" } },
     { id: "slip", mcp: { tool: "test_simple_txet" } },
+    { id: "bare", mcp: noisy },
+    { id: "misspelt", mcp: { tool: "test_simple_text", arguments: { too: "you" } } },
   ]);
-  expect([steps.meant.waived[0].rule, steps.noisy.waived[0].rule]).toEqual(["unknown-tool", "stdout-noise"]);
-  expect(Object.values(steps).map(({ breaches }) => breaches)).toEqual([
-    undefined,
-    undefined,
-    [
-      {
-        rule: "unknown-tool",
-        problem: 'the server offers no tool "test_simple_txet". Did you mean "test_simple_text"?',
-      },
-    ],
+  expect([steps.meant.waived[0].rule, steps.misspelt.waived[0].rule]).toEqual(["unknown-tool", "stdout-noise"]);
+  expect(Object.values(steps).flatMap(({ breaches = [] }) => breaches)).toEqual([
+    { rule: "unknown-tool", problem: 'the server offers no tool "test_simple_txet". Did you mean "test_simple_text"?' },
+    { rule: "input-schema", problem: 'test_simple_text has no argument "too". Did you mean "to"?' },
   ]);
 });
 

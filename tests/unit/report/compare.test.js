@@ -6,7 +6,7 @@ test("a comparison spells out a token, and names a value's place only where the 
   const operand = { equals: { from: "$.tokens.word" } };
   expect(compare({ path: "$.said[1]", ...operand }, raws)).toEqual({
     status: "FAIL",
-    expected: '$.said[1]: equals the value at $.tokens.word\nwhere $.tokens.word is "okapi"',
+    expected: '$.said[1]: equals "okapi"',
     actual: '"zebra"',
   });
   expect(compare({ path: "$.said[*]", every: operand }, raws).actual).toBe('"zebra" at $.said[1]');

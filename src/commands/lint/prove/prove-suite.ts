@@ -69,7 +69,7 @@ const REASONS: Record<Unproved["reason"], string> = {
   "other-backend": "for another backend (see --backend)",
   "not-applicable": "not applicable to this target (see --target and --driver)",
   "no-evidence": "with no usable evidence (see `ft run`)",
-  "failing-evidence": "failing on this evidence (see `ft run --out DIR` and --evidence)",
+  "failing-evidence": "failing on this evidence (see `ft run`, then --last)",
   undecided: "too intricate for a failing value to be found",
 };
 

@@ -31,48 +31,26 @@ export function toYaml(value: unknown): string {
 
 export type StepEntry = Record<string, unknown>;
 
-export interface Assertion {
-  /** For the spec: what to look at, with no expected value. */
-  desc: string;
-  criterion: string;
-  checks: (Check & SnapshotCheck & { hint?: string })[];
-}
+export type WrittenCheck = Check & SnapshotCheck & { hint?: string };
 
 export interface ScenarioText {
   purpose: string;
   steps: StepEntry[];
-  assertions: Assertion[];
+  checks: WrittenCheck[];
   snapshots?: Map<string, unknown>;
 }
 
-const idAt = (index: number) => `A${index + 1}`;
+export const formatSpec = (slug: string, { purpose, steps }: Pick<ScenarioText, "purpose" | "steps">) =>
+  fillTemplate("spec.md", { slug, purpose, steps: fenced("yaml steps", toYaml(steps)) });
 
-export function formatSpec(slug: string, { purpose, steps, assertions }: ScenarioText): string {
-  const entries = assertions.map(
-    ({ desc }, index) => `    { "id": "${idAt(index)}", "desc": ${JSON.stringify(desc)} }`,
-  );
-  return fillTemplate("spec.md", {
-    slug,
-    purpose,
-    steps: fenced("yaml steps", toYaml(steps)).trimEnd(),
-    assertions: fenced("json", `{\n  "assertions": [\n${entries.join(",\n")}\n  ]\n}`).trimEnd(),
-  });
-}
-
-function formatCriteria(slug: string, { assertions }: ScenarioText): string {
-  const checks = assertions.flatMap(({ checks }, index) => checks.map((check) => ({ id: idAt(index), ...check })));
-  return fillTemplate("expected.md", {
-    slug,
-    criteria: assertions.map(({ criterion }, index) => `- **${idAt(index)}.** ${criterion}`).join("\n"),
-    checks: fenced("yaml checks", toYaml(checks)).trimEnd(),
-  });
-}
+const formatCriteria = ({ checks, snapshots = new Map() }: ScenarioText) =>
+  withSnapshots(`${fenced("yaml checks", toYaml(checks))}\n`, snapshots);
 
 /** The spec, the criteria and the row. */
 export function addScenario(draft: Draft, slug: string, scenario: ScenarioText): void {
   const { layout } = draft.suite;
   draft.add(layout.spec(slug), formatSpec(slug, scenario));
-  draft.add(layout.criteria(slug), withSnapshots(formatCriteria(slug, scenario), scenario.snapshots ?? new Map()));
+  draft.add(layout.criteria(slug), formatCriteria(scenario));
   addRows(draft, [slug]);
   if (draft.exists(layout.recipients)) {
     draft.notes.push(`This suite is sealed: run \`ft seal ${slug}\` before you commit the new criteria.`);

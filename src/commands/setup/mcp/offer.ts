@@ -48,13 +48,7 @@ export function describeOffer(
   return {
     purpose: "Connect to the server, and record all that it offers. No tool is called.",
     steps: offerSteps(server),
-    assertions: [
-      {
-        desc: "what the server offers",
-        criterion: "The offer is as in the snapshot. After a change that is meant, run `ft accept`.",
-        checks: [{ path: PATH, snapshot: "offer", ...(ignore.length > 0 && { ignore }) }],
-      },
-    ],
+    checks: [{ path: PATH, snapshot: "offer", ...(ignore.length > 0 && { ignore }) }],
     snapshots: new Map([["offer", take(evidence, ignore).value]]),
     notes: [`The server offers ${counts.join(", ") || "nothing"}.`, ...(ignore.length ? [leftOut] : [])],
   };

@@ -5,11 +5,13 @@ import { evaluateCheck } from "../../../core/grading/evaluate-check.ts";
 import { describeProblems } from "../../../core/grading/grade.ts";
 import { describeBreaches } from "../../../core/grading/run-remarks.ts";
 import { valueAt } from "../../../util/json.ts";
-import type { Assertion, ScenarioText, StepEntry } from "../files/scenario-files.ts";
+import type { ScenarioText, StepEntry, WrittenCheck } from "../files/scenario-files.ts";
 
 const METHOD_NOT_FOUND = -32601;
 
-interface Probe extends Assertion {
+interface Probe {
+  criterion: string;
+  checks: WrittenCheck[];
   steps: StepEntry[];
 }
 
@@ -33,7 +35,6 @@ function requestProbes({ name: server, options, listing }: ProbedServer, code: u
     Boolean(valueAt(listing.steps, ["list", "offer", "capabilities", capability]));
   const unknown = (what: string, mcp: StepEntry): Probe => ({
     steps: [step(`unknown_${what}`, mcp)],
-    desc: `the answer to an unknown ${what}`,
     criterion: `An unknown ${what} is refused with an error.`,
     checks: [isRefused(`unknown_${what}`)],
   });
@@ -44,7 +45,6 @@ function requestProbes({ name: server, options, listing }: ProbedServer, code: u
   };
   const tool: Probe = {
     steps: [step("unknown_tool", { tool: "ft_no_such_tool", waive: ["unknown-tool"] }, { outcome: "error" })],
-    desc: "the answer to an unknown tool",
     criterion: "An unknown tool is refused, with an error or with a result that is marked as one.",
     checks: [{ path: "$.steps.unknown_tool", schema: { type: "object", anyOf: [{ required: ["error"] }, marked] } }],
   };
@@ -53,7 +53,6 @@ function requestProbes({ name: server, options, listing }: ProbedServer, code: u
       step("unknown_notification", { notify: "notifications/ft/no-such-notification" }, { outcome: "error" }),
       step("afterwards", { method: options.protocol === STATELESS_REVISION ? "server/discover" : "ping" }),
     ],
-    desc: "the answer to a request after an unknown notification",
     criterion: "The server passes over an unknown notification, and goes on answering.",
     checks: [{ path: "$.steps.afterwards.result", schema: { type: "object" } }],
   };
@@ -75,24 +74,34 @@ function requestProbes({ name: server, options, listing }: ProbedServer, code: u
 
 function transportProbes({ name: server, options: { url, http }, listing }: ProbedServer): Probe[] {
   const path = `$.steps.${server}.shutdown`;
-  const shutdown = { steps: [], desc: "how the connection ends" };
   if (!url && !http) {
     const criterion = "The server exits when its input closes, or at SIGTERM.";
-    return [{ ...shutdown, criterion, checks: [{ path: `${path}.by`, matches: "^(input|SIGTERM)$" }] }];
+    return [{ steps: [], criterion, checks: [{ path: `${path}.by`, matches: "^(input|SIGTERM)$" }] }];
   }
   const origin: Probe = {
-    steps: [{ id: "foreign_origin", mcp: { server, headers: { Origin: "http://ft-probe.invalid" } }, timeout: "20s" }],
-    desc: "the answer to a page of another site",
+    steps: [
+      {
+        id: "foreign_origin",
+        mcp: { server, headers: { Origin: "http://ft-probe.invalid" } },
+        timeout: "20s",
+        outcome: "error",
+      },
+    ],
     criterion: "A request from a foreign origin is refused, so that no web page can reach the server by DNS rebinding.",
-    checks: [{ path: "$.steps.foreign_origin.error.httpStatus", gte: 400, lte: 499 }],
+    checks: [{ path: "$.steps.foreign_origin.http.status", gte: 400, lte: 499 }],
   };
   const session: Probe = {
-    ...shutdown,
+    steps: [],
     criterion: "The server ends the session on DELETE, or says with 405 that clients may not.",
     checks: [{ path: `${path}.status`, schema: { enum: [200, 202, 204, 405] } }],
   };
+  const sound: Probe = {
+    steps: [],
+    criterion: "No probe gets an HTTP status of 500 or more.",
+    checks: [{ path: "$.steps[?@.http].http.status", every: { lte: 499 } }],
+  };
   const isLocal = http || /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/.test(`${url}/`);
-  return [...(isLocal ? [origin] : []), ...(listing.steps[server]?.shutdown ? [session] : [])];
+  return [sound, ...(isLocal ? [origin] : []), ...(listing.steps[server]?.shutdown ? [session] : [])];
 }
 
 /** `probed` is a run of the same steps, if there has been one. */
@@ -103,20 +112,18 @@ export function describeProbes(server: ProbedServer, probed?: Envelope): Scenari
     purpose:
       "Send what any client may send one day, and see the server refuse it and live. None of its tools is called.",
     steps: probes.flatMap(({ steps }) => steps),
-    assertions: probes,
+    checks: probes.flatMap(({ checks, criterion }) => checks.map((check) => ({ ...check, hint: criterion }))),
   };
 }
 
 /** What the server does wrong today, so that a first FAIL is no surprise. */
-export function findDefects({ assertions }: ScenarioText, probed: Envelope, listing: Envelope): string[] {
+export function findDefects({ checks }: ScenarioText, probed: Envelope, listing: Envelope): string[] {
   const raws = new Map([["", probed]]);
   const { problems } = probed.run;
-  const failed = assertions.filter(({ checks }) => checks.some((check) => evaluateCheck(check, raws).status !== "OK"));
+  const failed = checks.filter((check) => evaluateCheck(check, raws).status !== "OK");
   const breaches = [listing, probed].flatMap((run) => describeBreaches(new Map([["", run]]))?.split("\n") ?? []);
   return [
-    ...(problems.length
-      ? [describeProblems(problems)]
-      : failed.map(({ criterion }) => `This does not hold: ${criterion}`)),
+    ...(problems.length ? [describeProblems(problems)] : failed.map(({ hint }) => `This does not hold: ${hint}`)),
     ...new Set(breaches.map((breach) => breach.replace(/^Step \S+/, "It"))),
   ];
 }

@@ -21,10 +21,7 @@ export async function openCopy(suite: Suite): Promise<RunInCopy> {
   const suiteName = ".ft-trial";
   const folder = createTempFolder(context, "probe");
   const writeSpec = (root: string, steps: StepEntry[]) =>
-    writeAtomically(
-      join(root, suiteName, "scenarios", SLUG, "spec.md"),
-      formatSpec(SLUG, { purpose: "", steps, assertions: [] }),
-    );
+    writeAtomically(join(root, suiteName, "scenarios", SLUG, "spec.md"), formatSpec(SLUG, { purpose: "", steps }));
   const { executor: project } = await createThrowaway(folder.path, suite, { leaveOut: holdsKeys }, (copy) =>
     writeSpec(copy, []),
   );

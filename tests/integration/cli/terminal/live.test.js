@@ -134,7 +134,9 @@ describe("ft status --watch", () => {
     await logged(/\nIt is the executor's turn\. 1 pending\n$/);
     await executor.ft("exec");
     await leader.ft("verdict", "all");
-    await terminal.until(/leader's turn.*❯ 01-answer +FAIL.*A1 +FAIL +Expected .* equals 42; found 41/s);
+    await terminal.until(
+      /leader's turn.*❯ 01-answer +FAIL.*A1 +FAIL +\S+expected\.md:4: Expected\s.* equals 42; found 41/s,
+    );
     await logged(/01-answer +FAIL.*\nIt is the leader's turn\. 1 FAIL\n$/);
     expect(log).not.toContain("\x1b");
 

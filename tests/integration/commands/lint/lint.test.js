@@ -42,7 +42,6 @@ test("each fault is named with its file, line and ID, and no criterion is quoted
     ["03-bare", "STATE.md", 10, undefined],
     ["04-part", "04-part.verdict.md", undefined, "A2"],
     ["05-key", "expected.md", 2, undefined],
-    ["06-rowless", "STATE.md", undefined, undefined],
     ["06-rowless", "spec.md", 4, undefined],
   ]);
   expect(all).not.toContain("zebra");

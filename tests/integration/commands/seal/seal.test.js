@@ -61,7 +61,7 @@ test("no object that the executor can fetch holds a criterion, after a FAIL, a d
     exitCode: 5,
     stderr: expect.stringMatching(/no key/),
   });
-  const failed = await leader.ft("verdict", SLUG, "--rulings", "-", rule);
+  const failed = await leader.ft("verdict", SLUG, "--show-sealed", "--rulings", "-", rule);
   expect(failed).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("987654321") });
   await leader.ft("verdict", SLUG, "--actions", "-", { input: "The zebra is in answer.txt:1." });
   await succeed(leader, "rerun", SLUG);

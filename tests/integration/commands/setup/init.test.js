@@ -166,7 +166,7 @@ describe("ft new", () => {
     await project.ft("new", "greeting");
     expect(schemaOf(project, `${SUITE}/scenarios/23-greeting/script.yaml`)).toBe("script.yaml");
     const { json } = await project.ft("run", "23", "--json");
-    expect(json.scenarios[0].assertions).toMatchObject([{ id: "A1", status: "FAIL" }]);
+    expect(json.scenarios[0].assertions).toMatchObject([{ id: expect.stringMatching(/^CK\d+$/), status: "FAIL" }]);
   });
 
   test("needs a suite", async () => {

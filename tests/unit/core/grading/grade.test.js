@@ -75,7 +75,10 @@ describe("grading", () => {
   it("fails an ID on any one of its checks, and says that the executor claimed otherwise", () => {
     const raws = new Map([["", { tools: raw.tools.map((tool) => ({ ...tool, open: true })) }]]);
     const [{ status, note }] = graded({ raws, claims: new Map([["A1", true]]) });
-    expect([status, note]).toEqual(["FAIL", expect.stringMatching(/^Expected \$\.tools\[\*]\.open.* claimed a pass/)]);
+    expect([status, note]).toEqual([
+      "FAIL",
+      expect.stringMatching(/^expected\.md:8: Expected \$\.tools\[\*]\.open.* claimed a pass/),
+    ]);
   });
 
   it("takes no ruling on one ID for another's", () => {

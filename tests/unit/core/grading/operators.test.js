@@ -9,7 +9,8 @@ const statusOf = (check, values) => evaluateCheck({ path: "$[*]", ...check }, ne
 // Operands and selections to try. An operator that passes or fails on none of them needs one added here.
 const OPERANDS = [1, "a", ["a"], { type: "string" }, { equals: "a" }];
 const SELECTIONS = [[0], [1], [2], ["a"], ["b"], ["a", "b"]];
-const NOT_TESTS = ["path", "raw", "id", "tiers", "backends", "hint"];
+// A snapshot is read from a fence of its own, so snapshot.test.js shows that it can pass and fail.
+const NOT_TESTS = ["path", "raw", "id", "tiers", "backends", "hint", "snapshot", "ignore"];
 
 describe("each key that a check may have", () => {
   it.each(Object.keys(entrySchema.shape).filter((key) => !NOT_TESTS.includes(key)))("%s can pass and fail", (key) => {

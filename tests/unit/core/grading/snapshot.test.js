@@ -89,6 +89,7 @@ test.each([
   [[{ snapshot: true, equals: 1 }], "beside another test"],
   [[{ equals: 1, ignore: ["$.a"] }], "goes only with `snapshot`"],
   [[{ snapshot: true, ignore: ["$"] }], "nothing to compare"],
+  [[{ snapshot: true, ignore: [{ matches: ".*" }] }], "nothing of a text"],
   [[{ snapshot: true }, { snapshot: "a1" }], "share one snapshot"],
 ])("%j is refused", (checks, words) => {
   expect(() => criteriaOf(checks.map((check) => ({ id: "A1", path: "$.a", ...check })))).toThrow(words);
@@ -133,7 +134,20 @@ describe("a change of an offer", () => {
 
   test.each([
     [input({ description: "a" }), input({ description: "b" }), [false]],
-    [input({ required: ["a", "b"] }), input({ required: ["b", "a"] }), [false, false]],
+    [input({ required: ["a", "b"] }), input({ required: ["b", "a"] }), []],
+    [input({ type: "string" }), input({ anyOf: [{ type: "string" }, { type: "null" }] }), [false, false]],
+    [input({ const: "a" }), input({ enum: ["a", "b"] }), [false, false]],
+    [output({ anyOf: [{ type: "string" }, { type: "null" }] }), output({ type: "string" }), [false, false]],
+    [
+      output({ items: { $ref: "#/$defs/A" }, $defs: { A: { type: "string" } } }),
+      output({ items: { type: "string" } }),
+      [false, false, false],
+    ],
+    [
+      output({ items: { $ref: "#/$defs/A" }, $defs: { A: { type: "string" } } }),
+      output({ items: { type: "null" } }),
+      [true, false, false],
+    ],
     [
       { tools: { t: { annotations: { destructiveHint: true } } } },
       { tools: { t: { annotations: { readOnlyHint: true } } } },

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { parseSteps } from "../../../../src/runner/steps/parse-steps.ts";
+import { planSteps } from "../../../../src/runner/steps/parse-steps.ts";
 
-const parse = (text) => parseSteps({ text, file: "spec.md", line: 10 });
+const parse = (text) => planSteps({ text, file: "spec.md", line: 10 }, {});
 
 test("names steps that have no id, around those that have", () => {
   const steps = parse("- run: a\n- run: b\n  timeout: 2s\n- id: run_2\n  git:");
