@@ -57,8 +57,10 @@ const ORDINARY = { ids: IDS, criteria, evidence, indent: 2 };
 export async function deliveredSuite(count, { ids, criteria, evidence, indent } = ORDINARY) {
   const slugs = Array.from({ length: count }, (_, n) => `${String(n).padStart(5, "0")}-case`);
   const scenarios = Object.fromEntries(slugs.map((slug, n) => [slug, { ids, expected: criteria(n) }]));
-  const { folder, leader, executor } = createRepos(suiteFiles(scenarios), newFolder());
-  for (const place of [leader, executor]) place.git("config", "gc.auto", "0");
+  const { folder, remote, leader, executor } = createRepos({ "README.md": "" }, newFolder());
+  // Git would repack in the background, while the folders are copied.
+  for (const place of [remote, leader, executor]) place.git("config", "gc.auto", "0");
+  leader.push(suiteFiles(scenarios));
   const { handoff } = (await leader.ft("bridge", "all", "--json")).json;
   executor.pull();
   executor.edit(`${SUITE}/STATE.md`, /\| pending/g, "| done");

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FT, placeAt } from "../tests/support/repos.js";
+import { measureBesideVitest } from "./beside-vitest.js";
 import { deliveredSuite } from "./delivered-suite.js";
 import { measureDrivers } from "./drivers.js";
 import { measureLongLists } from "./long-list.js";
@@ -65,5 +66,6 @@ row("Git processes for 22, 1,000 and 10,000", counts.join(", "), "no growth", Ma
 measureModelServer();
 measureDrivers();
 await measureMcp();
+await measureBesideVitest();
 
 await measureLongLists();

@@ -15,6 +15,8 @@ export interface Checkout extends Repo {
   detached: boolean;
   remote: string;
   config: Map<string, string>;
+  /** Set while no other process knows of the repository. The branch's tip is then kept here, and not pushed or fetched. */
+  unshared?: { tip: string } | undefined;
 }
 
 export async function readConfig(repo: Repo): Promise<Map<string, string>> {
@@ -83,7 +85,8 @@ export const trackingRef = ({ remote, branch }: Checkout) => `refs/remotes/${rem
 
 /** The remote branch's tip, or undefined if the remote answers that it has no such branch. */
 export async function fetchTip(checkout: Checkout, { unshallow = false } = {}): Promise<string | undefined> {
-  const { remote, branch } = checkout;
+  const { remote, branch, unshared } = checkout;
+  if (unshared) return unshared.tip;
   const quietly = ["--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules"];
   const refspec = `+refs/heads/${branch}:${trackingRef(checkout)}`;
   try {
@@ -109,7 +112,11 @@ export async function fetchTip(checkout: Checkout, { unshallow = false } = {}): 
 
 /** Pushes one commit, never by force. Returns git's objection, if it had one. */
 export async function pushCommit(checkout: Checkout, commit: string): Promise<string | undefined> {
-  const { remote, branch } = checkout;
+  const { remote, branch, unshared } = checkout;
+  if (unshared) {
+    unshared.tip = commit;
+    return undefined;
+  }
   try {
     await git(checkout, [
       "push",

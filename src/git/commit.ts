@@ -1,6 +1,5 @@
 import type { Checkout } from "./checkout.ts";
 import { refuseFiltered } from "./filters.ts";
-import type { Repo } from "./run.ts";
 import { GitFailure, gitText } from "./run.ts";
 
 export interface Change {
@@ -14,12 +13,14 @@ const SCRATCH_REF = "refs/ft/outgoing";
 const data = (content: string | Buffer) => [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
 const quoted = (path: string) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
-async function identity(repo: Repo, role: string): Promise<string> {
+async function identity(repo: Checkout, role: string): Promise<string> {
+  const own = `ft <ft@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+  if (repo.unshared) return own;
   try {
     return await gitText(repo, ["var", `GIT_${role}_IDENT`]);
   } catch (error) {
     // A fresh CI machine has no identity, and should not need one to deliver evidence.
-    if (error instanceof GitFailure) return `ft <ft@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+    if (error instanceof GitFailure) return own;
     throw error;
   }
 }

@@ -75,6 +75,8 @@ async function mergeOverKnownFiles(repo: Repo, tip: string, overwritable: Overwr
 
 /** Brings the checkout to `tip` and leaves the user's work as it is. Returns why not, where it cannot. */
 export async function fastForward(repo: Checkout, tip: string, absorbed: string[] = []): Promise<string | undefined> {
+  // Nobody reads its files between moves.
+  if (repo.unshared) return undefined;
   const underWay = markerIn(repo.gitDir);
   const interrupted = wasInterrupted(repo.gitDir);
   writeFileSync(underWay, "");
@@ -92,4 +94,10 @@ export async function fastForward(repo: Checkout, tip: string, absorbed: string[
     if (!interrupted && /\.lock': File exists|GPG signature/.test(error.detail)) rmSync(underWay);
     return error.detail;
   }
+}
+
+/** Puts the moves that were played in an unshared repository on its branch and in its files. */
+export async function share(repo: Checkout): Promise<void> {
+  if (repo.unshared) await merge(repo, repo.unshared.tip);
+  repo.unshared = undefined;
 }

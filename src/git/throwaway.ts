@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Checkout } from "./checkout.ts";
 import type { IndexEntry, WorkingTreeOptions } from "./export.ts";
 import { exportWorkingTree, listWorkingTree } from "./export.ts";
 import type { Repo } from "./run.ts";
-import { git } from "./run.ts";
+import { git, gitText } from "./run.ts";
 
 export const THROWAWAY_BRANCH = "main";
 
@@ -27,59 +28,58 @@ const CONFIG = `[user]
   verifySignatures = false
 [receive]
   autogc = false
+  denyCurrentBranch = updateInstead
 [gc]
   auto = 0
+[maintenance]
+  auto = false
+[fastimport]
+  unpackLimit = 0
+[remote "origin"]
+  url = .
+  fetch = +refs/heads/*:refs/remotes/origin/*
 `;
 
-async function createRepository(repo: Repo, remote?: string): Promise<void> {
-  const folder = repo.root;
-  mkdirSync(folder, { recursive: true });
-  await git(repo, ["init", `--initial-branch=${THROWAWAY_BRANCH}`, ...(remote ? [] : ["--bare"])]);
-  const gitDir = remote ? join(folder, ".git") : folder;
-  const origin = remote
-    ? `[remote "origin"]\n  url = ${JSON.stringify(remote)}\n  fetch = +refs/heads/*:refs/remotes/origin/*\n`
-    : "";
-  writeFileSync(join(gitDir, "config"), CONFIG + origin, { flag: "a" });
+async function createRepository(repo: Repo): Promise<string> {
+  const gitDir = join(repo.root, ".git");
   mkdirSync(join(gitDir, "info"), { recursive: true });
+  await git(repo, ["init", `--initial-branch=${THROWAWAY_BRANCH}`]);
+  writeFileSync(join(gitDir, "config"), CONFIG, { flag: "a" });
   writeFileSync(join(gitDir, "info", "attributes"), "* -text -filter -ident -working-tree-encoding\n");
+  return gitDir;
 }
 
 /** The files of a scratch folder, as a throwaway repository would commit them. */
 export async function listAsTheyAre(scratch: Repo): Promise<IndexEntry[]> {
-  await createRepository(scratch, "none");
+  await createRepository(scratch);
   await git(scratch, ["add", "--all", "--force"]);
   return listWorkingTree(scratch, ".");
 }
 
-export interface Throwaway {
-  leader: string;
-  executor: string;
-}
-
-/** A bare remote and two clones under `folder`, made from the files in `source`. `prepare` may edit the first commit. */
+/**
+ * A repository at `root` for both sides to play in, made from the files in `source`. `prepare` may edit the first commit.
+ * It is its own remote, so that a later ft can go on in it as in any clone.
+ */
 export async function createThrowaway(
-  folder: string,
+  root: string,
   source: Repo,
   options: WorkingTreeOptions,
-  prepare: (leader: string) => void,
-): Promise<Throwaway> {
-  const at = (root: string): Repo => ({ root, context: source.context });
-  const [remote, leader, executor] = ["remote.git", "leader", "executor"].map((name) => join(folder, name)) as [
-    string,
-    string,
-    string,
-  ];
-  await Promise.all([
-    createRepository(at(remote)),
-    createRepository(at(leader), remote),
-    createRepository(at(executor), remote),
-  ]);
-
-  await exportWorkingTree(source, leader, options);
-  prepare(leader);
-  await git(at(leader), ["add", "--all", "--force"]);
-  await git(at(leader), ["commit", "--quiet", "--message", "The working tree"]);
-  await git(at(leader), ["push", "origin", THROWAWAY_BRANCH]);
-  await git(at(executor), ["pull", "--quiet", "--ff-only", "origin", THROWAWAY_BRANCH]);
-  return { leader, executor };
+  prepare: () => void,
+): Promise<Checkout> {
+  const repo = { root, context: source.context };
+  const [gitDir] = await Promise.all([createRepository(repo), exportWorkingTree(source, root, options)]);
+  prepare();
+  await git(repo, ["add", "--all", "--force"]);
+  await git(repo, ["commit", "--quiet", "--message", "The working tree"]);
+  return {
+    ...repo,
+    gitDir,
+    commonDir: gitDir,
+    shallow: false,
+    branch: THROWAWAY_BRANCH,
+    detached: false,
+    remote: "origin",
+    config: new Map(),
+    unshared: { tip: await gitText(repo, ["rev-parse", "HEAD"]) },
+  };
 }

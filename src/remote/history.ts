@@ -60,10 +60,15 @@ async function walk(snapshot: Snapshot, limit: number | undefined): Promise<Hist
   return { ...runs, commits: commits.map(({ id }) => id) };
 }
 
+const settled = new WeakMap<Snapshot, History>();
+
 /** Finds each unfinished row's run. A shallow clone is deepened if the handoff lies beyond it. */
 export async function loadRuns(snapshot: Snapshot): Promise<History> {
-  const recent = await walk(snapshot, RECENT_MOVES);
-  if (recent.settled) return recent;
+  const recent = settled.get(snapshot) ?? (await walk(snapshot, RECENT_MOVES));
+  if (recent.settled) {
+    settled.set(snapshot, recent);
+    return recent;
+  }
   if (snapshot.side.checkout.shallow) await fetchTip(snapshot.side.checkout, { unshallow: true });
   return walk(snapshot, undefined);
 }
@@ -101,6 +106,7 @@ export async function findEditSinceTurn(snapshot: Snapshot, history: History, sl
 export async function findRewritten({ side, tip }: Snapshot, handoffs: (Handoff | undefined)[]): Promise<Set<string>> {
   const { checkout } = side;
   const gone = new Set<string>();
+  if (checkout.unshared) return gone;
   for (const commit of new Set(handoffs.flatMap((handoff) => handoff?.commit ?? []))) {
     if (await isReachable(checkout, commit, tip)) continue;
     if (checkout.shallow) await fetchTip(checkout, { unshallow: true });

@@ -19,6 +19,8 @@ export interface Side {
   local: { bytes: Buffer; state: State };
   /** `bridge --here`: STATE.md may name another branch. */
   anyBranch: boolean;
+  /** The latest snapshot, which serves until the branch moves. */
+  latest?: Snapshot;
 }
 
 /** The suite as the remote branch holds it. Every move is decided on this, never on the working tree. */
@@ -46,7 +48,10 @@ async function readLocalState(suite: Suite): Promise<Buffer> {
   return committed ?? readStateFile(suite);
 }
 
-export async function openSide(suite: Suite, { anyBranch = false } = {}): Promise<Side> {
+export async function openSide(
+  suite: Suite,
+  { anyBranch = false, checkout }: Partial<Pick<Side, "anyBranch" | "checkout">> = {},
+): Promise<Side> {
   const bytes = await readLocalState(suite);
   const state = parseState(bytes, suite.layout.state);
   if (!suite.inRepository) {
@@ -57,7 +62,7 @@ export async function openSide(suite: Suite, { anyBranch = false } = {}): Promis
   }
   return {
     suite,
-    checkout: await openCheckout(suite, anyBranch ? undefined : state.branch),
+    checkout: checkout ?? (await openCheckout(suite, anyBranch ? undefined : state.branch)),
     local: { bytes, state },
     anyBranch,
   };
@@ -86,6 +91,7 @@ export async function takeSnapshot(side: Side): Promise<Snapshot> {
   const { suite, checkout, local } = side;
   const { layout } = suite;
   const tip = await fetchTip(checkout);
+  if (side.latest && side.latest.tip === tip) return side.latest;
   const [tree, objects] = await Promise.all([
     tip ? listTree(checkout, tip, suite.name, layout.reports) : new Map(),
     readObjects(checkout, tip ? [`${tip}:${layout.state}`] : []),
@@ -104,7 +110,8 @@ export async function takeSnapshot(side: Side): Promise<Snapshot> {
   const state = bytes.equals(local.bytes) ? local.state : parseState(bytes, layout.state);
   checkBranch(side, state);
   const reports = groupReportFiles(tree.keys(), layout, state.rows);
-  return { side, layout, tip, tree, state, reports, filesUnder: indexTree(tree, layout) };
+  side.latest = { side, layout, tip, tree, state, reports, filesUnder: indexTree(tree, layout) };
+  return side.latest;
 }
 
 /** The files of a commit's tree, without its folders. */

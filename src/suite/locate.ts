@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { type Layout, layoutOf } from "../core/formats/layout.ts";
 import type { Context } from "../util/context.ts";
 import { FileError } from "../util/errors.ts";
-import { readIfPresent } from "../util/files.ts";
+import { isAbsent, readIfPresent } from "../util/files.ts";
 import { shellWord } from "../util/text.ts";
 
 export const DEFAULT_SUITE = "tests/functional";
@@ -43,8 +43,11 @@ export function locateSuite(context: Context, dir: string | undefined): Suite {
   return suiteAt(context, root, relative(root, folder).split(sep).join("/") || ".");
 }
 
-/** A file of the working tree, by its path from the root. */
-export const readSuiteFile = (suite: Suite, path: string) => readIfPresent(`${suite.root}/${path}`);
+/** A file of the working tree, by its path from the root. Most optional files are absent, and an error is slow to make. */
+export function readSuiteFile({ root }: Suite, path: string): Buffer | undefined {
+  const file = `${root}/${path}`;
+  return isAbsent(file) ? undefined : readIfPresent(file);
+}
 
 export function listSuiteFolder(suite: Suite, path: string, kind: "files" | "folders"): string[] {
   const folder = join(suite.root, path);

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { blobId, isObjectId } from "../core/formats/blob.ts";
 import { parseHandoff } from "../core/formats/handoff.ts";
 import type { ReportFile } from "../core/formats/layout.ts";
@@ -101,15 +100,22 @@ export function listReportFiles(suite: Suite, slugs: { has(slug: string): boolea
 }
 
 /** Files on disk, which `read` finds by their paths in the suite. */
-export const filesOnDisk = (suite: Suite, read = (path: string) => readSuiteFile(suite, path)) => ({
-  read: (path: string) => read(path),
-  seals: parseSeals(read(suite.layout.seals), suite.layout.seals),
-  mayHold: (path: string) => existsSync(join(suite.root, path)),
-  idOf(path: string, like: string) {
-    const bytes = read(path);
-    return bytes && blobId(bytes, like);
-  },
-});
+export function filesOnDisk(suite: Suite, read = (path: string) => readSuiteFile(suite, path)) {
+  const ids = new Map<string, string | undefined>();
+  return {
+    read: (path: string) => read(path),
+    seals: parseSeals(read(suite.layout.seals), suite.layout.seals),
+    mayHold: (path: string) => existsSync(`${suite.root}/${path}`),
+    idOf(path: string, like: string) {
+      const key = like.length > 40 ? `${path}\0` : path;
+      if (!ids.has(key)) {
+        const bytes = read(path);
+        ids.set(key, bytes && blobId(bytes, like));
+      }
+      return ids.get(key);
+    },
+  };
+}
 
 async function noteChangedCode(suite: Suite, rows: Assessed[]): Promise<void> {
   const known = await readObjects(suite, rows.map(({ testedCommit }) => testedCommit).filter(isObjectId));

@@ -20,6 +20,15 @@ export function readIfPresent(path: string): Buffer | undefined {
   }
 }
 
+/** Unlike `!existsSync`, it is false for a path that cannot be looked at. */
+export function isAbsent(path: string): boolean {
+  try {
+    return !statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return false;
+  }
+}
+
 /** Whether the path is a file, and this user has the given access to it. */
 export function isFileWith(access: number, path: string): boolean {
   try {

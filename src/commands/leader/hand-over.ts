@@ -39,6 +39,8 @@ const WHY = "so the executor would test something else";
  */
 export async function refuseUnsharedWork({ side, tip, layout }: Snapshot): Promise<(slugs: string[]) => void> {
   const { checkout } = side;
+  // Nobody has worked in it.
+  if (checkout.unshared) return () => {};
   const unpushed = await countCommits(checkout, tip, "HEAD");
   if (unpushed) {
     const where = `${checkout.remote} ${shellWord(checkout.branch)}`;

@@ -5,6 +5,7 @@ import { isSlug } from "../../core/formats/layout.ts";
 import { holdsKeys } from "../../core/redact/env-files.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import type { RowResult } from "../../core/rules/mark.ts";
+import { share } from "../../git/fast-forward.ts";
 import { createThrowaway, THROWAWAY_BRANCH } from "../../git/throwaway.ts";
 import { openSide } from "../../remote/snapshot.ts";
 import { type Suite, suiteAt } from "../../suite/locate.ts";
@@ -24,12 +25,12 @@ export interface TrialRequest extends Omit<ExecRequest, "original"> {
 /** One pass through the whole loop. Its folder lasts until ft ends, unless it is kept. */
 export interface Trial {
   results: RowResult[];
-  /** The suite in the throwaway leader's clone, with the reports and verdicts. */
+  /** The suite in the throwaway repository, with the reports and verdicts. */
   judged: Suite;
   folder: TempFolder;
 }
 
-/** Bridge, exec, push and verdict through a throwaway remote. The user's repository is only read. */
+/** Bridge, exec and verdict in a throwaway repository. The user's own is only read. */
 export async function runTrial(suite: Suite, request: TrialRequest): Promise<Trial> {
   const { layout, context } = suite;
   const { state, unlisted, slugs, hasSpec } = findScenarios(suite);
@@ -44,7 +45,8 @@ export async function runTrial(suite: Suite, request: TrialRequest): Promise<Tri
 
   const wanted = { required: layout.state, needed: request.inPlace ? suite.name : undefined, leaveOut: holdsKeys };
   const folder = createTempFolder(context, "run");
-  const clones = await createThrowaway(folder.path, suite, wanted, (root) => {
+  const root = join(folder.path, "leader");
+  const checkout = await createThrowaway(root, suite, wanted, () => {
     const statuses = new Map(slugs.map((slug) => [slug, "pending" as const]));
     writeFileSync(
       join(root, layout.state),
@@ -52,19 +54,18 @@ export async function runTrial(suite: Suite, request: TrialRequest): Promise<Tri
     );
     for (const path of [layout.handoff, layout.reports]) rmSync(join(root, path), { recursive: true, force: true });
   });
-  const judged = suiteAt(context, clones.leader, suite.name);
-  const [leader, executor] = await Promise.all([
-    openSide(judged),
-    openSide(suiteAt(context, clones.executor, suite.name)),
-  ]);
+  const judged = suiteAt(context, root, suite.name);
+  const side = await openSide(judged, { checkout });
   const { target, backend, driver, tier, askForRulings } = request;
-  await handOver(leader, { words, rerun: false, lang: "en", target, backend, driver, tier });
-  await serveHandoff(executor, { ...request, words, original: suite });
+  await handOver(side, { words, rerun: false, lang: "en", target, backend, driver, tier });
+  await serveHandoff(side, { ...request, words, original: suite });
   const verdicts = new Map(
-    (await giveVerdicts(leader, { words, keepGoing: true, askForRulings, showSealed: request.showSealed })).map(
-      (row) => [row.slug, row],
-    ),
+    (await giveVerdicts(side, { words, keepGoing: true, askForRulings, showSealed: request.showSealed })).map((row) => [
+      row.slug,
+      row,
+    ]),
   );
+  await share(checkout);
 
   const absent = (slug: string): RowResult => {
     return {

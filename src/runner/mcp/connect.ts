@@ -11,6 +11,7 @@ import { Client } from "./client.ts";
 import type { Connection } from "./connection.ts";
 import type { McpOptions } from "./options.ts";
 import { stdioTransport } from "./stdio.ts";
+import { prepareToolRules } from "./tool-rules.ts";
 import type { Use } from "./use.ts";
 import { type Fields, type Transport, WireLog } from "./wire.ts";
 
@@ -118,6 +119,7 @@ export async function connect(options: McpOptions, opener: Use, waived: string[]
         connection,
       )
     : await httpTransport(options, opener.id, connection, scenario);
+  if (command) prepareToolRules();
   byStep[opener.id] = wire.entries;
   const link = { client, uses: [], waived };
   // An HTTP server would wait for this connection to close, before it obeyed SIGTERM.

@@ -28,9 +28,20 @@ function draftsOf({ $schema }: Fields, revision: string): Draft[] {
   return dated ? [dated as Draft] : numbered ? ["7"] : [];
 }
 
-function whyInvalidIn(draft: Draft, { $schema: _, ...schema }: Fields): string | undefined {
-  const meta = metaValidators.get(draft) ?? new META[draft]({ strict: false, validateFormats: false, logger: false });
+function metaValidatorOf(draft: Draft): Ajv {
+  const options = { strict: false, validateFormats: false, logger: false, code: { optimize: false } } as const;
+  const meta = metaValidators.get(draft) ?? new META[draft](options);
   metaValidators.set(draft, meta);
+  return meta;
+}
+
+/** Compiles the usual meta-schemas, which is slow, at a time when ft would only wait for a server to start. */
+export function prepareToolRules(): void {
+  for (const draft of ["7", "2020-12"] as const) metaValidatorOf(draft).validateSchema({});
+}
+
+function whyInvalidIn(draft: Draft, { $schema: _, ...schema }: Fields): string | undefined {
+  const meta = metaValidatorOf(draft);
   if (!meta.validateSchema(schema)) return `${meta.errors?.[0]?.instancePath} ${meta.errors?.[0]?.message}`.trim();
   const byAddress = dereference(structuredClone(schema) as Schema);
   const lost = Object.values(byAddress).find(

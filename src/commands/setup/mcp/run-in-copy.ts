@@ -22,9 +22,8 @@ export async function openCopy(suite: Suite): Promise<RunInCopy> {
   const folder = createTempFolder(context, "probe");
   const writeSpec = (root: string, steps: StepEntry[]) =>
     writeAtomically(join(root, suiteName, "scenarios", SLUG, "spec.md"), formatSpec(SLUG, { purpose: "", steps }));
-  const { executor: project } = await createThrowaway(folder.path, suite, { leaveOut: holdsKeys }, (copy) =>
-    writeSpec(copy, []),
-  );
+  const project = join(folder.path, "project");
+  await createThrowaway(project, suite, { leaveOut: holdsKeys }, () => writeSpec(project, []));
   const place = { context, project, suite: join(project, suiteName), suiteName, checkout: suite.root, slugs: [SLUG] };
   let built = false;
 
