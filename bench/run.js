@@ -9,6 +9,7 @@ import { measureLongLists } from "./long-list.js";
 import { measureMcp } from "./mcp.js";
 import { besideBaseline, newFolder, printHeading, row, timeWithPeak } from "./measure.js";
 import { measureModelServer } from "./model.js";
+import { measureSandbox } from "./sandbox.js";
 
 const VERDICT = [FT, "verdict", "all"];
 
@@ -65,6 +66,7 @@ const counts = [small, large, huge].map(({ processes }) => processes);
 row("Git processes for 22, 1,000 and 10,000", counts.join(", "), "no growth", Math.max(...counts) === counts[0]);
 measureModelServer();
 measureDrivers();
+measureSandbox();
 await measureMcp();
 await measureBesideVitest();
 

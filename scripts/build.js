@@ -65,6 +65,15 @@ const bundleStart = () =>
     ],
   });
 
+const bundleHelper = () =>
+  build({
+    ...common,
+    entryPoints: ["src/runner/sandbox/helper.ts"],
+    outfile: "dist/sandbox/helper.cjs",
+    format: "cjs",
+    supported: { "dynamic-import": false },
+  });
+
 // Only a sealed suite needs age, which would be a fifth of the script that every `ft verdict` loads.
 const bundleAge = () =>
   build({ ...common, entryPoints: ["age-encryption"], outfile: "dist/precompiled/age.cjs", format: "cjs" });
@@ -78,6 +87,7 @@ rmSync(`${root}dist`, { recursive: true, force: true });
 const [results] = await Promise.all([
   Promise.all(Object.entries(programs).map(bundle)),
   bundleStart(),
+  bundleHelper(),
   bundleAge(),
   precompile({ ...common, plugins: [...common.plugins, ageApart] }),
 ]);

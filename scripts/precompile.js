@@ -11,7 +11,9 @@ const COMMANDS = JSON.parse(readFileSync(new URL("../src/cli/precompiled.json", 
 const onlyFor = (command) => ({
   name: "only-one-command",
   setup(bundler) {
-    const leftOut = Object.values(COMMANDS[command]).map((file) => join(bundler.initialOptions.absWorkingDir, file));
+    const leftOut = Object.values(COMMANDS[command])
+      .flat()
+      .map((file) => join(bundler.initialOptions.absWorkingDir, file));
     const isOtherCommand = (path) => /cli.commands.\w+\.ts$/.test(path) && basename(path) !== `${command}.ts`;
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
       isOtherCommand(path) || leftOut.includes(path) ? { contents: "export {};" } : undefined,

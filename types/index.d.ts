@@ -41,6 +41,7 @@ interface Settings {
 interface Running {
   jobs?: number;
   inPlace?: boolean;
+  sandbox?: boolean;
   with?: Llm;
   record?: boolean;
 }
@@ -85,6 +86,16 @@ export interface ScenarioResult {
   worksheet?: { criteria: { id: string; desc: string; text: string }[]; text: string; evidence: string[] };
   driver?: Driver;
   agentVersion?: string;
+  /** Absent unless the executor's run was confined. */
+  sandbox?: { opened: string[] };
+  /** The named executor, and its key's fingerprint. */
+  signer?: { name: string; key: string };
+  reproduction?: {
+    result: "same" | "different" | "blocked" | "impossible";
+    sandbox?: { opened: string[] };
+    differences?: { id: string; executor: string; leader: string }[];
+    notCompared?: string[];
+  };
 }
 
 export interface Verdicts<Row = ScenarioResult> {
@@ -107,6 +118,7 @@ export interface RunResult
 }
 
 export interface HandOverOptions extends Chosen, Settings {
+  sandbox?: boolean;
   here?: boolean;
   lang?: string;
 }
@@ -172,5 +184,13 @@ export declare function exec(
 ): Promise<Delivery>;
 export declare function submit(options?: Chosen): Promise<Delivery>;
 export declare function verdict(
-  options?: Chosen & { keepGoing?: boolean; rulings?: string; judge?: Llm; actions?: string; showSealed?: boolean },
+  options?: Chosen & {
+    keepGoing?: boolean;
+    rulings?: string;
+    judge?: Llm;
+    actions?: string;
+    showSealed?: boolean;
+    /** All of them, or a random sample of so many. */
+    reproduce?: boolean | number;
+  },
 ): Promise<Verdicts>;

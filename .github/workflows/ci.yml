@@ -20,4 +20,6 @@ jobs:
         with:
           node-version: 20
       - uses: mamba-org/setup-micromamba@v2
+      - name: Allow the user namespaces that bubblewrap needs
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -1,6 +1,7 @@
 # Copy this file to .github/workflows/. ft's docs/ci.md explains it.
 # Repository variable FT_SOURCE: what npm installs ft from, such as a git URL that ends in #<commit>.
 # Repository secret FT_AGE_KEY: a leader's private key, if the criteria are sealed.
+# Repository secret FT_SIGNING_KEY: an executor's private SSH key, if the suite has allowed_signers.
 name: Functional tests
 
 on:
@@ -57,7 +58,7 @@ jobs:
       - name: Hand the scenarios over
         run: |
           read -ra scenarios <<< "${SCENARIOS:-all}"
-          ft rerun --here -- "${scenarios[@]}"
+          ft rerun --here --sandbox -- "${scenarios[@]}"
 
   execute:
     needs: bridge
@@ -78,6 +79,19 @@ jobs:
           package-manager-cache: false
       - name: Install ft
         run: npm install --global --install-links --allow-git=all -- "$FT_SOURCE"
+      - name: Install bubblewrap
+        run: |
+          sudo apt-get update && sudo apt-get install --yes bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      # The key goes into the home folder, which no sandbox shows.
+      - name: Name this executor
+        env:
+          FT_SIGNING_KEY: ${{ secrets.FT_SIGNING_KEY }}
+        run: |
+          [ -n "$FT_SIGNING_KEY" ] || exit 0
+          key="$(mktemp --tmpdir="$HOME")"
+          printf '%s\n' "$FT_SIGNING_KEY" > "$key"
+          git config user.signingKey "$key"
       # Add here the variables that ft.yaml lists under `env`. Never add FT_AGE_KEY.
       - name: Run a share and push the evidence
         env:
@@ -99,15 +113,20 @@ jobs:
           package-manager-cache: false
       - name: Install ft
         run: npm install --global --install-links --allow-git=all -- "$FT_SOURCE"
+      - name: Install bubblewrap
+        run: |
+          sudo apt-get update && sudo apt-get install --yes bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       # Exit code 3 says that the turn is back already.
       - name: Take the turn back from an executor that died
         run: ft reclaim || [ $? -eq 3 ]
+      # A sample is run again here, so this step needs ft.yaml's `env` variables too.
       - name: Judge the evidence
         env:
           FT_AGE_KEY: ${{ secrets.FT_AGE_KEY }}
         run: |
           read -ra scenarios <<< "${SCENARIOS:-all}"
-          ft verdict --keep-going -- "${scenarios[@]}"
+          ft verdict --keep-going --reproduce=3 -- "${scenarios[@]}"
       # Without the key, so that the summary shows nothing that is sealed.
       - name: Write the job summary
         if: ${{ !cancelled() }}

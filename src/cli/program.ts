@@ -24,6 +24,7 @@ export async function runProgram(words: string[]): Promise<number> {
   const asJson = words.includes("--json");
   const names = Object.values(COMMANDS).flatMap(Object.keys);
   const named = words.find((word, index) => names.includes(word) && words[index - 1] !== "--dir");
+  let args = words.length ? words : ["--help"];
   let exitCode: number = EXIT.ok;
   try {
     const program = new Command("ft")
@@ -41,6 +42,9 @@ export async function runProgram(words: string[]): Promise<number> {
         if (name !== named) continue;
         const { define, run } = await loadCommand(name);
         define(command);
+        // Such a flag takes its value only after `=`, so that it never swallows a scenario's number.
+        for (const { long, presetArg } of command.options.filter(({ flags }) => flags.includes("[=")))
+          args = args.map((word) => (word === long ? `${long}=${presetArg}` : word));
         command.action(async () => {
           const reply = await run(
             command.args,
@@ -52,7 +56,7 @@ export async function runProgram(words: string[]): Promise<number> {
         });
       }
     }
-    await program.parseAsync(words.length ? words : ["--help"], { from: "user" });
+    await program.parseAsync(args, { from: "user" });
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;

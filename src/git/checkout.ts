@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { isBranchName } from "../core/formats/state.ts";
 import { environmentFailed, refused } from "../util/errors.ts";
 import { shellWord } from "../util/text.ts";
@@ -80,6 +81,12 @@ export const remoteAddress = ({ config, remote }: Checkout) =>
   (pushAddress({ config, remote }) ?? config.get(`remote.${remote}.url`) ?? remote)
     .replace(/^(https?:\/\/)[^/]*@/, "$1")
     .replace(/^(\w+:\/\/[^/:@]*):[^/]*@/, "$1@");
+
+/** The private half of the key that git signs with, if that is a file. */
+export function signingKeyFile({ config, root }: Checkout): string | undefined {
+  const key = config.get("user.signingkey")?.replace(/\.pub$/, "");
+  return key && (key.startsWith("~") ? key : resolve(root, key));
+}
 
 export const trackingRef = ({ remote, branch }: Checkout) => `refs/remotes/${remote}/${branch}`;
 

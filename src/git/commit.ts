@@ -6,6 +6,8 @@ export interface Change {
   message: string;
   /** New content by path; null removes the file. */
   files: Map<string, string | Buffer | null>;
+  /** With the user's SSH key, whether or not git is set to sign. */
+  signed?: boolean;
 }
 
 const SCRATCH_REF = "refs/ft/outgoing";
@@ -23,6 +25,11 @@ async function identity(repo: Checkout, role: string): Promise<string> {
     if (error instanceof GitFailure) return own;
     throw error;
   }
+}
+
+function asVariables(role: string, identity = ""): Record<string, string> {
+  const [name = "", email = ""] = identity.split(/ <|>/);
+  return { [`GIT_${role}_NAME`]: name, [`GIT_${role}_EMAIL`]: email };
 }
 
 /**
@@ -52,6 +59,10 @@ export async function createCommit(repo: Checkout, parent: string, change: Chang
   ];
   const input = Buffer.concat(parts.map((part) => (typeof part === "string" ? Buffer.from(part) : part)));
   const commit = await gitText(repo, ["fast-import", "--quiet", "--done"], { input });
-  if (!/^(true|yes|on|1)$/i.test(config.get("commit.gpgsign") ?? "")) return commit;
-  return gitText(repo, ["commit-tree", "-S", "-p", parent, `${commit}^{tree}`], { input: change.message });
+  if (!change.signed && !/^(true|yes|on|1)$/i.test(config.get("commit.gpgsign") ?? "")) return commit;
+  return gitText(repo, ["commit-tree", "-S", "-p", parent, `${commit}^{tree}`], {
+    input: change.message,
+    env: { ...asVariables("AUTHOR", author), ...asVariables("COMMITTER", committer) },
+    config: change.signed ? { "gpg.format": "ssh" } : {},
+  });
 }

@@ -1,4 +1,5 @@
 import type { FileChange, LoggedCommit } from "../core/rules/changes.ts";
+import { resolveIds } from "./objects.ts";
 import type { Repo } from "./run.ts";
 import { GitFailure, git, gitAnswer, gitFields, gitText, literal } from "./run.ts";
 
@@ -20,18 +21,43 @@ function readChange(header: string, path: string): FileChange {
   return { path, mode, before: present(before), after: present(after) };
 }
 
+/** A replacement ref would show another history than the one that was pushed. */
+export const AS_PUSHED = { GIT_NO_REPLACE_OBJECTS: "1" };
+
 /** The first-parent commits of `range` that changed something under `paths`, newest first. */
-export async function logChanges(repo: Repo, range: string[], paths: string[]): Promise<LoggedCommit[]> {
-  const walk = ["--first-parent", "--diff-merges=first-parent", "--no-follow"];
-  const fields = await gitFields(repo, [
-    "log",
-    "--format=%H %P",
-    ...RAW_LOG,
-    ...walk,
-    ...range,
-    "--",
-    ...paths.map(literal),
-  ]);
+export const logChanges = (repo: Repo, range: string[], paths: string[]) =>
+  readLog(repo, ["--first-parent", "--diff-merges=first-parent", ...range], paths);
+
+const EVERY_BRANCH = ["--full-history", "--topo-order"];
+
+/** Every commit but the merges that changed something in the folder, on whichever branch, children first. */
+export const logEveryWrite = (repo: Repo, tip: string, folder: string) =>
+  readLog(repo, [...EVERY_BRANCH, "--no-merges", tip], [folder], AS_PUSHED);
+
+/** The commits that differ from a parent in this file, parents first. `isNew` if they differ from all. */
+export async function logVersions(repo: Repo, tip: string, path: string) {
+  const args = ["log", "--format=%H %P", "--no-show-signature", "--no-follow", ...EVERY_BRANCH, "--reverse", tip];
+  const text = await gitText(repo, [...args, "--", literal(path)], { env: AS_PUSHED });
+  const lines = text ? text.split("\n").map((line) => line.trim().split(" ")) : [];
+  const nameAt = (commit: string) => `${commit}:${path}`;
+  const ids = await resolveIds(repo, lines.flat().map(nameAt), new Set());
+  return lines.map(([commit = "", ...parents]) => {
+    const id = ids.get(nameAt(commit));
+    return { commit, id, isNew: parents.every((parent) => ids.get(nameAt(parent)) !== id) };
+  });
+}
+
+/** Those of the commits that are neither `tip` nor among its ancestors. */
+export async function commitsNotIn(repo: Repo, commits: string[], tip: string): Promise<string[]> {
+  if (!commits.length) return [];
+  const input = `${commits.join("\n")}\n^${tip}\n`;
+  const later = new Set((await gitText(repo, ["rev-list", "--stdin"], { input, env: AS_PUSHED })).split("\n"));
+  return commits.filter((commit) => later.has(commit));
+}
+
+async function readLog(repo: Repo, walk: string[], paths: string[], env = {}): Promise<LoggedCommit[]> {
+  const args = ["log", "--format=%H %P", ...RAW_LOG, "--no-follow", ...walk, "--", ...paths.map(literal)];
+  const fields = await gitFields(repo, args, { env });
   const commits: LoggedCommit[] = [];
   for (let index = 0; index < fields.length; index++) {
     const field = (fields[index] as string).trimStart();
@@ -102,15 +128,12 @@ export const resolveCommit = (repo: Repo, name: string) =>
 export const isShallow = async (repo: Repo) =>
   (await gitText(repo, ["rev-parse", "--is-shallow-repository"])) === "true";
 
-// A replacement ref would show another history than the one that was pushed.
-const env = { GIT_NO_REPLACE_OBJECTS: "1" };
-
 /** One diff for each line of `pairs` ("commit parent", or a first commit alone), in one process. */
 export async function diffEach(repo: Repo, pairs: string[], folder: string): Promise<FileChange[][]> {
   if (!pairs.length) return [];
   const shape = ["--stdin", "--always", "--root", "-r", "-z", "--no-renames"];
   const input = `${pairs.join("\n")}\n`;
-  const fields = await gitFields(repo, ["diff-tree", ...shape, "--", literal(folder)], { input, env });
+  const fields = await gitFields(repo, ["diff-tree", ...shape, "--", literal(folder)], { input, env: AS_PUSHED });
   const diffs: FileChange[][] = [];
   for (let index = 0; index < fields.length; index++) {
     const field = fields[index] as string;
@@ -133,7 +156,7 @@ export async function readGraph(repo: Repo, tip: string, folder: string): Promis
     tip,
     "--",
   ];
-  const commits = (await gitFields(repo, walk, { env })).map((field) => {
+  const commits = (await gitFields(repo, walk, { env: AS_PUSHED })).map((field) => {
     const [ids = "", subject = ""] = field.split("\n");
     const [id = "", ...parents] = ids.trim().split(" ");
     return { id, parents, subject, edges: parents.length ? parents.map((parent) => `${id} ${parent}`) : [id] };

@@ -11,6 +11,8 @@ export interface Repo {
 export interface GitOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
+  /** Overrides the user's configuration. */
+  config?: Record<string, string>;
 }
 
 export class GitFailure extends FtError {
@@ -44,6 +46,7 @@ export async function git(repo: Repo, args: string[], options: GitOptions = {}):
     // The user's own environment and configuration are trusted here as they are in the user's shell.
     allowEnvironment: Object.keys(env),
     allowConfig: ["*"],
+    config: Object.entries(options.config ?? {}).map((entry) => entry.join("=")),
     unsafe: { allowAbbreviatedOptions: true, allowUnsafeConfigEnvCount: true },
     completion: { onExit: false },
     timeout: { block: SILENCE_LIMIT_MS },

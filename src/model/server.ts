@@ -3,7 +3,7 @@ import type { Duplex } from "node:stream";
 import { BACKENDS, type Backend, DEFAULT_BACKEND } from "../core/formats/settings.ts";
 import type { Kinds } from "../core/formats/traffic.ts";
 import { codeOf, messageOf } from "../util/errors.ts";
-import { type Loopback, listenOnLoopback } from "../util/loopback.ts";
+import { type Loopback, listenOnLoopback, type Network } from "../util/loopback.ts";
 import { asUnreadable, decodeBody, receiveBytes } from "./receive.ts";
 import { loadProtocols } from "./registry.ts";
 import { sendError, sendJson, sendPart, sendReply } from "./send.ts";
@@ -24,6 +24,7 @@ export interface ServerOptions extends Blame {
   harmless?: string[];
   /** Keeps each request's `raw.body` once it is answered. */
   keepBodies?: boolean;
+  network?: Network;
 }
 
 export interface ModelServer extends Loopback {
@@ -164,6 +165,6 @@ export async function startModelServer(options: ServerOptions): Promise<ModelSer
     .on("checkExpectation", listener)
     .on("connect", refuseTunnel)
     .on("clientError", refuseBytes);
-  const loopback = await listenOnLoopback(server);
+  const loopback = await listenOnLoopback(server, options.network);
   return { ...loopback, exchanges: history.exchanges, unanswered };
 }

@@ -57,8 +57,11 @@ export interface FinishedRun {
 const LAST_OUTPUT_LINES = 20;
 
 function toEnvelope(job: Job, { slug, startedAt, observed, notApplicable }: FinishedRun, redact: Redactor): Envelope {
-  const { tokens, steps, sections, problems, blocked, agentVersion } = observed;
-  const seen = redactValue({ agent: job.agent, agentVersion, notApplicable, problems, steps, sections }, redact);
+  const { tokens, steps, sections, problems, blocked, agentVersion, sandbox } = observed;
+  const seen = redactValue(
+    { agent: job.agent, agentVersion, sandbox, notApplicable, problems, steps, sections },
+    redact,
+  );
   const status = blocked ? "blocked" : problems.length ? "failed" : "completed";
   const envelope: Envelope = {
     ft: {
@@ -71,6 +74,7 @@ function toEnvelope(job: Job, { slug, startedAt, observed, notApplicable }: Fini
       ...job.settings,
       agent: seen.agent,
       agentVersion: seen.agentVersion,
+      sandbox: seen.sandbox,
       startedAt: startedAt.toISOString(),
       durationMs: Date.now() - startedAt.getTime(),
     },

@@ -67,6 +67,7 @@ export class ProjectWatch {
       return launch;
     };
     return {
+      ...launcher,
       withPipes: (launch) => launcher.withPipes(follow(launch)),
       onTerminal: (launch, size) => launcher.onTerminal(follow(launch), size),
     };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { NOTHING_OPENED } from "../core/formats/sandbox.ts";
 import { parseSpec, type Spec } from "../core/formats/spec.ts";
 import { whyNotApplicable } from "../core/rules/needs.ts";
 import { keyVariables } from "../model/registry.ts";
@@ -15,6 +16,8 @@ import { Processes } from "./process/processes.ts";
 import { describeEnd, type RunningProcess } from "./process/running-process.ts";
 import { ProjectWatch } from "./project-writes.ts";
 import { runSteps } from "./run-steps.ts";
+import type { Confinement } from "./sandbox/confinement.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 import { commandText, toArgv } from "./scenario/command.ts";
 import { copyFixture } from "./scenario/fixtures.ts";
 import type { Artifacts, Job, JobListener } from "./scenario/job.ts";
@@ -25,35 +28,66 @@ import { planSteps } from "./steps/parse-steps.ts";
 /** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
 const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
 
-/** Holds a set-up that is to serve later jobs in the same project folder. Its owner closes the processes. */
-export interface KeptSetUp {
-  setUp: { processes: Processes; blocker?: StepFailure | undefined } | undefined;
+interface SetUp {
+  /** Why no scenario can start, if none can. */
+  blocker?: StepFailure | undefined;
+  confinement?: Confinement | undefined;
+  /** Ends what the set-up left running, such as a database. */
+  close(): void;
 }
+
+/** Holds a set-up that is to serve later jobs in the same project folder. Its owner closes it. */
+export interface KeptSetUp {
+  setUp: SetUp | undefined;
+}
+
+const openingsOf = ({ config, sandbox }: Job) => config.sandbox ?? (sandbox ? NOTHING_OPENED : undefined);
+
+const UNCONFINED_LIVE =
+  "A real model decides what the system does on the live tier, and this run is not confined. Add --sandbox.";
 
 /** Runs the set-up once, then the scenarios side by side. Every slug gets artifacts, in the order given. */
 export async function runJob(job: Job, listen: JobListener, kept?: KeptSetUp): Promise<Artifacts[]> {
   if (job.slugs.length === 0) return [];
   const host = hostEnvironment(job.context, job.checkout, job.suiteName);
-  const earlier = kept?.setUp;
-  // What the set-up leaves running, such as a database, lives until the last scenario has ended.
-  const setup =
-    earlier?.processes ?? new Processes(job, { cwd: job.project, env: setupEnvironment(host, job.config.env) });
-  let watch: ProjectWatch | undefined;
+  if (job.settings.tier === "live" && !openingsOf(job)) job.context.notice(UNCONFINED_LIVE);
+  const lack = await checkVariables(job, host);
+  const setUp = kept?.setUp ?? (lack ? { blocker: lack, close() {} } : await setUpJob(job, host, listen));
+  if (kept) kept.setUp = setUp;
+  const watch = new ProjectWatch(job.project, [join(job.project, job.suiteName, "reports")]);
   try {
-    const blocker =
-      (await checkVariables(job, host)) ?? (earlier ? earlier.blocker : await runSetup(job, setup, listen));
-    if (kept) kept.setUp = { processes: setup, blocker };
-    watch = new ProjectWatch(job.project, [join(job.project, job.suiteName, "reports")]);
-    const shared = { host, blocker, watch };
+    const shared = { host, blocker: lack ?? setUp.blocker, confinement: setUp.confinement, watch };
     const watched = { ...job, launcher: watch.around(job.launcher) };
     const limit = pLimit(job.jobs ?? defaultJobs());
     const runs = job.slugs.map((slug) => limit(() => runScenario(watched, slug, listen, shared)));
     // The `always` steps of an interrupted scenario may still need what the set-up started.
     return await Promise.all(runs).finally(() => job.context.interrupted.aborted && Promise.allSettled(runs));
   } finally {
-    watch?.close();
-    if (!kept?.setUp) setup.close();
+    watch.close();
+    if (!kept) setUp.close();
   }
+}
+
+async function setUpJob(job: Job, host: Environment, listen: JobListener): Promise<SetUp> {
+  const env = setupEnvironment(host, job.config.env);
+  const openings = openingsOf(job);
+  let confinement: Confinement | undefined;
+  let sandbox: Sandbox | undefined;
+  try {
+    if (openings) {
+      const { confineJob, confineSetup } = await import("./sandbox/confine-job.ts");
+      confinement = await confineJob(job, openings);
+      if (job.config.setup.length) sandbox = confineSetup(job, confinement, env);
+    }
+  } catch (error) {
+    return { blocker: new StepFailure("blocked", asFailure(error).message), close() {} };
+  }
+  const processes = new Processes({ ...job, launcher: sandbox?.launcher ?? job.launcher }, { cwd: job.project, env });
+  const close = () => {
+    processes.close();
+    void sandbox?.close();
+  };
+  return { blocker: await runSetup(job, processes, listen), confinement, close };
 }
 
 async function checkVariables(job: Job, host: Environment): Promise<StepFailure | undefined> {
@@ -103,14 +137,12 @@ async function runToEnd(running: RunningProcess, signal: AbortSignal): Promise<v
   if (ended.exitCode !== 0) throw new StepFailure("crash", `it ${describeEnd(ended)}`, ended);
 }
 
-interface Shared {
+interface Shared extends Omit<SetUp, "close"> {
   host: Environment;
-  /** Why no scenario can start, if none can. */
-  blocker: StepFailure | undefined;
   watch: ProjectWatch;
 }
 
-async function runScenario(job: Job, slug: string, listen: JobListener, { host, blocker, watch }: Shared) {
+async function runScenario(job: Job, slug: string, listen: JobListener, { host, blocker, confinement, watch }: Shared) {
   job.context.interrupted.throwIfAborted();
   listen({ type: "started", slug });
   const observed = noObservations();
@@ -122,7 +154,8 @@ async function runScenario(job: Job, slug: string, listen: JobListener, { host, 
     const spec = readSpec(job, slug);
     run.assertions = spec.assertions;
     if (blocker) throw blocker;
-    scenario = new Scenario(job, slug, stepEnvironment(host, job.config.env), observed);
+    scenario = new Scenario(job, slug, stepEnvironment(host, job.config.env), observed, confinement);
+    if (confinement) observed.sandbox = { opened: confinement.opened };
     await perform(spec, scenario, run, (event) => {
       if (event.type === "step") step = event.step;
       listen(event);

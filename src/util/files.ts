@@ -1,5 +1,8 @@
 import {
   accessSync,
+  constants,
+  existsSync,
+  lstatSync,
   mkdirSync,
   readFileSync,
   realpathSync,
@@ -8,7 +11,8 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { delimiter, dirname, isAbsolute, join, sep } from "node:path";
+import type { Environment } from "./context.ts";
 import { codeOf } from "./errors.ts";
 
 export function readIfPresent(path: string): Buffer | undefined {
@@ -37,6 +41,22 @@ export function isFileWith(access: number, path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** The file that PATH gives for a program. A relative folder is passed over, since the code under test could fill it. */
+export function findProgram(env: Environment, name: string): string | undefined {
+  const endings = ["", ...(env.PATHEXT?.split(delimiter) ?? [])];
+  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  return folders
+    .flatMap((folder) => endings.map((ending) => join(folder, name + ending)))
+    .find((path) => isFileWith(constants.X_OK, path));
+}
+
+/** Whether using the path would follow a link out of the root. */
+export function leadsOutside(path: string, root: string): boolean {
+  let present = path;
+  while (!lstatSync(present, { throwIfNoEntry: false })) present = dirname(present);
+  return !existsSync(present) || !(realpathSync(present) + sep).startsWith(root + sep);
 }
 
 /** A kill or a full disk leaves the old content or the new, never a part. */

@@ -17,7 +17,7 @@ import type { Context } from "./context.ts";
 import { signatureOf } from "./process-id.ts";
 
 /** Says which ft a folder belongs to. A folder without it was kept on purpose, or is not ft's. */
-const OWNER_FILE = ".ft-owner";
+export const OWNER_FILE = ".ft-owner";
 
 interface Owner {
   /** The `OWNER_ID` of that ft. */

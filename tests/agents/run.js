@@ -1,4 +1,4 @@
-// node tests/agents/run.js [--quick] [--target NAME]... [--driver NAME]... [--out FOLDER] [SCENARIO...]
+// node tests/agents/run.js [--quick] [--sandbox] [--target NAME]... [--driver NAME]... [--out FOLDER] [SCENARIO...]
 // Runs the core suite on the real agents, and compares each result with the table in docs/core-suite.md.
 // --quick is what CI runs: a few scenarios and the example, on three agents. Run install.js first.
 
@@ -15,7 +15,13 @@ const QUICK = { targets: ["claude", "codex", "gemini"], scenarios: ["104", "122"
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const several = { type: "string", multiple: true };
 const { values: flags, positionals } = parseArgs({
-  options: { quick: { type: "boolean" }, target: several, driver: several, out: { type: "string" } },
+  options: {
+    quick: { type: "boolean" },
+    sandbox: { type: "boolean" },
+    target: several,
+    driver: several,
+    out: { type: "string" },
+  },
   allowPositionals: true,
 });
 const documented = readResults(readFileSync(join(root, "docs/core-suite.md"), "utf8"));
@@ -31,7 +37,15 @@ function runColumn(suite, target, driver, selected) {
     const env = { HOME: home, LANG: "C.UTF-8", PATH: [home, ...bins, process.env.PATH].join(delimiter) };
     const out = flags.out ? ["--out", resolve(flags.out, suite, `${target}-${driver}`)] : [];
     const ft = ["bin/ft.js", "run", ...selected, "--dir", suite, "--target", target, "--driver", driver, "--json"];
-    const [program, ...args] = [...isolation, process.execPath, ...ft, "--jobs", "2", ...out];
+    const [program, ...args] = [
+      ...isolation,
+      process.execPath,
+      ...ft,
+      "--jobs",
+      "2",
+      ...out,
+      ...(flags.sandbox ? ["--sandbox"] : []),
+    ];
     const { stdout, stderr } = spawnSync(program, args, { cwd: root, env, encoding: "utf8", maxBuffer: 2 ** 28 });
     return JSON.parse(stdout || "{}").scenarios ?? giveUp(`ft gave no results for ${target}:\n${stdout}${stderr}`);
   } finally {

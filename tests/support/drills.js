@@ -19,6 +19,12 @@ import { createRepos, handMadeArtifacts, SUITE, suiteFiles } from "./repos.js";
 
 const RUNNABLE = ["01-a", "02-b"];
 const BY_HAND = "03-c";
+const SNAPSHOT = "```yaml checks\n- { id: A1, path: $.steps.ask.json, snapshot: true }\n```\n";
+/** These change the working tree, which the leader then commits. */
+const EDITS = [
+  ["leader", "accept", ...RUNNABLE],
+  ["leader", "seal", "all"],
+];
 const MOVES = [
   ["leader", "bridge", "all"],
   ["executor", "exec", ...RUNNABLE, "--jobs", "1"],
@@ -35,8 +41,9 @@ const usersWork = (side) => [
 const mustSucceed = (result) => assert.equal(result.exitCode, 0, `${result.escapedCommand}\n${result.all}`);
 
 /** Plays the four moves, each through `disturb`, and then checks that nothing was lost. */
-async function playRound(folder, disturb, tallies = folder) {
-  const counted = (slug) => [slug, { steps: `- id: ask\n  run: echo >> ${join(tallies, slug)}; echo 42` }];
+async function playRound(folder, disturb, { tallies = folder, withEdits = false } = {}) {
+  const expected = withEdits ? SNAPSHOT : undefined;
+  const counted = (slug) => [slug, { steps: `- id: ask\n  run: echo >> ${join(tallies, slug)}; echo 42`, expected }];
   const files = {
     ...suiteFiles({ ...Object.fromEntries(RUNNABLE.map(counted)), [BY_HAND]: { steps: null } }),
     "notes.txt": "old",
@@ -51,6 +58,19 @@ async function playRound(folder, disturb, tallies = folder) {
     side.write({ "notes.txt": "unstaged", "new.txt": "untracked" });
   }
   const before = usersWork(leader);
+  if (withEdits) {
+    for (const [name, ...words] of EDITS) await disturb(repos[name], words, repos);
+    leader.git("add", SUITE);
+    leader.git("commit", "--message", "Accept and seal", "--", SUITE);
+    leader.git("push");
+    assert.deepEqual(
+      leader.git("ls-files", `${SUITE}/scenarios`).split("\n"),
+      [...RUNNABLE, BY_HAND].flatMap((slug) =>
+        ["expected.md.age", "spec.md"].map((file) => `${SUITE}/scenarios/${slug}/${file}`),
+      ),
+    );
+    assert.doesNotMatch(leader.git("ls-files"), /\.tmp$/m);
+  }
   for (const [name, ...words] of MOVES) {
     if (words[0] === "submit") executor.write(handMadeArtifacts(BY_HAND));
     await disturb(repos[name], words, repos);
@@ -62,7 +82,7 @@ async function playRound(folder, disturb, tallies = folder) {
     assert.deepEqual(usersWork(repos[name]), before);
   }
   assert.equal(leader.read(`${SUITE}/STATE.md`).match(/\| OK +\|/g).length, 3);
-  assert.equal(remote.git("rev-list", "--count", "main"), String(1 + MOVES.length));
+  assert.equal(remote.git("rev-list", "--count", "main"), String(1 + Number(withEdits) + MOVES.length));
   mustSucceed(await leader.ft("audit"));
 }
 
@@ -76,20 +96,21 @@ function finishedRuns(side, folder) {
   ]);
 }
 
-/** Kills each move at a random moment, ft alone or with its git, until `kills` have landed. Returns them by command. */
+/** Kills accept, seal and each move at a random moment, ft alone or with its git, until `kills` have landed. Returns them by command. */
 export async function killDrill({ kills, seed, newFolder }) {
   const draws = fc.sample(fc.noBias(fc.nat(999)), { seed, numRuns: 100 * kills });
   const random = () => draws.pop() / 1000;
   const durations = {};
-  await playRound(newFolder(), async (side, words) => {
+  const play = (folder, disturb) => playRound(folder, disturb, { withEdits: true });
+  await play(newFolder(), async (side, words) => {
     const result = await side.ft(...words);
     mustSucceed(result);
     durations[words[0]] = result.durationMs;
   });
-  const landed = Object.fromEntries(MOVES.map(([, command]) => [command, 0]));
+  const landed = Object.fromEntries([...EDITS, ...MOVES].map(([, command]) => [command, 0]));
   while (Object.values(landed).reduce((sum, count) => sum + count) < kills) {
     const folder = newFolder();
-    await playRound(folder, async (side, words) => {
+    await play(folder, async (side, words) => {
       const [command] = words;
       const running = side.start(...words, { detached: true });
       // The first part of a run is Node starting, where a kill proves nothing.
@@ -149,7 +170,7 @@ export async function fullDiskDrill(folder, step) {
         refusals++;
       }
     },
-    folder,
+    { tallies: folder },
   ).finally(() => spawnSync("umount", ["--lazy", disk]));
   return refusals;
 }

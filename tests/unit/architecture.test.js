@@ -73,12 +73,16 @@ it("runs simple-git in one place", () => {
   expect(importers(/^simple-git$/)).toEqual(["src/git/run.ts"]);
 });
 
-it("starts the runner's processes only in the launcher's folder, and loads the pty on demand", () => {
+it("starts the runner's processes only in the launchers, and loads the pty on demand", () => {
   const starters = importers(/^((node:)?child_process|@lydell\/node-pty)$/).filter((file) =>
     /^src\/runner\//.test(file),
   );
-  // clean-up.ts runs only ft's own ps, taskkill and rm.
-  expect(starters.sort()).toEqual(["src/runner/process/clean-up.ts", "src/runner/process/launcher.ts"]);
+  // clean-up.ts runs only ft's own ps, taskkill and rm, and confinement.ts a trial of bubblewrap.
+  expect(starters.sort()).toEqual(
+    ["process/clean-up", "process/launcher", "sandbox/confinement", "sandbox/sandbox"].map(
+      (name) => `src/runner/${name}.ts`,
+    ),
+  );
   expect(files.filter((file) => /^import (?!type )[^;]*"@lydell\/node-pty"/m.test(textOf(file)))).toEqual([]);
 });
 
@@ -86,7 +90,8 @@ it("leaves the process's streams, signals, folder and environment to the command
   const processWide = /\bprocess\.(env|std(in|out|err)|cwd|chdir|exit|on|once)\b|\bconsole\./;
   const users = harness.filter((file) => processWide.test(textOf(file)));
   expect(users).toContain("src/cli/process-context.ts");
-  expect(users.filter((file) => !/^src\/(library|(mock-)?cli)\//.test(file))).toEqual([]);
+  // The sandbox's helper is a program of its own.
+  expect(users.filter((file) => !/^src\/(library|(mock-)?cli)\//.test(file))).toEqual(["src/runner/sandbox/helper.ts"]);
 });
 
 it("shares no code between ft-agent and the harness", () => {

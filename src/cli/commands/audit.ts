@@ -38,7 +38,7 @@ export async function run(
     ...unchecked.map((gap) => describe("not checked", gap)),
     ...notes.map((note) => describe("note", note)),
     `${tally.filter(Boolean).join("; ")}.`,
-    ...(findings.length ? [`History cannot be mended, but a sound run supersedes it: ${rerun}`] : []),
+    ...(slugs.length ? [`History cannot be mended, but a sound run supersedes it: ${rerun}`] : []),
   ];
   return {
     json: audit,

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { type AskForRulings, rulingsFromFile, rulingsFromJudge } from "../../commands/leader/rulings.ts";
 import { addDiagnosis, giveVerdicts } from "../../commands/leader/verdict.ts";
 import { parseJson } from "../../core/formats/json.ts";
@@ -11,7 +11,7 @@ import { ftCommand, locateSuite, type Suite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
 import { FileError, invalid } from "../../util/errors.ts";
 import type { CommonOptions, Reply } from "../common/command.ts";
-import { judgeOption, readInput, showSealedOption } from "../common/options.ts";
+import { judgeOption, readInput, showSealedOption, wholeNumber } from "../common/options.ts";
 import { formatResults, formatWorksheet } from "../terminal/results.ts";
 import { describeUnlisted } from "../terminal/status.ts";
 
@@ -21,12 +21,20 @@ interface Options extends CommonOptions {
   rulings?: string;
   actions?: string;
   judge?: LlmName;
+  reproduce?: number;
 }
+
+const sampleSize = (text: string) => (text === "all" ? Number.POSITIVE_INFINITY : wholeNumber(text));
 
 export const define = (command: Command) =>
   command
     .argument("<scenario...>", "slugs, numbers, or all")
     .option("--keep-going", "do not stop at the first FAIL")
+    .addOption(
+      new Option("--reproduce [=n]", "run the steps again here, or a random sample of n, and compare")
+        .preset("all")
+        .argParser(sampleSize),
+    )
     .addOption(showSealedOption())
     .option("--rulings <file>", "rulings on one scenario's prose IDs, as JSON (- for stdin)")
     .addOption(judgeOption().conflicts("rulings"))
@@ -55,8 +63,13 @@ async function readDiagnosis(path: string, suite: Suite): Promise<string> {
   return text;
 }
 
+async function createReproducer(size: number, context: Context) {
+  const { Reproducer } = await import("../../commands/leader/reproduce.ts");
+  return new Reproducer(size, (await import("../terminal/progress.ts")).progressIn(context));
+}
+
 export async function run(words: string[], options: Options, context: Context): Promise<Reply> {
-  const { rulings, actions, judge, keepGoing, showSealed } = options;
+  const { rulings, actions, judge, keepGoing, showSealed, reproduce } = options;
   if ((rulings || actions) && (meansAll(words) || words.length > 1)) {
     throw invalid(`--${rulings ? "rulings" : "actions"} is for one scenario`, "Name just that one.");
   }
@@ -70,7 +83,8 @@ export async function run(words: string[], options: Options, context: Context): 
   const onUnlisted = (folders: string[]) => {
     unlisted = folders;
   };
-  const results = await giveVerdicts(side, { words, keepGoing, showSealed, askForRulings, onUnlisted });
+  const reproducer = reproduce ? await createReproducer(reproduce, context) : undefined;
+  const results = await giveVerdicts(side, { words, keepGoing, showSealed, askForRulings, onUnlisted, reproducer });
   const [first] = results;
   if (diagnosis && first?.assertions && !first.worksheet) {
     await addDiagnosis(side, first.slug, diagnosis);

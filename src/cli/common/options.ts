@@ -34,6 +34,7 @@ export function addRunning(command: Command): Command {
   return command
     .option("--jobs <n>", "scenarios at a time", wholeNumber)
     .option("--in-place", "use the checkout's existing build, and skip the set-up commands")
+    .option("--sandbox", "confine every process of a scenario, with bubblewrap")
     .addOption(llmOption("--with", "let an LLM follow the specs that have no steps"))
     .option("--record", "save a live run for --tier replay");
 }

@@ -12,6 +12,7 @@ import type { CommonOptions, Reply } from "./command.ts";
 import { addSettings } from "./options.ts";
 
 export interface HandOverOptions extends CommonOptions, Partial<RunSettings> {
+  sandbox?: boolean;
   here?: boolean;
   lang: string;
   stale?: boolean;
@@ -19,6 +20,7 @@ export interface HandOverOptions extends CommonOptions, Partial<RunSettings> {
 
 export const addHandOverOptions = (command: Command) =>
   addSettings(command)
+    .option("--sandbox", "accept only evidence from a confined run")
     .option("--here", "move the suite to the current branch")
     .option("--lang <code>", "the prompt's language: en, fr, or one that the suite has a template for", "en");
 

@@ -1,3 +1,4 @@
+import { describeReproduction, describeSigner } from "../../core/formats/assurance.ts";
 import { unreachedLast, withUnreachedJoined } from "../../core/formats/format-verdict.ts";
 import {
   describeNothingApplied,
@@ -48,6 +49,10 @@ export function formatResults(results: RowResult[]): string {
     `${paintStatus(markOfResult(row), 7)}  ${row.slug.padEnd(width)}  ${indented(headline(row), 4).trimStart()}`,
     ...(row.cause && "repeat" in row ? [indented(row.cause.split("\n")[0] as string, 2)] : []),
     ...details(row),
+    ...(row.signer ? [indented(`Signed by ${describeSigner(row.signer)}.`, 2)] : []),
+    ...(row.reproduction && row.reproduction.result !== "blocked"
+      ? [indented(describeReproduction(row.reproduction), 2)]
+      : []),
     ...(row.warnings ?? []).map((warning) => `  ${paint("yellow", "Warning")}  ${oneLine(warning)}`),
     ...(row.hints ?? []).map((hint) => indented(`Hint for ${hint}`, 2)),
   ]);

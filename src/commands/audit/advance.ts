@@ -1,3 +1,4 @@
+import { amended } from "../../core/formats/handoff.ts";
 import { frozenFor } from "../../core/formats/layout.ts";
 import { isFinal, type Status } from "../../core/formats/state.ts";
 import { notApplicableIn } from "../../core/formats/verdict.ts";
@@ -81,8 +82,9 @@ function trackFreeze(old: RowHistory, next: RowHistory, move: RowCommit): void {
     return;
   }
   if (!run.turn || (run.given && !isSetAside(run))) return;
-  // A reclaim writes the same handoff again, with the rows that it took back.
-  if (run.turn.handoff?.id === move.after.handoff?.id) run.turn = { ...run.turn, handoff: move.after.handoff };
+  const { handoff } = run.turn;
+  if (handoff && handoff.id === move.after.handoff?.id)
+    run.turn = { ...run.turn, handoff: amended(handoff, move.after.handoff) };
   const edits = new Map(run.edits);
   for (const { path, before, after, commit } of move.changes) {
     if (!frozenFor(path, layout) && path !== layout.recipients) continue;

@@ -18,6 +18,7 @@ import type { JudgedRun } from "./recheck.ts";
 import { blobsFor, configName, recheck } from "./recheck.ts";
 import type { AuditFiles, RowAtEndOfRun, RowHistory, StateAtCommit } from "./row-history.ts";
 import { isSetAside } from "./row-history.ts";
+import { auditSignatures } from "./signatures.ts";
 import { type SuiteHistory, walkHistory } from "./walk.ts";
 
 export interface AuditRequest {
@@ -47,6 +48,7 @@ async function auditRow(history: RowHistory, table: StateAtCommit, stored: Audit
   const runs = runsOf(history);
   const out = mayBeOut(history, table);
   const all = runs.map((row) => closeRun(row, stored, row === history));
+  for (const [index, row] of runs.entries()) all[index]?.findings.push(...(stored.unsigned.get(row) ?? []));
   const underWay = status === "done" ? !run.answered : run.turn?.certain && out;
   if (underWay) all.at(-1)?.findings.push(...midRunEdits(history, stored, tip));
   for (const row of judgedRuns(history, strict)) {
@@ -147,7 +149,9 @@ export async function auditSuite(suite: Suite, { words, since, strict = false }:
   const state = blobs.get(stateName);
   parseState(state ?? readStateFile(suite), layout.state);
   if (!state || !table) throw new FileError(layout.state, undefined, "is not committed", "Commit the suite first.");
-  const stored = { context: suite.context, layout, blobs, ids, seals: parseSeals(blobs.get(sealsName), layout.seals) };
+  const { ofList, ofRuns: unsigned } = await auditSignatures(suite, tip, runs);
+  const seals = parseSeals(blobs.get(sealsName), layout.seals);
+  const stored = { context: suite.context, layout, blobs, ids, seals, unsigned };
 
   const results = [];
   for (const history of audited) results.push(await auditRow(history, table, stored, tip, strict));
@@ -163,7 +167,8 @@ export async function auditSuite(suite: Suite, { words, since, strict = false }:
   return {
     tip,
     commits: log.commits.length - passedOver.size,
-    findings: inOrder(findings),
+    // The list is doubted today, however long ago it was changed.
+    findings: [...ofList, ...inOrder(findings)],
     superseded: inOrder(results.flatMap(({ superseded }) => superseded)),
     unchecked: inOrder([...describeBoundaries(log), ...unchecked]),
     notes: inOrder(notes),

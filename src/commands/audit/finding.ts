@@ -4,6 +4,8 @@ export type FindingKind =
   | "code-with-verdict"
   | "illegal-transition"
   | "evidence-changed"
+  | "unsigned-evidence"
+  | "signers-changed"
   | "no-verdict"
   | "stale-verdict"
   | "status-mismatch";

@@ -13,11 +13,13 @@ import { gradeRun } from "../../core/grading/strict.ts";
 import { withPauses } from "../../core/grading/time-limit.ts";
 import type { Admitted, SetAside } from "../../core/rules/admission.ts";
 import { admitEvidence, settingFrom } from "../../core/rules/admission.ts";
+import { withDifferences } from "../../core/rules/reproduction.ts";
 import type { Judged } from "../../core/rules/standing.ts";
 import { isUnchanged, otherOutcome, whatChanged } from "../../core/rules/standing.ts";
 import { checkApplicability } from "../../suite/applicability.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { FileError, FtError } from "../../util/errors.ts";
+import { isRecord } from "../../util/json.ts";
 import { listed } from "../../util/text.ts";
 import type { Finding, Remarks } from "./finding.ts";
 import { noRemarks } from "./finding.ts";
@@ -63,11 +65,17 @@ async function regrade(
       .filter((ruling) => typeof ruling !== "string"),
   );
   const readConfig = async () => parseConfig(blobs.get(configName(row, layout)), layout.config);
-  const { assertions } = await gradeRun(
+  const fromEvidence = await gradeRun(
     { ids, criteria, raws, claims: new Map(), setting, rulings },
     spec,
     readConfig,
     signal,
+  );
+  // The leader's own run is not stored. What the record says of it can only take an OK away.
+  const differences = whole.record?.reproduction?.differences;
+  const assertions = withDifferences(
+    fromEvidence.assertions,
+    Array.isArray(differences) ? differences.filter(isRecord) : [],
   );
 
   const written = new Map(shown.assertions.map(({ id, status }) => [id, status]));

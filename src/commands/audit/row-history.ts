@@ -6,7 +6,7 @@ import type { VerdictRecord } from "../../core/formats/verdict.ts";
 import type { FileChange } from "../../core/rules/changes.ts";
 import type { SuiteFiles } from "../../core/rules/standing.ts";
 import type { Context } from "../../util/context.ts";
-import { noRemarks, type Remarks } from "./finding.ts";
+import { type Finding, noRemarks, type Remarks } from "./finding.ts";
 
 /** STATE.md and handoff.json at one commit. */
 export interface StateAtCommit {
@@ -127,6 +127,8 @@ export interface AuditFiles {
   blobs: ReadonlyMap<string, Buffer>;
   /** The git id of a file or folder, by `commit:path`. */
   ids: ReadonlyMap<string, string>;
+  /** The runs whose evidence no named executor signed. */
+  unsigned: ReadonlyMap<RowAtEndOfRun, Finding[]>;
 }
 
 export const filesIn = (files: FileVersions, { layout, seals, blobs }: AuditFiles): SuiteFiles => ({

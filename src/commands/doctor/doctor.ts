@@ -9,7 +9,7 @@ import { environmentFailed, invalid, messageOf } from "../../util/errors.ts";
 import { plural } from "../../util/text.ts";
 import { examineAgent } from "./agent.ts";
 import { type Diagnosis, examine } from "./diagnosis.ts";
-import { checkClaude, checkGit, checkPty } from "./machine.ts";
+import { checkClaude, checkGit, checkPty, checkSandbox } from "./machine.ts";
 import { checkKey, checkSetup, checkSkill, checkVariables } from "./project.ts";
 
 export interface DoctorRequest {
@@ -75,6 +75,7 @@ export async function diagnose(suite: Suite, request: DoctorRequest = {}): Promi
     config.env.length > 0 && examine("variables", "warning", () => checkVariables(suite, config)),
     ...targets.map((name) => examineAgent(suite, config, name, request.agent)),
     examine("pty", targets.length ? "problem" : "warning", () => checkPty(context)),
+    examine("sandbox", config.sandbox ? "problem" : "warning", () => checkSandbox(context)),
     readSuiteFile(suite, layout.recipients) !== undefined && examine("key", "warning", () => checkKey(context)),
     examine("skill", "warning", () => checkSkill(suite)),
     examine("Claude Code", "warning", () => checkClaude(context)),

@@ -5,6 +5,7 @@ import { findClaude, guardsSkill, OLDEST_GUARDED } from "../../runner/claude/cli
 import { stepEnvironment } from "../../runner/process/environment.ts";
 import { localLauncher } from "../../runner/process/launcher.ts";
 import { Processes } from "../../runner/process/processes.ts";
+import { findBubblewrap } from "../../runner/sandbox/confinement.ts";
 import type { Context } from "../../util/context.ts";
 import { environmentFailed, messageOf } from "../../util/errors.ts";
 import { createTempFolder } from "../../util/temp-folder.ts";
@@ -47,6 +48,9 @@ export async function checkPty(context: Context): Promise<string> {
     "Only agent steps need one. Install ft again without --omit=optional; in a container, mount /dev/pts.",
   );
 }
+
+export const checkSandbox = async (context: Context) =>
+  `${await findBubblewrap(context)} makes one, with user namespaces`;
 
 export async function checkClaude(context: Context): Promise<string> {
   const home = createTempFolder(context, "doctor");

@@ -11,11 +11,11 @@ import { findIdentities, keyFile } from "../../suite/keys.ts";
 import { readSuiteFile, type Suite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
 import { environmentFailed } from "../../util/errors.ts";
+import { findProgram } from "../../util/files.ts";
 import { PACKAGE_ROOT } from "../../util/package.ts";
 import { listed, plural } from "../../util/text.ts";
 import { differingSkillFiles, HOW_TO_REPLACE_SKILL, SKILL_FOLDER } from "../setup/guidance.ts";
 import { readCommandLine } from "../setup/mcp/command-line.ts";
-import { findProgram } from "../setup/mcp/find-program.ts";
 
 const SHELL_WORD = /^(cd|exec|export|set|if|for|while|case|source|\.|\{|\[|:)$|\$/;
 

@@ -60,7 +60,7 @@ export function planDelivery(snapshot: Snapshot, history: History, submissions: 
     for (const { path } of snapshot.reports.get(slug) ?? []) files.set(path, null);
     for (const [path, bytes] of submission.files) files.set(path, bytes);
   }
-  if (!statuses.size) return { result: result };
+  if (!statuses.size) return { result };
 
   // With no record there is no list to finish, so the turn goes back at once, as it does by hand.
   const owed = history.current?.rows.some(
@@ -68,8 +68,6 @@ export function planDelivery(snapshot: Snapshot, history: History, submissions: 
   );
   result.holder = owed ? state.holder : "leading";
   files.set(layout.state, editState(state, { holder: result.holder, statuses }));
-  return {
-    change: { message: `test(functional): deliver ${listed([...statuses.keys()], 3)}`, files },
-    result: result,
-  };
+  const message = `test(functional): deliver ${listed([...statuses.keys()], 3)}`;
+  return { change: { message, files, signed: snapshot.tree.has(layout.signers) }, result };
 }

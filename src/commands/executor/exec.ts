@@ -1,8 +1,8 @@
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseConfig } from "../../core/formats/config.ts";
 import { parseSpec } from "../../core/formats/spec.ts";
-import { fetchTip } from "../../git/checkout.ts";
+import { fetchTip, signingKeyFile } from "../../git/checkout.ts";
 import { exportCommit } from "../../git/export.ts";
 import { wasInterrupted } from "../../git/fast-forward.ts";
 import { withLock } from "../../git/lock.ts";
@@ -21,31 +21,9 @@ import { type DeliveryResult, planDelivery, type Submission } from "./deliver.ts
 import type { KeptCopy } from "./kept-copy.ts";
 import { Spool } from "./spool.ts";
 import { type Assignment, type AssignmentRequest, takeAssignment } from "./take-assignment.ts";
+import { withheldPaths } from "./withheld.ts";
 
-const CRITERIA = /(^|\/)scenarios\/[^/]+\/[.#]?expected\.md[^/]*$/i;
-
-/**
- * Criteria, editors' copies of them, and whatever quotes them: verdicts, every suite's reports, and the folders that
- * `ft run --out` kept.
- */
-export function withheldPaths(paths: string[]): string[] {
-  const beside = (name: string) =>
-    paths.filter((path) => posix.basename(path) === name).map((path) => path.slice(0, -name.length));
-  const suites = beside("STATE.md").filter((folder) => paths.some((path) => path.startsWith(`${folder}scenarios/`)));
-  const folders = [...suites.map((folder) => `${folder}reports/`), ...beside("ft-run.json").filter(Boolean)];
-  // A fixture is the system's input, whatever it is called. Without it a check for absence would pass.
-  const isFixture = (path: string) =>
-    suites.some(
-      (suite) => path.startsWith(suite) && /^(fixtures|scenarios\/[^/]+\/fixture)\//.test(path.slice(suite.length)),
-    );
-  return paths
-    .filter((path) => !isFixture(path))
-    .filter(
-      (path) => CRITERIA.test(path) || /\.verdict\.md$/.test(path) || folders.some((folder) => path.startsWith(folder)),
-    );
-}
-
-export interface ExecRequest extends AssignmentRequest, Pick<Job, "agent" | "jobs" | "with"> {
+export interface ExecRequest extends AssignmentRequest, Pick<Job, "agent" | "jobs" | "with" | "sandbox"> {
   inPlace?: boolean | undefined;
   record?: boolean | undefined;
   /** Runs nothing unless the executor holds the turn. */
@@ -99,6 +77,7 @@ function describeJob(
     // An existing build, or a copy of the working tree, is no commit that anyone could check out.
     commit: inPlace || request.original ? undefined : commit,
     inPlace,
+    sandbox: handoff?.sandbox ?? request.sandbox,
     jobs: request.jobs,
     agent: request.agent,
     with: request.with,
@@ -124,7 +103,16 @@ async function runAssignment(side: Side, assignment: Assignment, request: ExecRe
       side.suite.name,
     );
     const job = describeJob(exported, request.original ?? side.suite, assignment, request);
-    const signature = JSON.stringify([assignment.commit, job.settings, job.inPlace, job.agent, job.with, job.recordTo]);
+    job.signingKey = signingKeyFile(side.checkout);
+    const signature = JSON.stringify([
+      assignment.commit,
+      job.settings,
+      job.inPlace,
+      job.agent,
+      job.with,
+      job.recordTo,
+      job.sandbox,
+    ]);
     const submissions: Submission[] = [];
     const needHands: string[] = [];
     const slugs: string[] = [];

@@ -37,7 +37,7 @@ export class KeptCopy implements KeptSetUp {
   }
 
   discard(): void {
-    this.setUp?.processes.close();
+    this.setUp?.close();
     this.folder?.remove();
     this.setUp = this.folder = undefined;
   }

@@ -13,6 +13,7 @@ import { keyOf, type Run } from "../../core/rules/runs.ts";
 import { unmodifiedIds } from "../../git/objects.ts";
 import { type History, loadChanges, loadRuns, refuseRewritten } from "../../remote/history.ts";
 import { publish } from "../../remote/publish.ts";
+import { requireListedKey } from "../../remote/signers.ts";
 import { readFiles, requireSpec, type Side, type Snapshot } from "../../remote/snapshot.ts";
 import { secretSources } from "../../runner/process/environment.ts";
 import { readSuiteFile } from "../../suite/locate.ts";
@@ -111,6 +112,7 @@ export function submit(side: Side, words: string[]): Promise<DeliveryResult> {
   return publish(side, async (snapshot) => {
     const history = await loadRuns(snapshot);
     await refuseRewritten(snapshot, history.current);
+    if (!submissions) await requireListedKey(snapshot);
     // Gathered once: after a lost race they must still answer the handoff that they were checked against.
     submissions ??= await gather(snapshot, history, words);
     const move = planDelivery(snapshot, history, submissions);

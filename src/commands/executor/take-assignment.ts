@@ -5,6 +5,7 @@ import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
 import { keyOf } from "../../core/rules/runs.ts";
 import { findEditSinceTurn, type History, loadRuns, refuseRewritten } from "../../remote/history.ts";
 import { updateCheckout } from "../../remote/publish.ts";
+import { requireListedKey } from "../../remote/signers.ts";
 import { hasSpec, requireSpec, type Snapshot } from "../../remote/snapshot.ts";
 import { refused } from "../../util/errors.ts";
 import { isOnBranch, type Submission, whyNotOut } from "./deliver.ts";
@@ -95,5 +96,6 @@ export async function takeAssignment(
   refuseOtherSettings(request, handoff);
   if (!handoff) await refuseEdited(snapshot, history, [...assignment.rows.keys()]);
   await refuseRewritten(snapshot, handoff);
+  await requireListedKey(snapshot);
   return assignment;
 }

@@ -1,13 +1,17 @@
+import type { Signer } from "../../core/formats/assurance.ts";
 import type { Provenance } from "../../core/formats/evidence.ts";
 import type { Layout, ReportFile } from "../../core/formats/layout.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
+import { isFinal } from "../../core/formats/state.ts";
 import { type Criteria, parseCriteria } from "../../core/grading/criteria.ts";
 import type { Admitted } from "../../core/rules/admission.ts";
 import { admitEvidence } from "../../core/rules/admission.ts";
 import type { Changes } from "../../core/rules/changes.ts";
 import type { Run } from "../../core/rules/runs.ts";
+import { isUnsigned } from "../../core/rules/signers.ts";
 import { differOutside, isReachable } from "../../git/history.ts";
 import { editsAtTip, findRewritten, type History, loadChanges } from "../../remote/history.ts";
+import { findSigners } from "../../remote/signers.ts";
 import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
 import { checkApplicability, type NotApplicable } from "../../suite/applicability.ts";
 import { decrypt } from "../../suite/keys.ts";
@@ -29,10 +33,12 @@ export interface GateResult {
   run: Run;
   /** The last commit of this run that wrote a raw file or the report. */
   evidenceCommit: string | undefined;
+  signer?: Signer | undefined;
   result:
     | { kind: "open"; proof: PushProof }
     | { kind: "edited"; paths: string }
     | { kind: "rewritten"; reason: string }
+    | { kind: "unsigned"; reason: string }
     | { kind: "incomplete"; reason: string };
 }
 
@@ -89,7 +95,33 @@ export async function checkGate(
   const done = slugs.filter((slug) => snapshot.state.rows.get(slug)?.status === "done");
   const handoffs = done.map((slug) => history.bySlug.get(slug)?.handoff);
   const [changes, gone] = await Promise.all([loadChanges(snapshot, history, done), findRewritten(snapshot, handoffs)]);
-  return new Map(done.map((slug) => [slug, checkRow(snapshot, changes, gone, slug, history.bySlug.get(slug) ?? {})]));
+  const gates = done.map((slug) => checkRow(snapshot, changes, gone, slug, history.bySlug.get(slug) ?? {}));
+  const delivered = gates.flatMap(({ slug, result }): [string, string[]][] =>
+    result.kind === "open" ? [[slug, evidencePaths(snapshot.layout, slug, result.proof)]] : [],
+  );
+  const signers = await findSigners(snapshot, new Map(delivered));
+  return new Map(
+    gates.map((gate): [string, GateResult] => {
+      const signer = signers.get(gate.slug);
+      const isRefused = isUnsigned(signer);
+      return [
+        gate.slug,
+        isRefused ? { ...gate, result: { kind: "unsigned", reason: signer.problem } } : { ...gate, signer },
+      ];
+    }),
+  );
+}
+
+export const evidencePaths = (layout: Layout, slug: string, { raws }: PushProof) => [
+  ...raws.map(({ path }) => path),
+  layout.report(slug),
+];
+
+/** A final row is out of the executor's hands, so its criteria may be opened again. */
+export function proofOfFinal(snapshot: Snapshot, slug: string): PushProof | undefined {
+  const criteriaPath = isFinal(snapshot.state.rows.get(slug)?.status) && criteriaPathOf(snapshot, slug);
+  const raws: ReportFile[] = [];
+  return criteriaPath ? ({ criteriaPath, raws } as PushProof) : undefined;
 }
 
 export const isSealed = (path: string) => path.endsWith(".age");
@@ -129,9 +161,7 @@ export interface SetAsideDelivery extends NotApplicable {
 
 export const deliveryPaths = (layout: Layout, { slug, result }: GateResult): string[] => [
   layout.spec(slug),
-  ...(result.kind === "open"
-    ? [layout.report(slug), result.proof.criteriaPath, ...result.proof.raws.map(({ path }) => path)]
-    : []),
+  ...(result.kind === "open" ? [result.proof.criteriaPath, ...evidencePaths(layout, slug, result.proof)] : []),
 ];
 
 /** Reads what the executor pushed, or says why no verdict can rest on it. */

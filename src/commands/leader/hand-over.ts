@@ -14,6 +14,7 @@ import { refuseFiltered, smudgingFilters } from "../../git/filters.ts";
 import { countCommits, uncommittedPaths } from "../../git/history.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
+import { requireTrust } from "../../remote/signers.ts";
 import {
   criteriaPathOf,
   hasSpec,
@@ -66,6 +67,8 @@ export async function refuseUnsharedWork({ side, tip, layout }: Snapshot): Promi
 
 export interface HandOverRequest extends Partial<RunSettings> {
   words: string[];
+  /** Only evidence from a confined run is to count. */
+  sandbox?: boolean | undefined;
   /** Takes rows in any status, and removes their reports. */
   rerun: boolean;
   /** Only the rows whose verdict is stale. */
@@ -109,6 +112,7 @@ async function repeatPrompt(snapshot: Snapshot, request: HandOverRequest): Promi
   if (
     (request.rerun && !wasCutShort) ||
     otherSettings ||
+    (request.sandbox && !runs.current?.sandbox) ||
     movesBranch ||
     !out.length ||
     (!meansAll(request.words) && out.length < chosen.length)
@@ -120,7 +124,7 @@ async function repeatPrompt(snapshot: Snapshot, request: HandOverRequest): Promi
     );
   }
   const { rows, config } = await readBriefing(snapshot, out);
-  const prompt = renderPrompt(side, { rows, handoff: runs.current, install: config.install, lang: request.lang });
+  const prompt = renderPrompt(snapshot, { rows, handoff: runs.current, install: config.install, lang: request.lang });
   return { result: { slugs: out, handoff: runs.current, prompt, repeated: true } };
 }
 
@@ -152,7 +156,7 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
   const slugs = await chooseRows(snapshot, request);
   if (!slugs.length) return { result: { slugs, handoff: undefined, prompt: "", repeated: false } };
   refuseEdits(slugs);
-  const { rows, config } = await readBriefing(snapshot, slugs);
+  const [{ rows, config }] = await Promise.all([readBriefing(snapshot, slugs), requireTrust(snapshot)]);
   const unjudgeable = slugs.find((slug) => !criteriaPathOf(snapshot, slug));
   if (unjudgeable) {
     throw new FileError(layout.criteria(unjudgeable), undefined, "not found", "Write the criteria before the run.");
@@ -170,6 +174,7 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
     backend: request.backend,
     driver: request.driver,
     tier: request.tier ?? "scripted",
+    sandbox: request.sandbox || config.sandbox ? true : undefined,
     rows: slugs,
     frozen: frozenIds((path) => snapshot.tree.get(path)?.id, layout, slugs),
     filters: filters.length ? filters : undefined,
@@ -184,7 +189,7 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
   const branch = side.anyBranch ? side.checkout.branch : undefined;
   files.set(layout.state, editState(state, { holder: "executor", branch, statuses, added }));
   files.set(layout.handoff, formatHandoff(handoff));
-  const prompt = renderPrompt(side, { rows, handoff, install: config.install, lang: request.lang });
+  const prompt = renderPrompt(snapshot, { rows, handoff, install: config.install, lang: request.lang });
   const message = `test(functional): ${request.rerun ? "rerun" : "hand over"} ${listed(slugs, 3)}`;
   return { change: { message, files }, result: { slugs, handoff, prompt, repeated: false } };
 }

@@ -1,3 +1,4 @@
+import { confinedIn } from "../../core/formats/assurance.ts";
 import type { Raws } from "../../core/formats/evidence.ts";
 import { formatVerdict, type VerdictContent } from "../../core/formats/format-verdict.ts";
 import { withoutChecks } from "../../core/formats/markdown.ts";
@@ -17,12 +18,14 @@ import { gradeRun } from "../../core/grading/strict.ts";
 import { settingFrom } from "../../core/rules/admission.ts";
 import { inputsOf } from "../../core/rules/inputs.ts";
 import type { Question, Worksheet } from "../../core/rules/mark.ts";
+import { withDifferences } from "../../core/rules/reproduction.ts";
 import type { Change } from "../../git/commit.ts";
 import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
 import { ftCommand } from "../../suite/locate.ts";
 import { FileError } from "../../util/errors.ts";
 import {
   type Delivery,
+  evidencePaths,
   type GateResult,
   isOlderCode,
   isSealed,
@@ -31,6 +34,7 @@ import {
   type SetAsideDelivery,
   type Unusable,
 } from "./gate.ts";
+import type { Reproduced } from "./reproduce.ts";
 import type { AskForRulings, Rulings } from "./rulings.ts";
 
 export interface RowVerdict {
@@ -45,11 +49,14 @@ export interface RowVerdict {
   worksheet?: Worksheet | undefined;
 }
 
+const WHY_DIFFERENT =
+  "Find out why the two runs differ: the evidence may be false, the scenario may be flaky, or the leader's machine or sandbox may lack what it needs.";
+
 const startsAgent = ({ spec }: Partial<Delivery>) => /(^|[\s{,])agent\s*:/.test(spec?.steps?.text ?? "");
 
 function recordOf(
   snapshot: Snapshot,
-  { slug, run, result, evidenceCommit }: GateResult,
+  { slug, run, result, evidenceCommit, signer }: GateResult,
   delivery: Partial<Delivery>,
 ): VerdictRecord {
   const { tree, layout } = snapshot;
@@ -74,6 +81,8 @@ function recordOf(
     // Evidence leaves out the line driver, unless it was asked for by name.
     driver: run.handoff?.driver ?? agentFactsIn(ft).driver ?? (ft && startsAgent(delivery) ? "line" : undefined),
     freeze: run.turn ? "verified" : "not verified",
+    sandbox: confinedIn(ft),
+    signer,
   };
 }
 
@@ -110,6 +119,7 @@ export async function judgeRow(
   gate: GateResult,
   files: Files,
   askForRulings?: AskForRulings,
+  reproduced?: Reproduced,
 ): Promise<RowVerdict> {
   const { layout, side } = snapshot;
   const { slug, run, evidenceCommit } = gate;
@@ -129,6 +139,15 @@ export async function judgeRow(
       ...blocked(snapshot, gate, { ids: delivery.ids, unusable: `${criteria.message}. ${criteria.nextStep}` }),
       invalid: true,
     };
+  }
+  if (reproduced?.record.result === "blocked") {
+    const unusable = `the leader's own run was blocked: ${reproduced.cause}`;
+    const verdict = blocked(snapshot, gate, { ids: delivery.ids, provenance: delivery.provenance, unusable });
+    verdict.content.record.reproduction = reproduced.record;
+    verdict.content.actions = [
+      `Mend that on the leader's machine, then run: ${ftCommand(side.suite, "verdict", slug, "--reproduce")}`,
+    ];
+    return verdict;
   }
 
   const ids = idsToJudge(spec, criteria);
@@ -174,6 +193,12 @@ export async function judgeRow(
     });
     if (answer.rulings.length) Object.assign(record, { judge: answer.judge, rulings: answer.rulings });
   }
+  record.reproduction = reproduced?.record;
+  const differences = reproduced?.record.differences;
+  if (differences) {
+    assertions = withDifferences(assertions, differences, reproduced.assertions);
+    cause ??= reproduced.cause && `In the leader's run: ${reproduced.cause}`;
+  }
   record.outcome = outcomeOf(assertions);
   record.cause = cause;
   if (warnings.length) record.warnings = warnings;
@@ -183,7 +208,7 @@ export async function judgeRow(
     : ["The evidence was made without ft, so the tested commit is the executor's word."];
   const hints = hintsFor(assertions, criteria);
   const rerun = `Mend the cause in a commit of its own, push it, then run: ${ftCommand(side.suite, "rerun", slug)}`;
-  const actions = record.outcome === "OK" ? [] : [...hints, rerun];
+  const actions = record.outcome === "OK" ? [] : [...(differences ? [WHY_DIFFERENT] : []), ...hints, rerun];
   const content = { slug, assertions, record, remarks, actions };
   const verdict = {
     content,
@@ -192,7 +217,7 @@ export async function judgeRow(
     inPublic: isSealed(proof.criteriaPath) ? publicPart(content, raws) : undefined,
   };
   if (record.outcome !== "UNRULED") return verdict;
-  const evidence = [...proof.raws.map(({ path }) => path), layout.report(slug)];
+  const evidence = evidencePaths(layout, slug, proof);
   return {
     ...verdict,
     worksheet: { criteria: questionsIn(assertions), text: withoutChecks(criteria.text), evidence },

@@ -25,7 +25,8 @@ export interface NextCommand extends Omit<NextMove, "action"> {
 function deadEndOf(gate: GateResult | undefined, standing: Standing | undefined): string | undefined {
   if (standing?.status === "done" && standing.stale) return `is ${standing.notes.at(-1)}`;
   if (gate?.result.kind === "edited") return `was edited mid-run (${gate.result.paths})`;
-  if (gate?.result.kind === "rewritten") return `cannot be judged: ${gate.result.reason}`;
+  if (gate?.result.kind === "rewritten" || gate?.result.kind === "unsigned")
+    return `cannot be judged: ${gate.result.reason}`;
   return standing?.blocked ? "is blocked; its verdict says why" : undefined;
 }
 

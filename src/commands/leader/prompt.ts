@@ -1,7 +1,7 @@
 import type { Handoff } from "../../core/formats/handoff.ts";
 import { lineAt, readText } from "../../core/formats/text.ts";
 import { remoteAddress } from "../../git/checkout.ts";
-import type { Side } from "../../remote/snapshot.ts";
+import type { Side, Snapshot } from "../../remote/snapshot.ts";
 import { ftCommand, readSuiteFile } from "../../suite/locate.ts";
 import { FileError, invalid } from "../../util/errors.ts";
 import { shellWord } from "../../util/text.ts";
@@ -17,6 +17,9 @@ export interface PromptText {
   handoff: string;
   /** Added to that when the handoff names a driver. */
   driver: string;
+  /** These two follow any template, where they apply. */
+  sandbox: string;
+  signed: string;
 }
 
 const en: PromptText = {
@@ -46,6 +49,10 @@ Branch: {{branch}}
     "No ft on PATH? Try node_modules/.bin/ft, or in a clone of ft's own repository run: npm ci && npm install -g . (the npm package named ft is unrelated).",
   handoff: ' Test commit {{commit}} and add "handoff": "{{handoff}}" to the fence.',
   driver: " The leader asks for the {{driver}} driver.",
+  sandbox:
+    "Only evidence from a sandbox counts here, so hand back with ft exec and not with plain git. It needs bubblewrap.\n",
+  signed:
+    "Only evidence that is signed by a key in {{signers}} counts here. Name yours with: git config user.signingKey <its file>. ft then signs. With plain git, commit with: git -c gpg.format=ssh commit -S\n",
 };
 
 const fr: PromptText = {
@@ -75,6 +82,10 @@ Branche : {{branch}}
     "Pas de ft dans le PATH ? Essaie node_modules/.bin/ft, ou lance dans un clone du dépôt de ft : npm ci && npm install -g . (le paquet npm nommé ft est sans rapport).",
   handoff: ' Teste le commit {{commit}} et ajoute "handoff": "{{handoff}}" au bloc.',
   driver: " Le meneur demande le pilote {{driver}}.",
+  sandbox:
+    "Seules les preuves issues d'un bac à sable comptent ici : rends la main avec ft exec, et non avec git seul. Il faut bubblewrap.\n",
+  signed:
+    "Seules les preuves signées par une clé de {{signers}} comptent ici. Indique la tienne avec : git config user.signingKey <son fichier>. ft signe alors. Avec git seul, valide avec : git -c gpg.format=ssh commit -S\n",
 };
 
 export const PROMPT_TEXTS = new Map(Object.entries({ en, fr }));
@@ -107,14 +118,17 @@ function chooseText({ suite }: Side, lang: string): PromptText & { file?: string
 }
 
 /** Made from names and paths alone, so that it cannot hint at the criteria. */
-export function renderPrompt(side: Side, { rows, handoff, install, lang }: PromptFacts): string {
+export function renderPrompt({ side, tree }: Snapshot, { rows, handoff, install, lang }: PromptFacts): string {
   const { suite, checkout } = side;
   const { layout } = suite;
   const text = chooseText(side, lang);
   const commandLine = (verb: string, hasSteps: boolean, wording: string) => {
     const slugs = rows.filter((row) => row.hasSteps === hasSteps).map(({ slug }) => slug);
     const words = hasSteps && handoff && slugs.length > 1 && slugs.length === handoff.rows.length ? ["all"] : slugs;
-    const flags = hasSteps && handoff?.driver ? ["--driver", handoff.driver] : [];
+    const flags = [
+      ...(hasSteps && handoff?.driver ? ["--driver", handoff.driver] : []),
+      ...(handoff?.sandbox ? ["--sandbox", ...(hasSteps ? [] : ["--with", "claude"])] : []),
+    ];
     return slugs.length ? [`     ${fill(wording, { command: ftCommand(suite, verb, ...words, ...flags) })}`] : [];
   };
   const scenarioLine = ({ slug, rawNames }: PromptFacts["rows"][number]) => {
@@ -130,12 +144,17 @@ export function renderPrompt(side: Side, { rows, handoff, install, lang }: Promp
     state: shellWord(layout.state),
     slugs: rows.map(({ slug }) => slug).join(" "),
     scenarios: rows.map(scenarioLine).join("\n"),
-    commands: [...commandLine("exec", true, text.withSteps), ...commandLine("submit", false, text.withoutSteps)].join(
-      "\n",
-    ),
+    commands: [
+      ...commandLine("exec", true, text.withSteps),
+      ...(handoff?.sandbox
+        ? commandLine("exec", false, text.withSteps)
+        : commandLine("submit", false, text.withoutSteps)),
+    ].join("\n"),
     install: install ?? text.install,
     ...recorded,
     handoffNote: handoff ? fill(text.handoff + (handoff.driver ? text.driver : ""), recorded) : "",
   };
-  return fill(text.template, values, text.file);
+  const signed = tree.has(layout.signers) ? fill(text.signed, { signers: layout.signers }) : "";
+  const demands = (handoff?.sandbox ? text.sandbox : "") + signed;
+  return fill(text.template, values, text.file) + (demands && `\n${demands}`);
 }

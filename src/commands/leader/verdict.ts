@@ -1,3 +1,4 @@
+import { assuranceIn } from "../../core/formats/assurance.ts";
 import { editState } from "../../core/formats/edit-state.ts";
 import { describeNotApplicable, summariseWithCause, withDiagnosis } from "../../core/formats/format-verdict.ts";
 import { isFinal, type Row, type Status } from "../../core/formats/state.ts";
@@ -6,20 +7,21 @@ import { agentFactsIn } from "../../core/formats/verdict.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import { isLink } from "../../core/rules/inputs.ts";
 import { OUTCOME_EXIT, type RowResult } from "../../core/rules/mark.ts";
-import type { Standing } from "../../core/rules/standing.ts";
 import type { Change } from "../../git/commit.ts";
 import { fastForward } from "../../git/fast-forward.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
+import { requireTrust } from "../../remote/signers.ts";
 import { type Files, foldersWithNoRow, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
-import { readStandings } from "../../remote/status.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { ftCommand } from "../../suite/locate.ts";
 import { EXIT, FileError, refused } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
 import { checkGate, deliveryPaths, type GateResult } from "./gate.ts";
 import { judgeRow, verdictFiles } from "./judge-row.ts";
+import type { Reproduced, Reproducer } from "./reproduce.ts";
 import type { AskForRulings } from "./rulings.ts";
+import { readStored, standsAsOk, storedResult, withReproduction } from "./stored.ts";
 
 export interface VerdictRequest {
   words: string[];
@@ -29,28 +31,7 @@ export interface VerdictRequest {
   /** Is told of the scenario folders that have no row, and so get no verdict. */
   onUnlisted?(folders: string[]): void;
   askForRulings?: AskForRulings | undefined;
-}
-
-/** A stored OK counts only while its verdict bears it out, and nothing that the verdict rests on has changed. */
-function storedResult({ side }: Snapshot, standing: Standing): RowResult {
-  const { slug, status, stale, unsupported, notApplicable, notes, assertions, cause, warnings } = standing;
-  const outcome = status as "OK" | "FAIL";
-  if (!stale && !unsupported) {
-    return {
-      slug,
-      status,
-      assertions,
-      cause,
-      warnings,
-      exitCode: notApplicable ? EXIT.undecided : OUTCOME_EXIT[outcome],
-      message: notApplicable ? describeNotApplicable(notApplicable) : summariseWithCause(assertions ?? [], outcome),
-      notApplicable,
-      ...agentFactsIn(standing),
-    };
-  }
-  const said = status === "done" ? "It was not applicable" : `The row says ${status}`;
-  const message = `${said}, but: ${notes.join("; ")}. Run \`${ftCommand(side.suite, "rerun", slug)}\`.`;
-  return { slug, status, stale, assertions, exitCode: status === "FAIL" ? EXIT.failed : EXIT.undecided, message };
+  reproducer?: Reproducer | undefined;
 }
 
 function whyRefused(
@@ -67,6 +48,8 @@ function whyRefused(
   if (status === "pending") return `Not pushed yet: the remote branch has it as pending. See ${command("next", slug)}.`;
   if (gate?.result.kind === "rewritten")
     return `History was rewritten: ${gate.result.reason}. Run ${command("rerun", slug)}.`;
+  if (gate?.result.kind === "unsigned")
+    return `Not from a named executor: ${gate.result.reason}. Run ${command("rerun", slug)}.`;
   if (gate?.result.kind !== "edited") return undefined;
   return `Edited mid-run: ${gate.result.paths}. Restore that and push, or run ${command("rerun", slug)}.`;
 }
@@ -76,8 +59,9 @@ async function decideRow(
   gate: GateResult,
   files: Files,
   { askForRulings, showSealed }: VerdictRequest,
+  reproduced: Reproduced | undefined,
 ) {
-  const verdict = await judgeRow(snapshot, gate, files, askForRulings);
+  const verdict = await judgeRow(snapshot, gate, files, askForRulings, reproduced);
   const hidden = showSealed ? undefined : verdict.inPublic;
   const { slug, assertions, record, remarks } = hidden ?? verdict.content;
   const { outcome, notApplicable } = record;
@@ -89,6 +73,7 @@ async function decideRow(
     message: verdict.opened ? summariseWithCause(assertions, outcome) : unopened,
     notApplicable,
     ...agentFactsIn(record),
+    ...assuranceIn(record),
     assertions,
     cause: record.cause,
     sealed: hidden && true,
@@ -99,33 +84,26 @@ async function decideRow(
   return { result, written: outcome === "UNRULED" ? [] : await verdictFiles(snapshot, verdict, files) };
 }
 
-/**
- * The rows that their stored verdicts answer for. A row that was set aside is judged anew wherever a `done` row
- * would be. But its freeze ended with its verdict, so a later edit or handoff is no reason to refuse it.
- */
-async function readStored(snapshot: Snapshot, slugs: string[], gated: Map<string, GateResult>) {
-  const { state, tree, layout } = snapshot;
-  const mayBeStored = (slug: string) => {
-    const status = state.rows.get(slug)?.status;
-    const wouldBeJudged = ["open", "incomplete"].includes(gated.get(slug)?.result.kind ?? "");
-    return isFinal(status) || (status === "done" && !wouldBeJudged && tree.has(layout.verdict(slug)));
-  };
-  const standings = await readStandings(snapshot, slugs.filter(mayBeStored));
-  return new Map([...standings].filter(([, row]) => isFinal(row.status) || row.notApplicable || row.stale));
-}
-
 async function decide(snapshot: Snapshot, request: VerdictRequest): Promise<Move<RowResult[]>> {
   const { words, keepGoing, askForRulings, onUnlisted } = request;
   const { state, layout } = snapshot;
   const slugs = chooseSlugs(words, state.rows.keys());
   if (!slugs.length) throw new FileError(layout.state, undefined, "has no scenarios", "Add one with `ft new <name>`.");
   onUnlisted?.(foldersWithNoRow(snapshot));
+  // Begun beside the other reads of history, and awaited where it is needed. Two fetches must not deepen one clone.
+  if (!snapshot.side.checkout.shallow) requireTrust(snapshot).catch(() => {});
   const mayJudge = state.holder === "leading" && slugs.some((slug) => state.rows.get(slug)?.status === "done");
   const gated = mayJudge ? await checkGate(snapshot, await loadRuns(snapshot), slugs) : new Map<string, GateResult>();
   const paths = [...gated.values()].flatMap((gate) => [layout.verdict(gate.slug), ...deliveryPaths(layout, gate)]);
   const links = [...snapshot.tree].flatMap(([path, entry]) => (isLink(entry) ? [path] : []));
   const files = await readFiles(snapshot, [layout.config, layout.recipients, ...links, ...paths]);
   const stored = await readStored(snapshot, slugs, gated);
+  const reproduced = await request.reproducer?.reproduce(
+    snapshot,
+    [...gated.values()].filter(({ slug }) => !stored.has(slug)),
+    [...stored.values()].filter(standsAsOk).map(({ slug }) => slug),
+    files,
+  );
 
   const results: RowResult[] = [];
   const changed: Change["files"] = new Map();
@@ -140,10 +118,13 @@ async function decide(snapshot: Snapshot, request: VerdictRequest): Promise<Move
       snapshot.side.suite.context.notice(
         `${slug} is final already, so no ruling was used. To judge it anew, rerun it.`,
       );
-    if (standing) results.push(storedResult(snapshot, standing));
+    const own = reproduced?.get(slug);
+    if (standing && own)
+      results.push(withReproduction(snapshot, storedResult(snapshot, standing), own, request.showSealed));
+    else if (standing) results.push(storedResult(snapshot, standing));
     else if (refusal) results.push({ slug, status: row.status, exitCode: EXIT.refused, message: refusal });
     else {
-      const { result, written } = await decideRow(snapshot, gated.get(slug) as GateResult, files, request);
+      const { result, written } = await decideRow(snapshot, gated.get(slug) as GateResult, files, request, own);
       results.push(result);
       for (const [path, content] of written) changed.set(path, content);
       if (isFinal(result.status)) statuses.set(slug, result.status);

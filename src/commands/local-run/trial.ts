@@ -52,12 +52,14 @@ export async function runTrial(suite: Suite, request: TrialRequest): Promise<Tri
       join(root, layout.state),
       editState(state, { holder: "leading", branch: THROWAWAY_BRANCH, statuses, added: unlisted }),
     );
-    for (const path of [layout.handoff, layout.reports]) rmSync(join(root, path), { recursive: true, force: true });
+    // Both sides are this user, so there is nobody to name.
+    for (const path of [layout.handoff, layout.reports, layout.signers])
+      rmSync(join(root, path), { recursive: true, force: true });
   });
   const judged = suiteAt(context, root, suite.name);
   const side = await openSide(judged, { checkout });
-  const { target, backend, driver, tier, askForRulings } = request;
-  await handOver(side, { words, rerun: false, lang: "en", target, backend, driver, tier });
+  const { target, backend, driver, tier, sandbox, askForRulings } = request;
+  await handOver(side, { words, rerun: false, lang: "en", target, backend, driver, tier, sandbox });
   await serveHandoff(side, { ...request, words, original: suite });
   const verdicts = new Map(
     (await giveVerdicts(side, { words, keepGoing: true, askForRulings, showSealed: request.showSealed })).map((row) => [

@@ -47,6 +47,13 @@ function readKnown({ judged }: Trial, result: RowResult, config: Config): Known 
   };
 }
 
+/** What a kept set-up rests on. A sandbox shows the programs that targets and servers name. */
+const restsOn = ({ setup, env, sandbox, targets, servers }: Config) => [
+  setup,
+  env,
+  sandbox && [sandbox, targets, servers],
+];
+
 /** What is known of a suite between edits, and the least work that brings it up to date. */
 class Watch {
   private readonly known = new Map<string, Known>();
@@ -116,7 +123,7 @@ class Watch {
     if (!words.length) return [];
     const { suite, request, known, copy } = this;
     const config = parseConfig(readSuiteFile(suite, suite.layout.config), suite.layout.config);
-    if (!isDeepStrictEqual([config.setup, config.env], [this.config?.setup, this.config?.env])) copy.discard();
+    if (!isDeepStrictEqual(restsOn(config), this.config && restsOn(this.config))) copy.discard();
     this.config = config;
     suite.context.notice(`Running ${listed(words, 4)}.`);
     const first = words.filter((slug) => (known.get(slug)?.result.exitCode ?? EXIT.ok) !== EXIT.ok);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readHandwritten } from "./handwritten.ts";
 import { serversSchema } from "./mcp-server.ts";
+import { sandboxSchema } from "./sandbox.ts";
 import { targetSchema } from "./target.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
 import { validate } from "./validate.ts";
@@ -39,6 +40,7 @@ export const configSchema = z.strictObject({
   setup: z.array(commandSchema).default([]).describe("Commands run once in the project, before any step."),
   setupTimeout: durationSchema.prefault("10m").describe("Deadline of each set-up command."),
   env: z.array(z.string()).default([]).describe("Variables passed through to set-up and steps. Each must be set."),
+  sandbox: sandboxSchema.optional().describe("Confines every run. Write true, or name what to open."),
   timeout: durationSchema.prefault("5m").describe("Deadline of one scenario."),
   redact: z.array(patternSchema).default([]).describe("Patterns removed from evidence, beside the built-in ones."),
   targets: z.record(z.string(), targetSchema).default({}).describe("Systems under test. The first is the default."),

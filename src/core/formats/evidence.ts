@@ -1,5 +1,6 @@
 import { FileError } from "../../util/errors.ts";
 import { isRecord, stringifyJson } from "../../util/json.ts";
+import type { Confined } from "./assurance.ts";
 import { parseJson } from "./json.ts";
 import type { RunSettings } from "./settings.ts";
 
@@ -20,6 +21,8 @@ export interface Provenance extends RunSettings {
   agent?: string;
   /** What the agent gave as its version, where the target says how to ask. */
   agentVersion?: string;
+  /** Absent unless the run was confined. */
+  sandbox?: Confined | undefined;
   startedAt: string;
   durationMs: number;
 }

@@ -1,5 +1,6 @@
 import { stringifyJson } from "../../util/json.ts";
 import { indented, plural, shorten } from "../../util/text.ts";
+import { describeAssurance } from "./assurance.ts";
 import { fenced, inert } from "./markdown.ts";
 import {
   type Assertion,
@@ -107,6 +108,7 @@ export function formatVerdict({ slug, assertions, record, remarks, actions }: Ve
     actions.map((action) => `- ${inert(action)}`).join("\n") || "None.",
     "## What was judged",
     [tested, describeTarget(record), freeze].filter(Boolean).join(" "),
+    ...(record.raws && !record.notApplicable ? [inert(describeAssurance(record))] : []),
     fenced(RECORD_FENCE, stringifyJson(record, 2)),
   ];
   return `${sections.join("\n\n")}\n`;

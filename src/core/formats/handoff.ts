@@ -16,6 +16,8 @@ export interface Handoff {
   backend?: Backend | undefined;
   driver?: DriverName | undefined;
   tier: Tier;
+  /** Only evidence from a confined run counts. */
+  sandbox?: true | undefined;
   rows: string[];
   /** The git ids of what is frozen during the run, by path. */
   frozen: Record<string, string | undefined>;
@@ -24,6 +26,10 @@ export interface Handoff {
   /** Rows that `ft reclaim` took back. */
   void?: string[];
 }
+
+/** A reclaim writes the handoff again, with the rows that it took back. No other later edit counts. */
+export const amended = (first: Handoff, later: Handoff | undefined): Handoff =>
+  later?.void ? { ...first, void: later.void } : first;
 
 const isTextList = (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "string");
 
@@ -40,6 +46,7 @@ export function parseHandoff(bytes: Buffer, file: string): Handoff {
     TIERS.includes(handoff.tier) &&
     BACKENDS.includes(handoff.backend ?? DEFAULT_BACKEND) &&
     DRIVERS.includes(handoff.driver ?? "line") &&
+    (handoff.sandbox ?? true) === true &&
     isTextList(handoff.rows) &&
     isRecord(handoff.frozen) &&
     isTextList(handoff.filters ?? []) &&

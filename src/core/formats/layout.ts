@@ -17,6 +17,7 @@ export function layoutOf(suiteName: string) {
     handoff: `${prefix}handoff.json`,
     template: `${prefix}bridge-prompt.md`,
     recipients: `${prefix}recipients.txt`,
+    signers: `${prefix}allowed_signers`,
     seals: `${prefix}seals.json`,
     fixtures: `${prefix}fixtures`,
     scenarios: `${prefix}scenarios`,
@@ -64,5 +65,5 @@ export function groupReportFiles(paths: Iterable<string>, layout: Layout, slugs:
 /** Which runs depend on this path: one scenario's (its slug), every scenario's (`true`), or none (`false`). */
 export function frozenFor(path: string, layout: Layout): string | boolean {
   if (path.startsWith(`${layout.scenarios}/`)) return path.slice(layout.scenarios.length + 1).split("/")[0] as string;
-  return path === layout.config || `${path}/`.startsWith(`${layout.fixtures}/`);
+  return path === layout.config || path === layout.signers || `${path}/`.startsWith(`${layout.fixtures}/`);
 }

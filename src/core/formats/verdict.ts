@@ -1,5 +1,6 @@
 import { FileError } from "../../util/errors.ts";
 import { parseExactJson } from "../../util/json.ts";
+import type { Assurance } from "./assurance.ts";
 import { readIdLabel } from "./id-label.ts";
 import { fromInert, splitFences } from "./markdown.ts";
 import type { Backend, DriverName, Tier } from "./settings.ts";
@@ -49,7 +50,7 @@ export interface Inputs {
 }
 
 /** What a verdict judged. Commits and files are named by their git ids. */
-export interface VerdictRecord {
+export interface VerdictRecord extends Assurance {
   format: typeof VERDICT_FORMAT;
   outcome: Outcome;
   /** Why the scenario was set aside. The outcome is then `BLOCKED`, so a release that lacks this key sees no OK. */
@@ -107,6 +108,7 @@ export const publicRecord = (record: VerdictRecord, cause?: string): VerdictReco
   ...record,
   cause: record.sealed ? record.cause : cause,
   rulings: undefined,
+  reproduction: record.reproduction && { ...record.reproduction, differences: undefined },
   warnings: record.warnings && ["This verdict has a warning, which is sealed with its notes."],
   sealed: true,
 });

@@ -1,5 +1,6 @@
 import { FileError } from "../../util/errors.ts";
 import { isRecord } from "../../util/json.ts";
+import { confinedIn } from "../formats/assurance.ts";
 import type { Envelope, Provenance } from "../formats/evidence.ts";
 import { isEnvelope, parseRaw, type Raws } from "../formats/evidence.ts";
 import type { Layout, ReportFile } from "../formats/layout.ts";
@@ -42,6 +43,8 @@ export function whyForeign(
         return `the evidence is from the ${key} ${got}, but the handoff asked for ${wanted}`;
     }
   }
+  if (handoff?.sandbox && !(provenances.length && provenances.every(confinedIn)))
+    return "the handoff asked for a sandbox, and the evidence is not from a run that `ft exec` confined";
   return undefined;
 }
 

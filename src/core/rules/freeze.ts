@@ -10,6 +10,7 @@ export const frozenPaths = (layout: Layout, slugs: readonly string[]) => [
   layout.config,
   layout.fixtures,
   layout.recipients,
+  layout.signers,
   ...slugs.map(layout.scenario),
 ];
 

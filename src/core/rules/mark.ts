@@ -1,4 +1,5 @@
 import { batchExit, EXIT, type ExitCode } from "../../util/errors.ts";
+import type { Assurance } from "../formats/assurance.ts";
 import type { Status } from "../formats/state.ts";
 import type { AgentFacts, Assertion } from "../formats/verdict.ts";
 import type { Standing } from "./standing.ts";
@@ -55,7 +56,7 @@ export function countMarks(marks: readonly Mark[]): [Mark, number][] {
 /** Whether an assertion or a check went wrong, now or when it was judged. */
 export const isTroubled = ({ status }: { status: string }) => !/(OK|SKIPPED)$/.test(status);
 
-export interface RowResult extends AgentFacts {
+export interface RowResult extends AgentFacts, Assurance {
   slug: string;
   /** The row's status afterwards. */
   status: Status;

@@ -1,4 +1,4 @@
-import type { Handoff } from "../formats/handoff.ts";
+import { amended, type Handoff } from "../formats/handoff.ts";
 import type { State } from "../formats/state.ts";
 
 /** The suite at one commit that changed STATE.md or the handoff record. */
@@ -43,9 +43,9 @@ export function findRuns(slugs: readonly string[], moments: Iterable<Moment>, wh
   const step = (moment: Moment, before: Moment | undefined) => {
     const { commit, state } = moment;
     if (moment.handoff && !newest.has(moment.handoff.id)) newest.set(moment.handoff.id, moment.handoff);
-    // A reclaim rewrites the handoff, so only its newest version lists the reclaimed rows. A commit that removes
-    // handoff.json records no handoff.
-    const recorded = moment.handoff?.id !== before?.handoff?.id ? newest.get(moment.handoff?.id ?? "") : undefined;
+    // A commit that removes handoff.json records no handoff.
+    const isRecorded = moment.handoff?.id !== before?.handoff?.id;
+    const recorded = isRecorded ? moment.handoff && amended(moment.handoff, newest.get(moment.handoff.id)) : undefined;
     const givesTurn = recorded || (state?.holder === "executor" && before?.state?.holder !== "executor");
     if (givesTurn && !turnSeen) runs.current = recorded;
     turnSeen ||= Boolean(givesTurn);

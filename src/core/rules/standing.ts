@@ -1,4 +1,5 @@
 import { FileError } from "../../util/errors.ts";
+import { type Assurance, assuranceIn } from "../formats/assurance.ts";
 import { blobIdWithLineEnds, sameText } from "../formats/blob.ts";
 import { withoutActions } from "../formats/format-verdict.ts";
 import type { Layout, ReportFile } from "../formats/layout.ts";
@@ -24,7 +25,7 @@ import type { FilesUnder } from "./inputs.ts";
 import { digestOf, inputsOf, meaningOf } from "./inputs.ts";
 
 /** A row, and what its stored verdict is worth today. */
-export interface Standing extends AgentFacts {
+export interface Standing extends AgentFacts, Assurance {
   slug: string;
   status: Status;
   updated: string;
@@ -245,7 +246,7 @@ export function assess({ slug, status, updated }: RowState, view: SuiteView, { w
     const { record } = verdict;
     const notApplicable = status === "done" && notApplicableIn(record);
     if (notApplicable && evidenceChanged(view, slug, record)) return { standing };
-    Object.assign(standing, { assertions: verdict.assertions }, agentFactsIn(record));
+    Object.assign(standing, { assertions: verdict.assertions }, agentFactsIn(record), assuranceIn(record));
     if (notApplicable && record) {
       const what = withSuite && whyNoLongerSetAside(view, slug, record);
       if (what) doubt(["stale", `stale: ${what} changed since it was set aside`]);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { assuranceIn, describeConfined, describeSigner } from "../../core/formats/assurance.ts";
 import { type Envelope, isEnvelope, type Raws, usedModel } from "../../core/formats/evidence.ts";
 import { summariseWithCause } from "../../core/formats/format-verdict.ts";
 import { parseSpec, type Spec } from "../../core/formats/spec.ts";
@@ -169,6 +170,7 @@ function factsOf(verdict: Verdict | undefined, envelope: Envelope | undefined): 
   const record = verdict?.record;
   const settings = record ?? envelope?.ft;
   const ofModel = envelope && !usedModel(envelope) ? undefined : settings;
+  const { sandbox, signer, reproduction } = assuranceIn(record ?? { sandbox: envelope?.ft.sandbox });
   const facts = {
     target: ofModel?.target,
     agent: settings?.agent,
@@ -178,6 +180,9 @@ function factsOf(verdict: Verdict | undefined, envelope: Envelope | undefined): 
     tier: settings?.tier === "scripted" ? ofModel?.tier : settings?.tier,
     "tested commit": settings && (shortId(record ? record.testedCommit : envelope?.ft.commit) ?? "unknown"),
     started: envelope?.ft.startedAt,
+    sandbox: sandbox && describeConfined(sandbox),
+    signer: signer && describeSigner(signer),
+    reproduction: reproduction?.result,
     judge: record?.judge,
     freeze: record?.freeze === "verified" ? undefined : record?.freeze,
     verdict: verdict && !record ? "written without ft" : undefined,

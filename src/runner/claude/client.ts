@@ -21,7 +21,7 @@ export const QUIET_ENV = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", DISABL
 export const HEADLESS_FLAGS = ["-p", "--output-format", "stream-json", "--verbose"];
 
 /** `FT_CLAUDE` is a path or a command line. The client runs in another folder, so its path is made absolute. */
-function clientCommand({ cwd, env }: Context): string[] {
+export function clientCommand({ cwd, env }: Context): string[] {
   const setting = env.FT_CLAUDE;
   if (!setting?.trim()) return ["claude"];
   const words = existsSync(resolve(cwd, setting))
@@ -32,7 +32,7 @@ function clientCommand({ cwd, env }: Context): string[] {
 }
 
 async function askVersion(owner: ProcessOwner, command: string[], env: Record<string, string>): Promise<string> {
-  const processes = new Processes(owner, { cwd: owner.context.cwd, env: { ...env, ...QUIET_ENV } });
+  const processes = new Processes(owner, { cwd: "/", env: { ...env, ...QUIET_ENV } });
   const argv = [...command, "--version"];
   try {
     const { exitCode, stdout, stderr } = await processes.run({ argv }, AbortSignal.timeout(VERSION_DEADLINE_MS));

@@ -39,7 +39,7 @@ class HeadlessDriver implements Driver {
     if ("signal" in input) {
       if (this.state !== "busy") throw new StepFailure("crash", "the agent had ended before the signal");
       this.wasSignalled = true;
-      void this.starting?.then(() => this.running?.child.kill(input.signal));
+      void this.starting?.then(() => this.running?.signal(input.signal));
       return;
     }
     if (!("text" in input)) throw unfit("a headless agent takes no keys", "screen");

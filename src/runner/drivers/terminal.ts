@@ -1,7 +1,6 @@
 import { MEANINGS, type Meaning, type Target } from "../../core/formats/target.ts";
-import { isAnyThreadRunning } from "../process/clean-up.ts";
 import { StepFailure } from "../process/failure.ts";
-import type { Pty } from "../process/launcher.ts";
+import type { Launcher, Pty } from "../process/launcher.ts";
 import type { Processes, Program } from "../process/processes.ts";
 import { Screen, SIZE } from "./screen.ts";
 
@@ -30,12 +29,13 @@ export class Terminal {
 
   static async start(processes: Processes, program: Program, onChange: () => void): Promise<Terminal> {
     const argv = ["/bin/sh", "-c", HOLDER, "sh", ...program.argv];
-    const { pty, kill } = await processes.startOnTerminal({ ...program, argv }, SIZE);
-    return new Terminal(pty, kill, onChange);
+    const { pty, launcher, kill } = await processes.startOnTerminal({ ...program, argv }, SIZE);
+    return new Terminal(pty, launcher, kill, onChange);
   }
 
   private constructor(
     private readonly pty: Pty,
+    private readonly launcher: Launcher,
     private readonly kill: () => void,
     onChange: () => void,
   ) {
@@ -82,15 +82,11 @@ export class Terminal {
   }
 
   /** Whether the program, or one that it started, has work to do this instant. */
-  isComputing = (): boolean => isAnyThreadRunning(this.pty.pid);
+  isComputing = (): Promise<boolean> => this.launcher.isAnyThreadRunning(this.pty.pid);
 
   /** To the program alone, as `kill` would send it. */
   signal(name: NodeJS.Signals): void {
-    try {
-      if (this.pid) process.kill(this.pid, name);
-    } catch {
-      // It has just exited, which the screen is about to show.
-    }
+    if (this.pid) this.launcher.signal(this.pid, name);
   }
 
   async close(): Promise<void> {

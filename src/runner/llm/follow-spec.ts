@@ -12,6 +12,7 @@ import { StepFailure } from "../process/failure.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { copyBlind } from "./blind-copy.ts";
 import { type Llm, openLlm } from "./llm.ts";
+import { behindRelays } from "./provider-relay.ts";
 import { specCommands } from "./spec-commands.ts";
 import { alteredFiles, readWritten } from "./written-files.ts";
 
@@ -54,7 +55,8 @@ export async function followSpec(scenario: Scenario, spec: Spec): Promise<Record
   const { job, slug, workspace } = scenario;
   const [name, config] = [job.with ?? "claude", job.config.llm];
   const host = hostEnvironment(job.context, job.checkout, job.suiteName);
-  const llm = await openLlm(job, { name, config, host, base: scenario.processes.env });
+  const confine = scenario.sandbox && ((env: Record<string, string>) => behindRelays(name, env, scenario));
+  const llm = await openLlm(scenario.owner, { name, config, host, base: scenario.processes.env, confine });
   const layout = layoutOf(job.suiteName);
   // The spec as it was handed over, and in UTF-8, whatever the checkout has.
   writeAtomically(join(workspace, layout.spec(slug)), spec.text);

@@ -96,6 +96,8 @@ export interface LlmOptions {
   host: Environment;
   /** The clean environment that those are added to. */
   base: Record<string, string>;
+  /** In a sandbox: takes the keys out of the client's environment, and gives it another way to its provider. */
+  confine?: ((env: Record<string, string>) => Promise<Record<string, string>>) | undefined;
 }
 
 export interface Llm {
@@ -137,17 +139,20 @@ const bundledAgent: Client = {
 
 /** Throws when the client is missing or too old. */
 export async function openLlm(owner: ProcessOwner, options: LlmOptions): Promise<Llm> {
-  const { name, config } = options;
-  const signIn = signInSettings(options);
+  const { name, config, confine } = options;
+  const signIn = confine ? NO_SIGN_IN : signInSettings(options);
   const secrets = secretsIn(signIn);
-  const env = llmEnvironment(options, signIn);
+  const env = await (confine ?? ((own) => own))(llmEnvironment(options, signIn));
   const { command, version } = name === "claude" ? await findClaude(owner, env) : bundledAgent;
   return {
     version,
     secrets: () => secrets,
     async run(task) {
-      const settings = name === "claude" ? writeSettingsFile(owner.context, CLAUDE_SETTINGS, signIn) : undefined;
-      const flags = [...argumentsFor(name, task, config), ...repeated("--settings", settings ? [settings.path] : [])];
+      // A sandbox would not show the file, and there the settings hold no secret.
+      const settings =
+        name === "claude" && !confine ? writeSettingsFile(owner.context, CLAUDE_SETTINGS, signIn) : undefined;
+      const given = name === "claude" ? [settings?.path ?? JSON.stringify(CLAUDE_SETTINGS)] : [];
+      const flags = [...argumentsFor(name, task, config), ...repeated("--settings", given)];
       const processes = new Processes(owner, { cwd: task.cwd, env });
       try {
         const running = await processes.start({ argv: [...command, ...flags] });

@@ -5,6 +5,7 @@ import { groupReportFiles, type Layout, type ReportFile } from "../../core/forma
 import { parseReport } from "../../core/formats/report.ts";
 import { checkFileSize, readText } from "../../core/formats/text.ts";
 import { messageOf } from "../../util/errors.ts";
+import { leadsOutside } from "../../util/files.ts";
 import { isRecord } from "../../util/json.ts";
 import type { ToolCall } from "../claude/transcript.ts";
 import type { Copy } from "./blind-copy.ts";
@@ -12,7 +13,8 @@ import type { Copy } from "./blind-copy.ts";
 /** Links are passed over, and so is a verdict, which is not the executor's to write. */
 function listWritten(workspace: string, layout: Layout, slug: string): ReportFile[] {
   const folder = join(workspace, layout.reports);
-  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  const entries =
+    existsSync(folder) && !leadsOutside(folder, workspace) ? readdirSync(folder, { withFileTypes: true }) : [];
   const paths = entries.filter((entry) => entry.isFile()).map(({ name }) => `${layout.reports}/${name}`);
   return (groupReportFiles(paths, layout, new Set([slug])).get(slug) ?? []).filter(({ kind }) => kind !== "verdict");
 }

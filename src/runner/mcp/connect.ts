@@ -9,6 +9,7 @@ import type { Scenario } from "../scenario/scenario.ts";
 import { expandTyped } from "../scenario/variables.ts";
 import { Client } from "./client.ts";
 import type { Connection } from "./connection.ts";
+import type { OAuthSetting } from "./oauth-client.ts";
 import type { McpOptions } from "./options.ts";
 import { stdioTransport } from "./stdio.ts";
 import { prepareToolRules } from "./tool-rules.ts";
@@ -58,19 +59,27 @@ async function httpTransport(
   const address = scenario.expand(options.url as string);
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new StepFailure("blocked", `"${address}" is not an HTTP URL`);
-  const [{ HttpClient }, { HttpWithSse, StreamableHttp }] = await Promise.all([
+  const [{ HttpClient }, { HttpWithSse, StreamableHttp }, { httpAgentOn }] = await Promise.all([
     import("./http-client.ts"),
     import("./http.ts"),
+    import("../scenario/http-agent.ts"),
   ]);
+  const dispatcher = httpAgentOn(scenario.network);
   const http = new HttpClient(
     connection,
+    dispatcher,
     scenario.expand(options.headers),
-    await authoriserFor(options, id, url, connection, scenario),
+    await authoriserFor(options, id, { server: url, wire: connection.wire, dispatcher }, scenario),
   );
   return new (options.transport === "sse" ? HttpWithSse : StreamableHttp)(url, http, connection);
 }
 
-async function authoriserFor({ oauth }: McpOptions, id: string, server: URL, { wire }: Connection, scenario: Scenario) {
+async function authoriserFor(
+  { oauth }: McpOptions,
+  id: string,
+  place: Pick<OAuthSetting, "server" | "wire" | "dispatcher">,
+  scenario: Scenario,
+) {
   if (!oauth) return undefined;
   const { claims, ...rest } = oauth === true ? { claims: undefined } : oauth;
   const options = { ...scenario.expand(rest), claims: expandTyped(claims, scenario.lookup) as Fields | undefined };
@@ -86,8 +95,7 @@ async function authoriserFor({ oauth }: McpOptions, id: string, server: URL, { w
     );
   };
   const authoriser = (await import("./oauth-client.ts")).createAuthoriser(options, {
-    server,
-    wire,
+    ...place,
     signal: ending.signal,
     ownClientAt,
   });

@@ -42,12 +42,11 @@ const isFollowed = (status: number, method: string) =>
 
 /** One connection's HTTP requests. It adds the user's headers and a token, and records each request and response. */
 export class HttpClient {
-  // The step's deadline is the only one.
-  private readonly dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
   private readonly headers: Record<string, string>;
 
   constructor(
     private readonly receiver: Receiver,
+    private readonly dispatcher: Dispatcher,
     headers: Record<string, string> | undefined,
     private readonly authoriser: Authoriser | undefined,
   ) {

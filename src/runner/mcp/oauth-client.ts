@@ -10,6 +10,7 @@ import {
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
 } from "@modelcontextprotocol/client";
+import type { Dispatcher } from "undici";
 import type { OAuthOptions } from "../../core/formats/mcp-server.ts";
 import { messageOf } from "../../util/errors.ts";
 import { StepFailure } from "../process/failure.ts";
@@ -28,6 +29,7 @@ export interface Authoriser {
 
 export interface OAuthSetting {
   server: URL;
+  dispatcher: Dispatcher;
   wire: WireLog;
   /** Aborts when the connection ends. */
   signal: AbortSignal;
@@ -38,7 +40,7 @@ export interface OAuthSetting {
 const isLoopback = ({ hostname }: URL) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 /** The server under test names every address in the flow, so ft follows it only to places that the user has named. */
-function guardedFetch({ issuer }: OAuthOptions, { server, wire, signal }: OAuthSetting) {
+function guardedFetch({ issuer }: OAuthOptions, { server, wire, signal, dispatcher }: OAuthSetting) {
   const origins = [server.origin, issuer && URL.canParse(issuer) && new URL(issuer).origin];
   const once = async (url: URL, init?: RequestInit) => {
     if (!isLoopback(url) && !origins.includes(url.origin))
@@ -48,7 +50,7 @@ function guardedFetch({ issuer }: OAuthOptions, { server, wire, signal }: OAuthS
       );
     // Bodies and queries hold codes and tokens, and are left out.
     wire.add({ oauth: `${init?.method ?? "GET"} ${url.origin}${url.pathname}` });
-    const response = await fetch(url, { ...init, signal, redirect: "manual" });
+    const response = await fetch(url, { ...init, signal, redirect: "manual", dispatcher: dispatcher as never });
     wire.add({ status: response.status });
     return response;
   };

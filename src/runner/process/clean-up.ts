@@ -62,7 +62,7 @@ function listProcesses(): ProcessEntry[] {
 const MAX_SWEEPS = 20;
 
 /** False when there was nothing to signal. */
-function send(pid: number, signal: NodeJS.Signals | 0): boolean {
+export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, signal);
   } catch {
@@ -96,8 +96,6 @@ export function killProcessGroup(pid: number): void {
 /** False when no process of the group is left. */
 export const signalGroup = (pid: number, signal: NodeJS.Signals | 0): boolean =>
   send(process.platform === "win32" ? pid : -pid, signal);
-
-export const isGroupAlive = (pid: number): boolean => signalGroup(pid, 0);
 
 export const isGroupBusy = (pid: number): boolean =>
   listProcesses().some(({ group, state }) => group === pid && /^[RD]/.test(state));

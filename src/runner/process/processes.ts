@@ -1,15 +1,13 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Context } from "../../util/context.ts";
 import { codeOf, messageOf } from "../../util/errors.ts";
 import { OWNER_ID } from "../../util/temp-folder.ts";
-import { isGroupAlive, killMarked, killOnce, killProcessGroup, MARK_VARIABLE } from "./clean-up.ts";
+import { killOnce, MARK_VARIABLE } from "./clean-up.ts";
 import type { Started } from "./ending.ts";
 import { StepFailure } from "./failure.ts";
-import type { Launch, Launcher } from "./launcher.ts";
+import type { Launch, Launcher, Size } from "./launcher.ts";
 import { type ProcessEvidence, type Role, RunningProcess } from "./running-process.ts";
 
 /** Whoever starts processes: a job, the judge or `ft doctor`. */
@@ -37,17 +35,11 @@ export class Processes {
 
   async start(program: Program, role: Role = "command"): Promise<RunningProcess> {
     const launch = this.prepare(program);
-    let child: ChildProcessWithoutNullStreams;
-    try {
-      child = this.owner.launcher.withPipes(launch);
-      if (child.pid === undefined) await once(child, "spawn");
-    } catch (error) {
-      throw cannotStart(launch, error);
-    }
-    const pid = child.pid as number;
-    const group = this.track(() => killProcessGroup(pid));
-    child.once("exit", () => isGroupAlive(pid) || group.release());
-    const running = new RunningProcess(child, program, role, group.kill);
+    const { launcher } = this.owner;
+    const child = await launcher.withPipes(launch).catch((error) => Promise.reject(cannotStart(launch, error)));
+    const group = this.track(() => launcher.killGroup(child.pid));
+    child.once("exit", () => launcher.signalGroup(child.pid, 0) || group.release());
+    const running = new RunningProcess(child, launcher, program, role, group.kill);
     this.piped.push(running);
     return running;
   }
@@ -56,9 +48,10 @@ export class Processes {
     return (await this.start(program)).complete(signal);
   }
 
-  async startOnTerminal(program: Program, size: { cols: number; rows: number }) {
-    const pty = await this.owner.launcher.onTerminal(this.prepare(program), size);
-    return { pty, kill: this.track(() => killProcessGroup(pty.pid)).kill };
+  async startOnTerminal(program: Program, size: Size) {
+    const { launcher } = this.owner;
+    const pty = await launcher.onTerminal(this.prepare(program), size);
+    return { pty, launcher, kill: this.track(() => launcher.killGroup(pty.pid)).kill };
   }
 
   /**
@@ -76,7 +69,8 @@ export class Processes {
 
   close(): void {
     this.kill();
-    for (const { child } of this.piped.splice(0)) for (const stream of child.stdio) stream?.destroy();
+    for (const { child } of this.piped.splice(0))
+      for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
   }
 
   private kill(): void {
@@ -85,7 +79,7 @@ export class Processes {
 
   private prepare({ argv, cwd = ".", env }: Program): Launch {
     // The search for daemons reads the whole process table, so it is left out until something has been started.
-    if (this.kills.length === 0) this.track(() => killMarked(this.mark));
+    if (this.kills.length === 0) this.track(() => this.owner.launcher.killMarked(this.mark));
     return { argv, cwd: resolve(this.defaults.cwd, cwd), env: { ...this.env, ...env } };
   }
 

@@ -1,9 +1,8 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { cutMarker } from "../../core/formats/markers.ts";
 import { BoundedOutput } from "./bounded-output.ts";
-import { isGroupBusy, signalGroup } from "./clean-up.ts";
 import { hiddenSignal, isFault, type Started, whyNotStarted } from "./ending.ts";
 import { endsWithin, StepFailure, whenAborted } from "./failure.ts";
+import type { Child, Launcher } from "./launcher.ts";
 
 /** `exitCode` is null while the process runs, when a signal ended it, and when ft shut it down. */
 export type ProcessEvidence = { exitCode: number | null; signal?: string; stdout: string; stderr: string };
@@ -42,7 +41,8 @@ export class RunningProcess {
   private endedBy: "input" | "signal" | undefined;
 
   constructor(
-    readonly child: ChildProcessWithoutNullStreams,
+    readonly child: Child,
+    private readonly launcher: Launcher,
     private readonly started: Started,
     private readonly role: Role,
     readonly kill: () => void,
@@ -57,6 +57,11 @@ export class RunningProcess {
 
   get isRunning(): boolean {
     return this.child.exitCode === null && this.child.signalCode === null;
+  }
+
+  /** To the process alone, as `kill` would send it. */
+  signal(name: NodeJS.Signals): void {
+    if (this.isRunning) this.launcher.signal(this.child.pid, name);
   }
 
   evidence(): ProcessEvidence {
@@ -112,7 +117,7 @@ export class RunningProcess {
       this.child.stdin.end();
     }
     if (await endsWithin(this.closed, SETTLE_MS[this.role])) return;
-    for (let waited = 0; waited < BUSY_MS && isGroupBusy(this.child.pid as number); waited += POLL_MS) {
+    for (let waited = 0; waited < BUSY_MS && (await this.launcher.isGroupBusy(this.child.pid)); waited += POLL_MS) {
       if (await endsWithin(this.closed, POLL_MS)) return;
     }
     // It may have ended while the process table was read.
@@ -125,7 +130,7 @@ export class RunningProcess {
     if (this.isRunning) this.endedBy = "signal";
     // A server is meant to be stopped, but a command's background child may have had more to say.
     if (this.role === "command") this.markOpenStreams();
-    if (signalGroup(this.child.pid as number, "SIGTERM")) await endsWithin(this.closed, TERMINATE_MS);
+    if (this.launcher.signalGroup(this.child.pid, "SIGTERM")) await endsWithin(this.closed, TERMINATE_MS);
   }
 
   /** The last stage, after SIGKILL: reads what is left in the pipes. A daemon that escaped may still hold them. */

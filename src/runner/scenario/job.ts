@@ -18,6 +18,10 @@ export interface Job extends ProcessOwner {
   commit?: string;
   /** Skips the set-up commands. */
   inPlace: boolean;
+  /** Confines the job even if ft.yaml does not. */
+  sandbox?: boolean | undefined;
+  /** The file of the key that the user's git signs with, which no sandbox shows. */
+  signingKey?: string | undefined;
   jobs?: number;
   /** Replaces the target's command. */
   agent?: string;

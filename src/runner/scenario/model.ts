@@ -84,7 +84,16 @@ async function start(scenario: Scenario) {
   const own = scenario.expand(script.kinds);
   let kinds = own;
   const harmless = [...script.harmless, ...(targetOf(scenario.job)?.harmless ?? [])];
-  const server = await startModelServer({ responder, timeline, kinds: () => kinds, backend, harmless, report, block });
+  const server = await startModelServer({
+    responder,
+    timeline,
+    kinds: () => kinds,
+    backend,
+    harmless,
+    report,
+    block,
+    network: scenario.network,
+  });
   const journal = new Journal(server.exchanges, tier === "scripted" || tier === "stub" ? "scripted" : "replies");
   scenario.defer(async () => {
     await server.close();

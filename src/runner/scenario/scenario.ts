@@ -1,14 +1,17 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { RunProblem } from "../../core/formats/evidence.ts";
+import type { Provenance, RunProblem } from "../../core/formats/evidence.ts";
 import { createRedactor, type Redactor } from "../../core/redact/redact.ts";
 import { createToken } from "../../core/redact/secret-values.ts";
 import { messageOf } from "../../util/errors.ts";
+import { localNetwork, type Network } from "../../util/loopback.ts";
 import { PACKAGE_ROOT } from "../../util/package.ts";
-import { createTempFolder, type TempFolder } from "../../util/temp-folder.ts";
+import { createTempFolder, OWNER_FILE, type TempFolder } from "../../util/temp-folder.ts";
 import { secretSources } from "../process/environment.ts";
 import { CLEAN_UP_MS, type StepEvidence, StepFailure, withinDeadline } from "../process/failure.ts";
-import { Processes } from "../process/processes.ts";
+import { Processes, type ProcessOwner } from "../process/processes.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Job } from "./job.ts";
 import { asText, expand, keysOf, type Lookup } from "./variables.ts";
 
@@ -20,6 +23,8 @@ export interface Observations {
   problems: RunProblem[];
   blocked: boolean;
   agentVersion?: string;
+  /** Set once the scenario has its sandbox. */
+  sandbox?: Provenance["sandbox"];
 }
 
 export const noObservations = (): Observations => ({
@@ -40,6 +45,11 @@ export class Scenario {
   readonly home: string;
   /** They start in the workspace, with only the allowed variables. */
   readonly processes: Processes;
+  /** For processes that need a folder and an environment of their own. */
+  readonly owner: ProcessOwner;
+  readonly sandbox: Sandbox | undefined;
+  /** Where the scenario's servers listen, and where ft's requests start from. */
+  readonly network: Network;
   /** What has been reported, blocked or has failed so far. */
   readonly problems: readonly RunProblem[];
   /** The tokens made so far, by name. */
@@ -60,6 +70,7 @@ export class Scenario {
     readonly slug: string,
     baseEnv: Record<string, string>,
     private readonly observed: Observations,
+    confinement?: Confinement,
   ) {
     this.folder = join(job.suite, "scenarios", slug);
     this.problems = observed.problems;
@@ -78,7 +89,15 @@ export class Scenario {
       GIT_CEILING_DIRECTORIES: this.root.path,
       ...baseEnv,
     };
-    this.processes = new Processes(job, { cwd: this.workspace, env });
+    // Each folder is mounted by itself, so that no process can put a link in its place for ft to follow.
+    const write = [this.root.path, this.workspace, this.home, temporary];
+    this.sandbox = confinement?.forScenario(
+      { read: [job.project, join(this.root.path, OWNER_FILE)], write },
+      this.block,
+    );
+    this.network = this.sandbox?.network ?? localNetwork;
+    this.owner = { context: job.context, launcher: this.sandbox?.launcher ?? job.launcher };
+    this.processes = new Processes(this.owner, { cwd: this.workspace, env });
   }
 
   /** The value of one variable, such as `tokens.name`, with its type kept. */
@@ -138,6 +157,7 @@ export class Scenario {
     // An interrupted run gives no evidence, so there is nothing to wait for.
     if (this.job.context.interrupted.aborted) this.processes.close();
     await this.processes.shutDown(() => this.runTasks(this.beforeSignals));
+    await this.sandbox?.close();
     await this.runTasks(this.deferred);
     this.root.remove();
   }

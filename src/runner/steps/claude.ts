@@ -59,7 +59,7 @@ function flagsFor(options: z.infer<typeof schema>): string[] {
   ];
 }
 
-const findClient = (scenario: Scenario) => findClaude(scenario.job, scenario.processes.env);
+const findClient = (scenario: Scenario) => findClaude(scenario.owner, scenario.processes.env);
 
 export const claudeStep = defineStep({
   schema,

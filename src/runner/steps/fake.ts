@@ -91,7 +91,7 @@ export const fakeStep = defineStep({
     const server = await listenOnLoopback((request, response) => {
       const work = answer(request, response).finally(() => answering.delete(work));
       answering.add(work);
-    });
+    }, scenario.network);
     scenario.defer(async () => {
       await server.close();
       await Promise.all(answering);

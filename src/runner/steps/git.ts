@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { leadsOutside } from "../../util/files.ts";
 import { StepFailure } from "../process/failure.ts";
 import { defineStep } from "../scenario/step-kind.ts";
 
@@ -37,7 +38,9 @@ export const gitStep = defineStep({
       throw new StepFailure("blocked", `git ${args[0]} failed: ${ended.stderr.trim()}`, ended);
     };
     const remote = join(workspace, "..", "origin.git");
-    appendFileSync(join(home, ".gitconfig"), SETTINGS);
+    const settings = join(home, ".gitconfig");
+    if (leadsOutside(settings, home)) throw new StepFailure("blocked", "~/.gitconfig is a link that leads outside");
+    appendFileSync(settings, SETTINGS);
     await git("init", "--quiet", "--bare", `--initial-branch=${branch}`, remote);
     await git("init", "--quiet", `--initial-branch=${branch}`);
     await git("add", "--all");

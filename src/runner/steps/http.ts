@@ -46,8 +46,7 @@ export const httpStep = defineStep({
       url.searchParams.append(name, value);
     const message = writeMessage(options, scenario.lookup);
     const { default: undici } = await import("undici");
-    // The step's deadline is the only one.
-    const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
+    const dispatcher = (await import("../scenario/http-agent.ts")).httpAgentOn(scenario.network);
     const failure = (error: unknown, what: string, evidence = {}) =>
       signal.aborted
         ? new StepFailure("timeout", what, evidence)

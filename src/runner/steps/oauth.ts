@@ -71,7 +71,7 @@ export const oauthStep = defineStep({
       if (request.url === "/introspect") return void introspect(request, response);
       request.url = request.url?.replace("/oauth-authorization-server", "/openid-configuration");
       service.requestHandler(request, response);
-    });
+    }, scenario.network);
     const { url } = server;
     issuer.url = url;
     scenario.shared(ownIssuers).set(url, claimsByClient);

@@ -53,7 +53,7 @@ export const pagesStep = defineStep({
       open--;
       response.writeHead(page.status, { "content-type": page.type, ...(page.location && { location: page.location }) });
       response.end(page.body);
-    });
+    }, scenario.network);
     scenario.defer(server.close);
     return { url: server.url };
   },

@@ -1,8 +1,10 @@
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { get } from "node:http";
+import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 import * as z from "zod";
 import { launchKeys } from "../../core/formats/values.ts";
+import type { Network } from "../../util/loopback.ts";
 import { StepFailure } from "../process/failure.ts";
 import { describeEnd, hasCrashed, type RunningProcess } from "../process/running-process.ts";
 import { commandShorthand, programFor } from "../scenario/command.ts";
@@ -29,19 +31,19 @@ const schema = z.preprocess(
 const POLL_MS = 20;
 
 /** What to wait for, in words and as a test. */
-function readiness(ready: z.infer<typeof readySchema> | undefined, port: number, server: RunningProcess) {
-  if (!ready) return { goal: `listening on ${LOOPBACK}:${port}`, reached: () => acceptsConnections(port) };
+function readiness(
+  ready: z.infer<typeof readySchema> | undefined,
+  port: number,
+  server: RunningProcess,
+  network: Network,
+) {
+  if (!ready) return { goal: `listening on ${LOOPBACK}:${port}`, reached: () => acceptsConnections(port, network) };
   if ("output" in ready) {
     const printed = ({ stdout, stderr } = server.evidence()) =>
       [stdout, stderr].some((text) => text.includes(ready.output));
     return { goal: `printing "${ready.output}"`, reached: async () => printed() };
   }
-  const reached = async (signal: AbortSignal) => {
-    const url = `http://${LOOPBACK}:${port}${ready.path}`;
-    const response = await fetch(url, { signal, redirect: "manual" }).catch(() => undefined);
-    await response?.body?.cancel();
-    return response?.ok === true;
-  };
+  const reached = (signal: AbortSignal) => answers(new URL(`http://${LOOPBACK}:${port}${ready.path}`), network, signal);
   return { goal: `answering ${ready.path} with a success`, reached };
 }
 
@@ -57,7 +59,7 @@ export const serveStep = defineStep({
     const lookup: Lookup = (name) => (name === "port" ? port : scenario.lookup(name));
     const env = { PORT: String(port), HOST: LOOPBACK, ...options.env };
     const server = await scenario.processes.start(programFor({ ...options, env }, lookup), "server");
-    const { goal, reached } = readiness(expand(options.ready, lookup), port, server);
+    const { goal, reached } = readiness(expand(options.ready, lookup), port, server, scenario.network);
     let ended = false;
     server.ended.then(() => {
       ended = true;
@@ -90,8 +92,8 @@ export const serveStep = defineStep({
 const promised = new Set<number>();
 
 async function freePort(scenario: Scenario): Promise<number> {
-  const probe = createServer().listen(0, LOOPBACK);
-  await once(probe, "listening");
+  const probe = createServer();
+  await scenario.network.listen(probe);
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), "close");
   if (promised.has(port)) return freePort(scenario);
@@ -100,15 +102,19 @@ async function freePort(scenario: Scenario): Promise<number> {
   return port;
 }
 
-async function acceptsConnections(port: number): Promise<boolean> {
-  const socket = connect(port, LOOPBACK);
-  try {
-    await once(socket, "connect");
-    // With no listener, the system can hand the client that very port and connect it to itself.
-    return socket.localPort !== port;
-  } catch {
-    return false;
-  } finally {
-    socket.destroy();
-  }
+async function acceptsConnections(port: number, network: Network): Promise<boolean> {
+  const socket = await network.connect(LOOPBACK, port).catch(() => undefined);
+  // With no listener, the system can hand the client that very port and connect it to itself.
+  const accepted = socket !== undefined && socket.localPort !== port;
+  socket?.destroy();
+  return accepted;
+}
+
+async function answers(url: URL, network: Network, signal: AbortSignal): Promise<boolean> {
+  const socket = await network.connect(LOOPBACK, Number(url.port)).catch(() => undefined);
+  if (!socket) return false;
+  const request = get(url, { signal, createConnection: () => socket }).on("error", () => {});
+  const [response] = await once(request, "response").catch(() => []);
+  request.destroy();
+  return response?.statusCode >= 200 && response.statusCode < 300;
 }

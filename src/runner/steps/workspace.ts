@@ -5,15 +5,15 @@ import {
   mkdirSync,
   readdirSync,
   readlinkSync,
-  realpathSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, posix, sep } from "node:path";
+import { dirname, join, posix } from "node:path";
 import * as z from "zod";
 import { cutMarker } from "../../core/formats/markers.ts";
 import { fileContentSchema } from "../../core/formats/values.ts";
 import { codeOf } from "../../util/errors.ts";
+import { leadsOutside } from "../../util/files.ts";
 import { stringifyJson } from "../../util/json.ts";
 import { BoundedOutput, MAX_OUTPUT_BYTES } from "../process/bounded-output.ts";
 import { StepFailure } from "../process/failure.ts";
@@ -49,13 +49,6 @@ export const fixtureStep = defineStep({
     return { paths: copyFixture(folder, scenario.workspace, scenario.lookup) };
   },
 });
-
-/** Whether writing to the path would follow a link out of the root. */
-function leadsOutside(path: string, root: string): boolean {
-  let present = path;
-  while (!lstatSync(present, { throwIfNoEntry: false })) present = dirname(present);
-  return !existsSync(present) || !(realpathSync(present) + sep).startsWith(root + sep);
-}
 
 export const writeStep = defineStep({
   schema: z

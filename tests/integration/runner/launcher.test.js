@@ -40,7 +40,7 @@ test("a replaced launcher starts every process of every kind of step, and each k
   const { run, steps } = await runSteps(
     Object.entries(STEPS).map(([name, options]) => ({ [name]: options })),
     {
-      launcher: { withPipes: noting("withPipes"), onTerminal: noting("onTerminal") },
+      launcher: { ...localLauncher, withPipes: noting("withPipes"), onTerminal: noting("onTerminal") },
       context: testContext({ env: { PATH: process.env.PATH, FT_CLAUDE: CLAUDE.map((word) => `"${word}"`).join(" ") } }),
       config: {
         setup: ['test "$LAUNCHED" = here'],

@@ -8,9 +8,9 @@ import { secretValues, type Variables } from "../../../core/redact/secret-values
 import { ignoredPaths } from "../../../suite/ignored.ts";
 import type { Suite } from "../../../suite/locate.ts";
 import { invalid } from "../../../util/errors.ts";
+import { findProgram } from "../../../util/files.ts";
 import { listed } from "../../../util/text.ts";
 import { readCommandLine, toLaunch } from "./command-line.ts";
-import { findProgram } from "./find-program.ts";
 import { lockFiles, prepareNode } from "./node-project.ts";
 import { Place, PROJECT } from "./place.ts";
 import { preparePython } from "./python-project.ts";

@@ -5,11 +5,12 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { createRepos, FT, SUITE, suiteFiles } from "../../../support/repos.js";
+import { createKey, SIGNERS } from "../../../support/signing.js";
 
 const file = new URL("../../../../examples/github-actions/functional-tests.yml", import.meta.url);
 const workflow = parse(readFileSync(file, "utf8"));
 
-/** Runs the workflow's shell steps, each job in a new clone. GitHub's own actions and the install are left out. */
+/** Runs the workflow's shell steps, each job in a new clone. GitHub's own actions and the installs are left out. */
 function createRunner(files) {
   const repos = createRepos(files);
   const bin = join(repos.folder, "bin");
@@ -21,7 +22,7 @@ function createRunner(files) {
     const fill = (env) => Object.entries(env ?? {}).map(([key, value]) => [key, context[value.slice(4, -3)] ?? ""]);
     const outputs = { GITHUB_OUTPUT: `${place.root}.output`, GITHUB_STEP_SUMMARY: `${place.root}.summary` };
     let failure;
-    for (const step of workflow.jobs[name].steps.filter(({ run, name }) => run && name !== "Install ft")) {
+    for (const step of workflow.jobs[name].steps.filter(({ run, name }) => run && !name.startsWith("Install "))) {
       if (failure && !step.if) continue;
       const variables = Object.fromEntries([...fill(workflow.env), ...fill(step.env)]);
       const env = { ...place.env, ...outputs, ...variables, PATH: `${bin}:${place.env.PATH}` };
@@ -35,20 +36,23 @@ function createRunner(files) {
   return { ...repos, runJob };
 }
 
-test("no expression stands in shell text, and only the verdict step gets a secret", () => {
+test("no expression stands in shell text, and each secret goes to one step", () => {
   const steps = Object.values(workflow.jobs).flatMap((job) => job.steps);
   expect(steps.filter(({ run }) => run?.includes("${{"))).toEqual([]);
-  expect(JSON.stringify(workflow).match(/secrets\./g)).toHaveLength(1);
+  expect(JSON.stringify(workflow).match(/secrets\./g)).toHaveLength(2);
   expect(steps.find(({ env }) => env?.FT_AGE_KEY).run).toContain("ft verdict");
+  expect(steps.find(({ env }) => env?.FT_SIGNING_KEY).run).not.toMatch(/\bft /);
 });
 
-test("the jobs judge a sealed suite, and go red when an executor dies", async () => {
-  const { leader, runJob } = createRunner(suiteFiles(["01-a", "02-b", "03-c"]));
+test("the jobs judge a sealed suite on confined and signed evidence, and go red when an executor dies", async () => {
+  const { leader, runJob, folder } = createRunner(suiteFiles(["01-a", "02-b", "03-c"]));
   const key = await generateIdentity();
   leader.write({ [`${SUITE}/recipients.txt`]: `${await identityToRecipient(key)}\n` });
   expect(await leader.ft("seal", "all", { env: { FT_AGE_KEY: key } })).toMatchObject({ exitCode: 0 });
-  leader.push();
-  const context = { "inputs.scenarios": "all", "inputs.executors": "2", "secrets.FT_AGE_KEY": key };
+  const signing = createKey(folder, "ci");
+  leader.push({ [SIGNERS]: signing.line });
+  const secrets = { "secrets.FT_AGE_KEY": key, "secrets.FT_SIGNING_KEY": readFileSync(signing.file, "utf8").trim() };
+  const context = { "inputs.scenarios": "all", "inputs.executors": "2", ...secrets };
   const execute = (shard) => runJob("execute", { ...context, "matrix.shard": shard });
 
   expect(await runJob("bridge", context)).toMatchObject({ exitCode: 0, output: "list=[1,2]\n" });
@@ -56,6 +60,8 @@ test("the jobs judge a sealed suite, and go red when an executor dies", async ()
   const verdict = await runJob("verdict", context);
   expect(verdict).toMatchObject({ exitCode: 0, summary: expect.stringContaining("3 OK") });
   expect(verdict.summary).not.toContain("zebra");
+  leader.pull();
+  expect(leader.read(`${SUITE}/reports/01-a.verdict.md`)).toMatch(/was confined.*signed by ci.*reproduced it/);
 
   expect(await runJob("bridge", context)).toMatchObject({ exitCode: 0 });
   await execute("1");

@@ -70,7 +70,12 @@ describe.each([
       console.log(JSON.stringify({ key, other: process.env.OTHER_TOKEN }));`;
     const job = createJob(
       { "01-a": proseSpec("node cli.js") },
-      { files: { "cli.js": cli }, with: "claude", context: { ...testContext(), env }, launcher: { withPipes } },
+      {
+        files: { "cli.js": cli },
+        with: "claude",
+        context: { ...testContext(), env },
+        launcher: { ...localLauncher, withPipes },
+      },
     );
     const [{ outcome, files }] = await runJob(job, () => {});
 

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { withheldPaths } from "../../../../src/commands/executor/exec.ts";
+import { withheldPaths } from "../../../../src/commands/executor/withheld.ts";
 
 it("the export withholds criteria and what quotes them, and nothing of the project's own", () => {
   const withheld = [
