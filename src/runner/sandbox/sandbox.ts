@@ -52,6 +52,8 @@ export class Sandbox {
       serialization: "advanced",
       detached: true,
     });
+    // Node lets go of the channel after a write that had to wait, and ft could then end before the sandbox has.
+    this.process.channel?.ref();
     let said = "";
     this.process.on("error", (error) => (said ||= error.message));
     this.process.stderr?.on("data", (chunk) => (said = `${said}${chunk}`.slice(0, 500)));
