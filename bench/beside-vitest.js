@@ -48,15 +48,34 @@ test("echoes", async () => {
   return inRepository(Object.fromEntries(Array.from({ length: count }, (_, n) => [`${n}.test.mjs`, test(n)])));
 }
 
+/** The least that any tool could do: the same call with no library, and the wait for the server to end by itself. */
+const bareClient = (
+  count,
+) => `const send = (server, message) => server.stdin.write(JSON.stringify({ jsonrpc: "2.0", ...message }) + "\\n");
+let left = ${count};
+function next() {
+  if (left-- <= 0) return;
+  const server = require("node:child_process").spawn("node", ["${SERVER}"]).on("close", next);
+  const clientInfo = { name: "bench", version: "1" };
+  send(server, { id: 1, method: "initialize", params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo } });
+  server.stdout.once("data", () => {
+    send(server, { method: "notifications/initialized" });
+    send(server, { id: 2, method: "tools/call", params: { name: "echo", arguments: { message: "hello" } } });
+    server.stdout.on("data", (text) => text.includes("hello") && server.stdin.end());
+  });
+}
+for (let worker = 0; worker < ${WORKERS}; worker++) next();`;
+
 /** Each scenario, and each test file, starts the server, calls `echo` and stops the server. */
 function compare(count, rounds, most) {
   const [ours, theirs] = [ftProject(count), vitestProject(count)];
   const samples = Array.from({ length: rounds }, () => [
     time(ours, [FT, "run", "all", "--jobs", WORKERS]),
     time(theirs, [inModules("vitest/vitest.mjs"), "run", "--globals", "--maxWorkers", WORKERS]),
+    time(ours, ["-e", bareClient(count)]),
   ]);
-  const [ft, vitest] = [0, 1].map((at) => median(samples.map((pair) => pair[at])));
-  const measured = `${(ft / vitest).toFixed(2)} (${ft.toFixed(0)} ms beside ${vitest.toFixed(0)} ms)`;
+  const [ft, vitest, bare] = [0, 1, 2].map((at) => median(samples.map((pair) => pair[at])));
+  const measured = `${(ft / vitest).toFixed(2)} (${ft.toFixed(0)} ms beside ${vitest.toFixed(0)} ms; a bare client takes ${bare.toFixed(0)} ms)`;
   row(`\`ft run\` of ${count}, against vitest`, measured, most, ft / vitest <= most);
 }
 

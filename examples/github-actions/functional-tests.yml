@@ -1,7 +1,7 @@
 # Copy this file to .github/workflows/. ft's docs/ci.md explains it.
 # Repository variable FT_SOURCE: what npm installs ft from, such as a git URL that ends in #<commit>.
 # Repository secret FT_AGE_KEY: a leader's private key, if the criteria are sealed.
-# Repository secret FT_SIGNING_KEY: an executor's private SSH key, if the suite has allowed_signers.
+# Repository secrets FT_EXECUTOR_SSH_KEY and FT_LEADER_SSH_KEY: private keys, if allowed_signers names those roles.
 name: Functional tests
 
 on:
@@ -54,6 +54,14 @@ jobs:
       - name: Number the executors
         id: shards
         run: echo "list=[$(seq --separator , -- "$EXECUTORS")]" >> "$GITHUB_OUTPUT"
+      - name: Name the leader's key
+        env:
+          SSH_KEY: ${{ secrets.FT_LEADER_SSH_KEY }}
+        run: |
+          [ -n "$SSH_KEY" ] || exit 0
+          key="$(mktemp --tmpdir="$HOME")"
+          printf '%s\n' "$SSH_KEY" > "$key"
+          git config user.signingKey "$key"
       # `rerun` is `bridge` for rows in any status.
       - name: Hand the scenarios over
         run: |
@@ -84,13 +92,13 @@ jobs:
           sudo apt-get update && sudo apt-get install --yes bubblewrap
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       # The key goes into the home folder, which no sandbox shows.
-      - name: Name this executor
+      - name: Name the executor's key
         env:
-          FT_SIGNING_KEY: ${{ secrets.FT_SIGNING_KEY }}
+          SSH_KEY: ${{ secrets.FT_EXECUTOR_SSH_KEY }}
         run: |
-          [ -n "$FT_SIGNING_KEY" ] || exit 0
+          [ -n "$SSH_KEY" ] || exit 0
           key="$(mktemp --tmpdir="$HOME")"
-          printf '%s\n' "$FT_SIGNING_KEY" > "$key"
+          printf '%s\n' "$SSH_KEY" > "$key"
           git config user.signingKey "$key"
       # Add here the variables that ft.yaml lists under `env`. Never add FT_AGE_KEY.
       - name: Run a share and push the evidence
@@ -117,6 +125,14 @@ jobs:
         run: |
           sudo apt-get update && sudo apt-get install --yes bubblewrap
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Name the leader's key
+        env:
+          SSH_KEY: ${{ secrets.FT_LEADER_SSH_KEY }}
+        run: |
+          [ -n "$SSH_KEY" ] || exit 0
+          key="$(mktemp --tmpdir="$HOME")"
+          printf '%s\n' "$SSH_KEY" > "$key"
+          git config user.signingKey "$key"
       # Exit code 3 says that the turn is back already.
       - name: Take the turn back from an executor that died
         run: ft reclaim || [ $? -eq 3 ]

@@ -83,9 +83,28 @@ export const remoteAddress = ({ config, remote }: Checkout) =>
     .replace(/^(\w+:\/\/[^/:@]*):[^/]*@/, "$1@");
 
 /** The private half of the key that git signs with, if that is a file. */
-export function signingKeyFile({ config, root }: Checkout): string | undefined {
+export function signingKeyFile({ config, root }: Pick<Checkout, "config" | "root">): string | undefined {
   const key = config.get("user.signingkey")?.replace(/\.pub$/, "");
   return key && (key.startsWith("~") ? key : resolve(root, key));
+}
+
+/** What git knows of that no sandbox may show: the signing key, and each folder here with the criteria in it. */
+export async function findPrivatePaths(repo: Repo & { inRepository: boolean }) {
+  const { root, inRepository } = repo;
+  const [config, trees, gitDir] = await Promise.all([
+    readConfig(repo),
+    inRepository ? gitText(repo, ["worktree", "list", "--porcelain"]) : "",
+    inRepository ? gitText(repo, ["rev-parse", "--path-format=absolute", "--git-common-dir"]) : root,
+  ]);
+  const remotes = [...config].filter(([key]) => /^remote\..*\.(push)?url$/.test(key));
+  return {
+    keys: [signingKeyFile({ config, root }) ?? []].flat(),
+    folders: [
+      gitDir,
+      ...(trees.match(/(?<=^worktree ).*/gm) ?? []),
+      ...remotes.map(([, url]) => resolve(root, url.replace(/^file:\/\//, ""))),
+    ],
+  };
 }
 
 export const trackingRef = ({ remote, branch }: Checkout) => `refs/remotes/${remote}/${branch}`;

@@ -28,6 +28,12 @@ function toFlags(options: object, command: Command, cwd: string): string[] {
   });
 }
 
+/** A caller in JavaScript may give one name, or a number. An empty list must not come to mean all of them. */
+export function wordsOf(scenarios: Chosen["scenarios"]): string[] | undefined {
+  if (scenarios?.length === 0) throw invalid("`scenarios` is empty", "Name some, or leave it out for all.");
+  return scenarios === undefined ? undefined : [scenarios].flat().map(String);
+}
+
 function toEvent(event: JobEvent): Event | undefined {
   if (event.type !== "finished") return event.type === "interrupted" ? undefined : event;
   return { type: "finished", slug: event.slug, durationMs: event.durationMs, status: event.artifacts.outcome.status };
@@ -45,7 +51,7 @@ export async function callCommand(name: string, given: Chosen = {}): Promise<unk
   };
   const emit = (event: Event | undefined) => {
     try {
-      if (event && !interruption.signal.aborted) onEvent?.(event);
+      if (event && !interruption.signal.aborted) Promise.resolve(onEvent?.(event)).catch(stop);
     } catch (error) {
       stop(error);
     }
@@ -71,9 +77,7 @@ export async function callCommand(name: string, given: Chosen = {}): Promise<unk
       .exitOverride()
       .configureOutput({ outputError() {} });
     define(command);
-    // An empty list must not come to mean all of them.
-    if (scenarios?.length === 0) throw invalid("`scenarios` is empty", "Name some, or leave it out for all.");
-    const words = scenarios ?? (command.registeredArguments.length ? ["all"] : []);
+    const words = wordsOf(scenarios) ?? (command.registeredArguments.length ? ["all"] : []);
     command.parse([...toFlags(options, command, cwd), "--", ...words], { from: "user" });
     const { json } = await run(command.args, { ...command.opts(), json: true }, context);
     interruption.signal.throwIfAborted();

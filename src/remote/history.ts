@@ -9,7 +9,7 @@ import { findRuns, type Moment, type Runs } from "../core/rules/runs.ts";
 import { fetchTip } from "../git/checkout.ts";
 import { isReachable, logChanges } from "../git/history.ts";
 import { readObjects } from "../git/objects.ts";
-import { FileError, refused } from "../util/errors.ts";
+import { FileError, refused, unlessInvalid } from "../util/errors.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** Nearly always far enough back to meet the handoff. */
@@ -83,6 +83,22 @@ export async function loadChanges(
   const oldest = starts.has(undefined) ? undefined : history.commits.findLast((commit) => starts.has(commit));
   const range = oldest ? [tip, "--not", `${oldest}^@`] : [tip];
   return new Changes(await logChanges(side.checkout, range, [side.suite.name]), layout);
+}
+
+/** Each row's latest handoff, as it was first recorded. */
+export async function findLastHandoffs({ side, layout, tip }: Snapshot): Promise<Map<string, Handoff>> {
+  const commits = await logChanges(side.checkout, [tip], [layout.handoff]);
+  const ids = commits.flatMap(({ changes }) => changes[0]?.after ?? []).reverse();
+  const blobs = await readObjects(side.checkout, ids);
+  const bySlug = new Map<string, Handoff>();
+  const seen = new Set<string>();
+  for (const bytes of blobs.values()) {
+    const handoff = unlessInvalid(() => parseHandoff(bytes, layout.handoff));
+    if (!handoff || seen.has(handoff.id)) continue;
+    seen.add(handoff.id);
+    for (const slug of handoff.rows) bySlug.set(slug, handoff);
+  }
+  return bySlug;
 }
 
 /** What was edited during a row's run, as the remote's tip shows it. */

@@ -1,9 +1,12 @@
 // Named executors: reads from git what src/core/rules/signers.ts decides on.
+
 import type { Signer } from "../core/formats/assurance.ts";
 import { groupReportFiles } from "../core/formats/layout.ts";
 import { parseSigners, type Role } from "../core/formats/signers.ts";
+import type { Run } from "../core/rules/runs.ts";
 import {
-  type EvidenceWrite,
+  isUnsigned,
+  type LastWrite,
   type Signature,
   type Trust,
   traceTrust,
@@ -13,7 +16,7 @@ import {
 import { fetchTip } from "../git/checkout.ts";
 import { createCommit } from "../git/commit.ts";
 import { commitsNotIn, isReachable, logEveryWrite, logVersions } from "../git/history.ts";
-import { readObjects } from "../git/objects.ts";
+import { readObjects, resolveIds } from "../git/objects.ts";
 import { GitFailure, gitAnswer } from "../git/run.ts";
 import { readSignatures } from "../git/signatures.ts";
 import { readSuiteFile, type Suite } from "../suite/locate.ts";
@@ -29,15 +32,21 @@ export const describeDoubt = (suite: Suite, commit: string) => ({
   nextStep: `If the list is right as it is there, run \`git config --add ${shellWord(approvalKey(suite))} ${commit}\``,
 });
 
-/** An old version that is invalid names nobody. */
-async function verify(suite: Suite, commits: string[], list: string, role: Role) {
-  let lines = "";
+/** Nothing, if that version names no leader to ask for. An old version that is invalid accepts no key. */
+async function verify(suite: Suite, commits: string[], list: string, role: Role): Promise<Map<string, Signature>> {
   try {
-    lines = parseSigners((await readObjects(suite, [list])).get(list) ?? Buffer.alloc(0), "")[role];
+    const lines = parseSigners((await readObjects(suite, [list])).get(list) ?? Buffer.alloc(0), "")[role];
+    return lines ? await readSignatures(suite, commits, lines) : new Map();
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
+    return readSignatures(suite, commits, "");
   }
-  return readSignatures(suite, commits, lines);
+}
+
+async function linesAtTip(snapshot: Snapshot, role: Role): Promise<string | undefined> {
+  const { signers } = snapshot.layout;
+  const bytes = (await readFiles(snapshot, [signers]))(signers);
+  return bytes && parseSigners(bytes, signers)[role];
 }
 
 export async function readTrust(suite: Suite, tip: string): Promise<Trust> {
@@ -53,14 +62,13 @@ export async function readTrust(suite: Suite, tip: string): Promise<Trust> {
 }
 
 /** Each commit's signature, by the list that was in force for it. Those from a time with no list are left out. */
-export async function signaturesInForce(suite: Suite, { versions }: Trust, commits: string[]) {
+export async function signaturesInForce(suite: Suite, { versions }: Trust, commits: string[], role: Role) {
   const found = new Map<string, Signature>();
   let later = [...new Set(commits)];
   for (const [index, next] of [...versions, undefined].entries()) {
     const since = next ? await commitsNotIn(suite, later, next.commit) : [];
     const [own, list] = [later.filter((commit) => !since.includes(commit)), versions[index - 1]?.id];
-    if (list)
-      for (const [commit, signature] of await verify(suite, own, list, "executor")) found.set(commit, signature);
+    if (list) for (const [commit, signature] of await verify(suite, own, list, role)) found.set(commit, signature);
     later = since;
   }
   return found;
@@ -88,9 +96,7 @@ async function loadTrust(snapshot: Snapshot): Promise<Trust | undefined> {
     const { cause, nextStep } = describeDoubt(suite, trust.doubted);
     throw refused(cause, `Look at it with \`git show\`, and restore it if it is not yours. ${nextStep}.`);
   }
-  const bytes = (await readFiles(snapshot, [layout.signers]))(layout.signers);
-  if (bytes) parseSigners(bytes, layout.signers);
-  return bytes && trust;
+  return (await linesAtTip(snapshot, "executor")) ? trust : undefined;
 }
 
 const trusts = new WeakMap<Snapshot, Promise<Trust | undefined>>();
@@ -101,13 +107,13 @@ export function requireTrust(snapshot: Snapshot): Promise<Trust | undefined> {
   return trusts.get(snapshot) as Promise<Trust | undefined>;
 }
 
-/** Who delivered these files of each row, or why that is no listed executor. Empty where the suite names none. */
-export async function findSigners(snapshot: Snapshot, evidence: Map<string, string[]>) {
+/** Who wrote these reports of each row, or why that is no listed key. Empty where the suite has no list. */
+export async function findSigners(snapshot: Snapshot, evidence: Map<string, string[]>, role: Role) {
   const found = new Map<string, Signer | Unsigned | undefined>();
   const trust = evidence.size ? await requireTrust(snapshot) : undefined;
   if (!trust) return found;
   const { side, tip, tree, layout, state } = snapshot;
-  const last = new Map<string, EvidenceWrite & { age: number }>();
+  const last = new Map<string, LastWrite & { age: number }>();
   for (const [age, { id, changes }] of (await logEveryWrite(side.suite, tip, layout.reports)).entries())
     for (const { path, after } of changes)
       if (!last.has(path)) last.set(path, { path, commit: id, age, isAltered: after !== tree.get(path)?.id });
@@ -118,32 +124,52 @@ export async function findSigners(snapshot: Snapshot, evidence: Map<string, stri
     const oldest = Math.max(...given.map(({ age }) => age));
     const removed = (everWritten.get(slug) ?? []).filter(({ path, kind }) => kind !== "verdict" && !tree.has(path));
     const since = removed.flatMap(({ path }) => last.get(path) ?? []).filter(({ age }) => age <= oldest);
-    return { slug, writes: [...given, ...since] };
+    return { slug, writes: role === "executor" ? [...given, ...since] : given };
   });
   // What a merge has altered is of today, however old the file is.
-  const dated = (write: EvidenceWrite) => (write.isAltered ? { ...write, commit: tip } : write);
+  const dated = (write: LastWrite) => (write.isAltered ? { ...write, commit: tip } : write);
   const commits = rows.flatMap(({ writes }) => writes.map((write) => dated(write).commit));
-  const signatures = await signaturesInForce(side.suite, trust, commits);
-  for (const { slug, writes } of rows) found.set(slug, whoSigned(writes.map(dated), signatures));
+  const signatures = await signaturesInForce(side.suite, trust, commits, role);
+  for (const { slug, writes } of rows) found.set(slug, whoSigned(writes.map(dated), signatures, role));
   return found;
 }
 
-/** Signs a trial commit, so that an executor learns before its run that its evidence would be refused. */
-export async function requireListedKey(snapshot: Snapshot): Promise<void> {
+/** Where a leader is named: why each run's handoff is not that leader's, by the commit that gave the turn. */
+export async function findForgedHandoffs(snapshot: Snapshot, runs: Run[]): Promise<Map<Run["turn"], string>> {
+  const { side, layout } = snapshot;
+  const forged = new Map<Run["turn"], string>();
+  const lines = runs.length > 0 && (await linesAtTip(snapshot, "leader"));
+  if (!lines) return forged;
+  for (const { turn, handoff } of new Map(runs.map((run) => [run.turn, run])).values()) {
+    const [write] = turn && handoff ? await logEveryWrite(side.suite, turn, layout.handoff) : [];
+    if (!write) {
+      forged.set(turn, "no handoff was recorded, and the suite's leader signs each one");
+      continue;
+    }
+    const [id] = (await resolveIds(side.suite, [`${turn}:${layout.handoff}`], new Set())).values();
+    const last = { path: layout.handoff, commit: write.id, isAltered: write.changes[0]?.after !== id };
+    const found = whoSigned([last], await readSignatures(side.suite, [write.id], lines), "leader");
+    if (isUnsigned(found)) forged.set(turn, found.problem);
+  }
+  return forged;
+}
+
+/** Whether this side must sign its move. It signs a trial commit, so that a wrong key shows before any work is pushed. */
+export async function requireListedKey(snapshot: Snapshot, role: Role): Promise<boolean> {
   const { side, tip, layout } = snapshot;
-  const bytes = (await readFiles(snapshot, [layout.signers]))(layout.signers);
-  if (!bytes) return;
-  const { executor } = parseSigners(bytes, layout.signers);
+  const lines = await linesAtTip(snapshot, role);
+  if (!lines) return false;
   const refuse = (cause: string) =>
     refused(
-      `${layout.signers} names who may deliver evidence, and ${cause}`,
-      "Name a listed key with `git config user.signingKey <its file>`, or ask the leader to list yours.",
+      `${layout.signers} names who may ${role === "leader" ? "lead" : "deliver evidence"}, and ${cause}`,
+      "Name a listed key with `git config user.signingKey <its file>`, or ask a leader to list yours.",
     );
   const trial = await createCommit(side.checkout, tip, { message: "trial", files: new Map(), signed: true }).catch(
     (error) => {
       throw error instanceof GitFailure ? refuse(`git cannot sign here with an SSH key: ${error.detail}`) : error;
     },
   );
-  const { name, key } = (await readSignatures(side.checkout, [trial], executor)).get(trial) ?? {};
-  if (!name) throw refuse(`this clone signs with ${key ?? "a key"}, which is no listed executor's`);
+  const { name, key } = (await readSignatures(side.checkout, [trial], lines)).get(trial) ?? {};
+  if (!name) throw refuse(`this clone signs with ${key ?? "a key"}, which is no listed ${role}'s`);
+  return true;
 }

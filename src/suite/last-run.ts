@@ -17,8 +17,8 @@ const ABOUT = "about.json";
 
 interface About {
   bytes: number;
-  /** The scenarios whose latest result, in this run or an earlier one, was not OK. */
-  failed: string[];
+  /** The scenarios whose latest result, in this run or an earlier one, was OK. */
+  passed: string[];
 }
 
 function folderOf({ context: { env }, root, name }: Suite): string {
@@ -33,11 +33,11 @@ function folderOf({ context: { env }, root, name }: Suite): string {
 
 function readAbout(folder: string): About {
   const about = tryParseJson(readIfPresent(join(folder, ABOUT))?.toString() ?? "");
-  const { bytes, failed } = isRecord(about) ? about : ({} as Partial<About>);
-  return { bytes: Number(bytes) || 0, failed: Array.isArray(failed) ? failed : [] };
+  const { bytes, passed } = isRecord(about) ? about : ({} as Partial<About>);
+  return { bytes: Number(bytes) || 0, passed: Array.isArray(passed) ? passed : [] };
 }
 
-export const failedLastTime = (suite: Suite) => readAbout(folderOf(suite)).failed;
+export const passedLastTime = (suite: Suite) => readAbout(folderOf(suite)).passed;
 
 /** The folder that `--last` reads. */
 export function lastRunOf(suite: Suite): string {
@@ -67,14 +67,14 @@ function prune(all: string): void {
 }
 
 /** `fill` writes the run. It replaces the earlier one whole, so that no reader meets a mix of two. */
-export function keepLastRun(suite: Suite, passed: Map<string, boolean>, fill: (folder: string) => void): void {
+export function keepLastRun(suite: Suite, isOk: Map<string, boolean>, fill: (folder: string) => void): void {
   const folder = folderOf(suite);
   const fresh = `${folder}-${randomUUID()}`;
   const run = join(fresh, "run");
   mkdirSync(run, { recursive: true, mode: 0o700 });
   try {
     fill(run);
-    const failed = [...new Set([...readAbout(folder).failed, ...passed.keys()])].filter((slug) => !passed.get(slug));
+    const passed = [...new Set([...readAbout(folder).passed, ...isOk.keys()])].filter((slug) => isOk.get(slug) ?? true);
     const bytes = sizeOf(run);
     if (bytes > MOST.bytes) {
       suite.context.notice(
@@ -84,7 +84,7 @@ export function keepLastRun(suite: Suite, passed: Map<string, boolean>, fill: (f
     }
     writeFileSync(
       join(fresh, ABOUT),
-      JSON.stringify({ bytes: bytes > MOST.bytes ? 0 : bytes, failed } satisfies About),
+      JSON.stringify({ bytes: bytes > MOST.bytes ? 0 : bytes, passed } satisfies About),
     );
     remove(folder);
     renameSync(fresh, folder);

@@ -41,6 +41,16 @@ export const invalid = (cause: string, nextStep: string) => new FtError(EXIT.inv
 export const refused = (cause: string, nextStep: string) => new FtError(EXIT.refused, cause, nextStep);
 export const environmentFailed = (cause: string, nextStep: string) => new FtError(EXIT.environment, cause, nextStep);
 
+/** Old versions of a file may be broken, and cannot be mended. */
+export function unlessInvalid<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof FileError) return undefined;
+    throw error;
+  }
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** The `ENOENT`-style code of a system error. */

@@ -51,7 +51,7 @@ describe.each([...pages])("%s", (page, text) => {
     );
     for (const [, line] of lines) {
       const [name, ...words] = wordsOf(line.replace(/[<>]/g, ""));
-      const flags = words.filter((word) => /^--\w/.test(word));
+      const flags = words.filter((word) => /^--\w/.test(word)).map((flag) => flag.replace(/=.*/, ""));
       expect([...flagsByCommand.keys()]).toContain(name);
       expect([...flagsByCommand.get(name), "--dir", "--json", "--help"], line).toEqual(expect.arrayContaining(flags));
     }

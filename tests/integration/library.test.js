@@ -15,7 +15,13 @@ function consume(place, files, ...args) {
   symlinkSync(PACKAGE_ROOT, join(cwd, "node_modules/ft-functional-testing"));
   symlinkSync(join(PACKAGE_ROOT, "node_modules/vitest"), join(cwd, "node_modules/vitest"));
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
-  return execa(process.execPath, args, { cwd, env: { ...place.env, NO_COLOR: "1" }, extendEnv: false, reject: false });
+  return execa(process.execPath, args, {
+    cwd,
+    env: { ...place.env, NO_COLOR: "1" },
+    extendEnv: false,
+    reject: false,
+    detached: true,
+  });
 }
 
 async function script(place, body) {
@@ -38,15 +44,16 @@ test("run gives the command's document and its events, prints nothing and listen
     `const [events, listeners] = [[], []];
     const onEvent = ({ type }) => events.push(type) && listeners.push(...process.eventNames().filter((name) => /^SIG/.test(String(name))));
     const document = await ft.run({ cwd, onEvent, jobs: 1, tier: "scripted" });
-    const mistakes = [{ jobs: 0 }, { watch: true }, { scenarios: ["--help"] }, { scenarios: [] }];
+    const mistakes = [{ jobs: 0 }, { watch: true }, { scenarios: ["--help"] }, { scenarios: [] }, { scenarios: "11" }];
     const errors = await Promise.all(mistakes.map((one) => ft.run({ cwd, ...one }).catch((error) => error instanceof ft.FtError && error.exitCode)));
+    errors.push(await ft.run({ cwd, onEvent: () => Promise.reject("late") }).catch((reason) => reason));
     return { document, events, listeners, errors };`,
   );
   expect(document).toEqual((await leader.ft("run", "--json")).json);
   expect({ events, listeners, errors }).toEqual({
     events: ["started", "step", "finished"],
     listeners: [],
-    errors: [2, 2, 2, 2],
+    errors: [2, 2, 2, 2, 2, "late"],
   });
   expect(readdirSync(leader.env.TMPDIR)).toEqual([]);
 });
@@ -80,6 +87,20 @@ test("an abort runs the always steps, and leaves no process or folder", async ()
     return [reason, readdirSync(process.env.TMPDIR)];`,
   );
   expect(left).toEqual(["enough", []]);
+  expect([isRunning(Number(leader.read("pid"))), leader.read("tidied")]).toEqual([false, ""]);
+});
+
+test("so does Ctrl+C under vitest", async () => {
+  const { leader } = createRepos(suiteFiles());
+  const steps = `- run: echo $$ > '${leader.root}/pid'; exec sleep 600\n- { run: [touch, "${leader.root}/tidied"], always: true }`;
+  leader.write(scenarioFiles("01-answer", { steps, expected: expecting("$.steps.run.exitCode", 0) }));
+  const file = `import { testScenarios } from "ft-functional-testing/vitest"; testScenarios({ cwd: ${JSON.stringify(leader.root)} });`;
+  const vitest = consume(leader, { "ft.test.mjs": file }, "node_modules/vitest/vitest.mjs", "run");
+  const patience = { timeout: 60_000 };
+  await expect.poll(() => leader.read("pid"), patience).toMatch(/\d/);
+  process.kill(-vitest.pid, "SIGINT");
+  await vitest;
+  await expect.poll(() => readdirSync(leader.env.TMPDIR).filter((name) => /^ft-/.test(name)), patience).toEqual([]);
   expect([isRunning(Number(leader.read("pid"))), leader.read("tidied")]).toEqual([false, ""]);
 });
 

@@ -23,7 +23,7 @@ function beyond(cause: string | undefined, note: string): string {
     : note;
 }
 
-function details({ slug, assertions = [], message, cause, sealed, status }: RowResult): string[] {
+function details({ assertions = [], message, cause, sealed, status }: RowResult): string[] {
   // A note that only repeats the row's message is left out, and so is the plain "needs a ruling" of a worksheet.
   const troubled = assertions
     .filter(
@@ -35,7 +35,7 @@ function details({ slug, assertions = [], message, cause, sealed, status }: RowR
   return [
     ...(cause?.split("\n").slice(1) ?? []).map((line) => indented(line, 2)),
     ...telling.map(({ id, status, note }) => `  ${id} ${paintStatus(status)}  ${indented(note, 4).trimStart()}`),
-    ...(sealed && status !== "OK" ? [`  The notes are sealed. \`ft show ${slug}\` or --show-sealed prints them.`] : []),
+    ...(sealed && status !== "OK" ? ["  The notes are sealed. Add --show-sealed to print them."] : []),
   ];
 }
 

@@ -2,6 +2,7 @@ import { amended } from "../../core/formats/handoff.ts";
 import { frozenFor } from "../../core/formats/layout.ts";
 import { isFinal, type Status } from "../../core/formats/state.ts";
 import { notApplicableIn } from "../../core/formats/verdict.ts";
+import { openHandoff } from "../../core/rules/runs.ts";
 import { listed } from "../../util/text.ts";
 import { type FindingKind, type Gap, joinRemarks } from "./finding.ts";
 import {
@@ -96,6 +97,8 @@ function trackFreeze(old: RowHistory, next: RowHistory, move: RowCommit): void {
 }
 
 function checkTransition(old: RowHistory, next: RowHistory, move: RowCommit): void {
+  if (move.before && newHandoff(move)?.rows.includes(next.slug) && openHandoff(next.slug, move.before))
+    report(next, move, "illegal-transition", "its handoff was replaced while the executor held the turn");
   if (!isLegal(old.status, next.status)) {
     const how = old.status ? `went from ${old.status} to ${next.status}` : `was added as ${next.status}`;
     report(next, move, "illegal-transition", `the row ${how}`);

@@ -5,6 +5,7 @@ export type FindingKind =
   | "illegal-transition"
   | "evidence-changed"
   | "unsigned-evidence"
+  | "unsigned-move"
   | "signers-changed"
   | "no-verdict"
   | "stale-verdict"

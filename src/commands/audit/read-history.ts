@@ -6,19 +6,9 @@ import type { FileChange } from "../../core/rules/changes.ts";
 import { diffEach, type GraphCommit, isShallow, readGraph } from "../../git/history.ts";
 import { readObjects } from "../../git/objects.ts";
 import type { Suite } from "../../suite/locate.ts";
-import { FileError } from "../../util/errors.ts";
+import { unlessInvalid } from "../../util/errors.ts";
 import type { StateAtCommit } from "./row-history.ts";
 import type { SuiteHistory } from "./walk.ts";
-
-/** Old versions of a file may be broken, and cannot be mended. */
-export function unlessInvalid<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof FileError) return undefined;
-    throw error;
-  }
-}
 
 function isCode(path: string, { name, layout }: Suite): boolean {
   if (name !== ".") return !path.startsWith(`${name}/`);

@@ -199,6 +199,9 @@ async function judgeAgain(row: JudgedRun, stored: AuditFiles, criteriaId: string
     const mismatch = `the row is ${given.status}, but the scenario was not applicable: ${admitted.notApplicable}`;
     return isSetAside(row.run) ? { onTrust: [] } : { mismatch, onTrust: [] };
   }
+  const [named, ran] = [shown.record?.testedCommit, admitted.provenance?.commit];
+  if (named && ran && named !== ran)
+    return { mismatch: "the verdict names another tested commit than its evidence does", onTrust: [] };
   if (isSetAside(row.run)) return { mismatch: "the verdict sets aside a scenario that was run", onTrust: [] };
   const criteria = await read(
     parseCriteria,

@@ -127,7 +127,7 @@ export interface AuditFiles {
   blobs: ReadonlyMap<string, Buffer>;
   /** The git id of a file or folder, by `commit:path`. */
   ids: ReadonlyMap<string, string>;
-  /** The runs whose evidence no named executor signed. */
+  /** The runs with a move that no listed key signed. */
   unsigned: ReadonlyMap<RowAtEndOfRun, Finding[]>;
 }
 

@@ -11,7 +11,20 @@ function writesOf({ slug, files, run }: RowAtEndOfRun, { layout }: Suite) {
   return writes.length || run.given?.status !== "OK" ? writes : all.filter(({ path }) => path === layout.verdict(slug));
 }
 
-/** Holds each run's evidence to the list that could be trusted when it was delivered. */
+/** The handoff and the verdict, each by itself, since two leaders may have made them. */
+const movesOf = ({ slug, run: { turn, given } }: RowAtEndOfRun, { layout }: Suite) => [
+  ...(turn && (turn.handoff || given)
+    ? [[{ path: turn.handoff ? layout.handoff : layout.state, commit: turn.commit }]]
+    : []),
+  ...(given ? [[{ path: layout.verdict(slug), commit: given.verdict.commit }]] : []),
+];
+
+const CHECKS = [
+  ["executor", "unsigned-evidence", (row: RowAtEndOfRun, suite: Suite) => [writesOf(row, suite)]],
+  ["leader", "unsigned-move", movesOf],
+] as const;
+
+/** Holds each move of each run to the list that could be trusted when it was made. */
 export async function auditSignatures(suite: Suite, tip: string, runs: RowAtEndOfRun[]) {
   const trust = await readTrust(suite, tip);
   const ofList: Finding[] = [];
@@ -19,14 +32,19 @@ export async function auditSignatures(suite: Suite, tip: string, runs: RowAtEndO
     const { cause, nextStep } = describeDoubt(suite, trust.doubted);
     ofList.push({ kind: "signers-changed", commit: trust.doubted, message: `${cause}. ${nextStep}` });
   }
-  const delivered = trust.versions.length ? runs.map((row) => ({ row, writes: writesOf(row, suite) })) : [];
-  const commits = delivered.flatMap(({ writes }) => writes.map(({ commit }) => commit));
-  const signatures = await signaturesInForce(suite, trust, commits);
   const ofRuns = new Map<RowAtEndOfRun, Finding[]>();
-  for (const { row, writes } of delivered) {
-    const found = whoSigned(writes, signatures);
-    if (isUnsigned(found))
-      ofRuns.set(row, [{ kind: "unsigned-evidence", commit: found.commit, slug: row.slug, message: found.problem }]);
+  for (const [role, kind, groupsOf] of trust.versions.length ? CHECKS : []) {
+    const groups = runs.flatMap((row) => groupsOf(row, suite).map((writes) => ({ row, writes })));
+    const commits = groups.flatMap(({ writes }) => writes.map(({ commit }) => commit));
+    const signatures = await signaturesInForce(suite, trust, commits, role);
+    for (const { row, writes } of groups) {
+      const found = whoSigned(writes, signatures, role);
+      if (!isUnsigned(found)) continue;
+      ofRuns.set(row, [
+        ...(ofRuns.get(row) ?? []),
+        { kind, commit: found.commit, slug: row.slug, message: found.problem },
+      ]);
+    }
   }
   return { ofList, ofRuns };
 }

@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseConfig } from "../../core/formats/config.ts";
 import { parseSpec } from "../../core/formats/spec.ts";
-import { fetchTip, signingKeyFile } from "../../git/checkout.ts";
+import { fetchTip, findPrivatePaths } from "../../git/checkout.ts";
 import { exportCommit } from "../../git/export.ts";
 import { wasInterrupted } from "../../git/fast-forward.ts";
 import { withLock } from "../../git/lock.ts";
+import { listTree } from "../../git/objects.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { inspect, publish } from "../../remote/publish.ts";
 import type { Side } from "../../remote/snapshot.ts";
@@ -83,6 +84,7 @@ function describeJob(
     with: request.with,
     recordTo: request.record ? join(own.root, own.name) : undefined,
     checkout: own.root,
+    findPrivate: () => findPrivatePaths(own),
     context: own.context,
     launcher: localLauncher,
   };
@@ -97,13 +99,14 @@ async function runAssignment(side: Side, assignment: Assignment, request: ExecRe
       needed: request.inPlace ? side.suite.name : undefined,
       filters: assignment.handoff?.filters,
     });
-    const exported = suiteAt(
-      side.suite.context,
-      request.keptCopy?.take(root, side.suite.layout) ?? root,
-      side.suite.name,
+    const { context, layout, name } = side.suite;
+    const kept = request.keptCopy?.take(
+      root,
+      layout,
+      await listTree(side.checkout, assignment.commit, ".", layout.reports),
     );
+    const exported = suiteAt(context, kept ?? root, name);
     const job = describeJob(exported, request.original ?? side.suite, assignment, request);
-    job.signingKey = signingKeyFile(side.checkout);
     const signature = JSON.stringify([
       assignment.commit,
       job.settings,

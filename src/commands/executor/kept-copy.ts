@@ -1,7 +1,8 @@
 import { cpSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import type { Layout } from "../../core/formats/layout.ts";
+import { frozenFor, type Layout } from "../../core/formats/layout.ts";
+import type { Tree } from "../../git/objects.ts";
 import type { KeptSetUp } from "../../runner/run-job.ts";
 import type { Context } from "../../util/context.ts";
 import { createTempFolder, type TempFolder } from "../../util/temp-folder.ts";
@@ -10,12 +11,18 @@ import { createTempFolder, type TempFolder } from "../../util/temp-folder.ts";
 export class KeptCopy implements KeptSetUp {
   setUp: KeptSetUp["setUp"];
   private folder: TempFolder | undefined;
+  private code: string | undefined;
   private suiteFiles: string[] = [];
 
   constructor(private readonly context: Context) {}
 
-  /** Gives the copy's root. The first export becomes the copy, and a later one only renews the suite's files in it. */
-  take(exported: string, { scenarios, fixtures, config }: Layout): string {
+  /** Gives the copy's root. The first export becomes the copy, and a later one of the same code only renews the suite's files. */
+  take(exported: string, layout: Layout, tree: Tree): string {
+    const { scenarios, fixtures, config } = layout;
+    const isCode = (path: string) => !frozenFor(path, layout) && ![layout.state, layout.seals].includes(path);
+    const code = JSON.stringify([...tree].filter(([path, { mode }]) => mode !== "040000" && isCode(path)));
+    if (code !== this.code) this.discard();
+    this.code = code;
     const parts = [scenarios, fixtures, config].filter((path) => existsSync(join(exported, path)));
     const files = [scenarios, fixtures].flatMap((part) =>
       globSync("**", { cwd: join(exported, part), dot: true, followSymbolicLinks: false }).map((path) =>

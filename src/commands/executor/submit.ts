@@ -112,7 +112,7 @@ export function submit(side: Side, words: string[]): Promise<DeliveryResult> {
   return publish(side, async (snapshot) => {
     const history = await loadRuns(snapshot);
     await refuseRewritten(snapshot, history.current);
-    if (!submissions) await requireListedKey(snapshot);
+    if (!submissions) await requireListedKey(snapshot, "executor");
     // Gathered once: after a lost race they must still answer the handoff that they were checked against.
     submissions ??= await gather(snapshot, history, words);
     const move = planDelivery(snapshot, history, submissions);

@@ -96,6 +96,6 @@ export async function takeAssignment(
   refuseOtherSettings(request, handoff);
   if (!handoff) await refuseEdited(snapshot, history, [...assignment.rows.keys()]);
   await refuseRewritten(snapshot, handoff);
-  await requireListedKey(snapshot);
+  await requireListedKey(snapshot, "executor");
   return assignment;
 }

@@ -11,7 +11,7 @@ import type { Run } from "../../core/rules/runs.ts";
 import { isUnsigned } from "../../core/rules/signers.ts";
 import { differOutside, isReachable } from "../../git/history.ts";
 import { editsAtTip, findRewritten, type History, loadChanges } from "../../remote/history.ts";
-import { findSigners } from "../../remote/signers.ts";
+import { findForgedHandoffs, findSigners } from "../../remote/signers.ts";
 import { criteriaPathOf, type Files, type Snapshot } from "../../remote/snapshot.ts";
 import { checkApplicability, type NotApplicable } from "../../suite/applicability.ts";
 import { decrypt } from "../../suite/keys.ts";
@@ -99,15 +99,18 @@ export async function checkGate(
   const delivered = gates.flatMap(({ slug, result }): [string, string[]][] =>
     result.kind === "open" ? [[slug, evidencePaths(snapshot.layout, slug, result.proof)]] : [],
   );
-  const signers = await findSigners(snapshot, new Map(delivered));
+  const signers = await findSigners(snapshot, new Map(delivered), "executor");
+  const forged = await findForgedHandoffs(
+    snapshot,
+    gates.filter(({ slug }) => signers.has(slug)).map(({ run }) => run),
+  );
   return new Map(
     gates.map((gate): [string, GateResult] => {
       const signer = signers.get(gate.slug);
-      const isRefused = isUnsigned(signer);
-      return [
-        gate.slug,
-        isRefused ? { ...gate, result: { kind: "unsigned", reason: signer.problem } } : { ...gate, signer },
-      ];
+      const refuse = (reason: string): GateResult => ({ ...gate, result: { kind: "unsigned", reason } });
+      if (isUnsigned(signer)) return [gate.slug, refuse(signer.problem)];
+      const problem = signers.has(gate.slug) && forged.get(gate.run.turn);
+      return [gate.slug, problem ? refuse(problem) : { ...gate, signer }];
     }),
   );
 }

@@ -14,7 +14,7 @@ import { refuseFiltered, smudgingFilters } from "../../git/filters.ts";
 import { countCommits, uncommittedPaths } from "../../git/history.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
-import { requireTrust } from "../../remote/signers.ts";
+import { requireListedKey, requireTrust } from "../../remote/signers.ts";
 import {
   criteriaPathOf,
   hasSpec,
@@ -191,7 +191,8 @@ async function recordHandoff(snapshot: Snapshot, request: HandOverRequest): Prom
   files.set(layout.handoff, formatHandoff(handoff));
   const prompt = renderPrompt(snapshot, { rows, handoff, install: config.install, lang: request.lang });
   const message = `test(functional): ${request.rerun ? "rerun" : "hand over"} ${listed(slugs, 3)}`;
-  return { change: { message, files }, result: { slugs, handoff, prompt, repeated: false } };
+  const signed = await requireListedKey(snapshot, "leader");
+  return { change: { message, files, signed }, result: { slugs, handoff, prompt, repeated: false } };
 }
 
 /** `ft bridge` and `ft rerun`. */

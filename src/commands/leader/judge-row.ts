@@ -50,7 +50,7 @@ export interface RowVerdict {
 }
 
 const WHY_DIFFERENT =
-  "Find out why the two runs differ: the evidence may be false, the scenario may be flaky, or the leader's machine or sandbox may lack what it needs.";
+  "Find out why the two runs differ: the evidence may be false, the scenario may be flaky, or it may need something that the leader's machine lacks, or that `sandbox:` in ft.yaml has to open.";
 
 const startsAgent = ({ spec }: Partial<Delivery>) => /(^|[\s{,])agent\s*:/.test(spec?.steps?.text ?? "");
 

@@ -7,10 +7,10 @@ import { countCommits } from "../../git/history.ts";
 import { findEditSinceTurn, findRewritten, loadRuns } from "../../remote/history.ts";
 import { inspect } from "../../remote/publish.ts";
 import { foldersWithNoRow, hasSpec, newScenarios, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
-import { readStandings } from "../../remote/status.ts";
 import { ftCommand } from "../../suite/locate.ts";
 import { listed, plural, shellWord } from "../../util/text.ts";
 import { checkGate, type GateResult } from "./gate.ts";
+import { readSignedStandings } from "./stored.ts";
 
 export interface NextCommand extends Omit<NextMove, "action"> {
   action: NextMove["action"] | "push";
@@ -95,7 +95,7 @@ export const findNextMove = (side: Side, words: string[]) =>
     const unlisted = foldersWithNoRow(snapshot);
     const { rows } = snapshot.state;
     const chosen = chooseSlugs(words, [...rows.keys(), ...newScenarios(snapshot)]);
-    const standings = await readStandings(
+    const standings = await readSignedStandings(
       snapshot,
       chosen.filter((slug) => rows.has(slug)),
     );

@@ -1,8 +1,11 @@
 // `ft verdict --reproduce`: which rows the leader runs again, and what that says of each.
+
 import { randomInt } from "node:crypto";
 import type { Reproduction } from "../../core/formats/assurance.ts";
 import { parseConfig } from "../../core/formats/config.ts";
 import type { Envelope, Raws } from "../../core/formats/evidence.ts";
+import type { Handoff } from "../../core/formats/handoff.ts";
+import type { RunSettings } from "../../core/formats/settings.ts";
 import { isAssignedId, parseSpec, type Spec } from "../../core/formats/spec.ts";
 import { type Assertion, parseVerdict, publicAssertions } from "../../core/formats/verdict.ts";
 import { describeProblems, idsToJudge } from "../../core/grading/grade.ts";
@@ -11,6 +14,7 @@ import { gradeRun } from "../../core/grading/strict.ts";
 import { settingFrom } from "../../core/rules/admission.ts";
 import { compareRuns } from "../../core/rules/reproduction.ts";
 import { isReachable } from "../../git/history.ts";
+import { findLastHandoffs } from "../../remote/history.ts";
 import { type Files, readFiles, type Snapshot } from "../../remote/snapshot.ts";
 import { FileError } from "../../util/errors.ts";
 import { type GateResult, openCriteria, type PushProof, proofOfFinal, readDelivery } from "./gate.ts";
@@ -34,36 +38,39 @@ interface Claim {
   claimed: { raws: Raws } | { assertions: Assertion[]; isRenumbered: boolean };
 }
 
+/** What the handoff left open is as the executor chose it. */
+const planFor = (commit: string, handoff: Handoff | undefined, used: Partial<RunSettings> | undefined): RunPlan => ({
+  commit,
+  target: handoff?.target ?? used?.target,
+  driver: handoff?.driver ?? used?.driver,
+  ...settingFrom(handoff, used),
+  filters: handoff?.filters,
+  needsSandbox: Boolean(handoff?.sandbox),
+});
+
 async function deliveredClaim(snapshot: Snapshot, gate: GateResult, files: Files): Promise<Claim[]> {
   const delivery = await readDelivery(snapshot, gate, files);
   if (!("proof" in delivery)) return [];
   const { spec, proof, raws, provenance: ft } = delivery;
   const { handoff, turn } = gate.run;
-  const plan = {
-    commit: handoff?.commit ?? turn ?? snapshot.tip,
-    target: handoff?.target ?? ft?.target,
-    driver: handoff?.driver ?? ft?.driver,
-    ...settingFrom(handoff, ft),
-    filters: handoff?.filters,
-    needsSandbox: Boolean(handoff?.sandbox),
-  };
+  const plan = planFor(handoff?.commit ?? turn ?? snapshot.tip, handoff, ft);
   return [{ slug: gate.slug, spec, proof, plan, claimed: { raws } }];
 }
 
-async function storedClaim(snapshot: Snapshot, slug: string, files: Files): Promise<Claim[]> {
+/** The verdict may be forged, so history says what was handed over. Where it knows of no such handoff, today's code runs. */
+async function storedClaim(
+  snapshot: Snapshot,
+  slug: string,
+  last: Handoff | undefined,
+  files: Files,
+): Promise<Claim[]> {
   const { layout, side, tip } = snapshot;
   const proof = proofOfFinal(snapshot, slug);
   const [specBytes, verdictBytes] = [files(layout.spec(slug)), files(layout.verdict(slug))];
   if (!proof || !specBytes || !verdictBytes) return [];
   const { record, assertions } = parseVerdict(verdictBytes, layout.verdict(slug));
-  const named = record?.testedCommit ?? record?.evidenceCommit ?? "";
-  const plan = {
-    commit: /^[0-9a-f]{7,64}$/.test(named) && (await isReachable(side.checkout, named, tip)) ? named : tip,
-    target: record?.target,
-    driver: record?.driver,
-    ...settingFrom(record),
-    needsSandbox: Boolean(record?.sandbox),
-  };
+  const isAnswered = last && last.id === record?.handoff && (await isReachable(side.checkout, last.commit, tip));
+  const plan = planFor(isAnswered ? last.commit : tip, last, record);
   const isRenumbered = Boolean(record?.sealed) && !assertions.some(({ id }) => isAssignedId(id));
   return [{ slug, spec: parseSpec(specBytes, layout.spec(slug)), proof, plan, claimed: { assertions, isRenumbered } }];
 }
@@ -120,7 +127,8 @@ export class Reproducer {
     const files: Files = (path) => delivered(path) ?? stored(path);
     const claims: Claim[] = [];
     for (const gate of gates) claims.push(...(await deliveredClaim(snapshot, gate, files)));
-    for (const slug of storedOks) claims.push(...(await storedClaim(snapshot, slug, files)));
+    const handoffs = storedOks.length ? await findLastHandoffs(snapshot) : undefined;
+    for (const slug of storedOks) claims.push(...(await storedClaim(snapshot, slug, handoffs?.get(slug), files)));
 
     const results = new Map<string, Reproduced>();
     for (const { slug, spec } of claims) {

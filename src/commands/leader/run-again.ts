@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parseConfig } from "../../core/formats/config.ts";
 import type { Envelope } from "../../core/formats/evidence.ts";
 import type { RunSettings } from "../../core/formats/settings.ts";
-import { signingKeyFile } from "../../git/checkout.ts";
+import { findPrivatePaths, signingKeyFile } from "../../git/checkout.ts";
 import { exportCommit } from "../../git/export.ts";
 import type { Side } from "../../remote/snapshot.ts";
 import { localLauncher } from "../../runner/process/launcher.ts";
@@ -63,7 +63,7 @@ export async function runAgain(side: Side, plan: RunPlan, slugs: string[], show:
       commit: plan.commit,
       inPlace: false,
       sandbox: await hasSandbox(side, plan.needsSandbox || Boolean(config.sandbox)),
-      signingKey: signingKeyFile(side.checkout),
+      findPrivate: () => findPrivatePaths(side.suite),
       checkout: root,
       context,
       launcher: localLauncher,

@@ -51,23 +51,29 @@ export async function readStored(snapshot: Snapshot, slugs: string[], gated: Map
     const wouldBeJudged = ["open", "incomplete"].includes(gated.get(slug)?.result.kind ?? "");
     return isFinal(status) || (status === "done" && !wouldBeJudged && tree.has(layout.verdict(slug)));
   };
-  const standings = await readStandings(snapshot, slugs.filter(mayBeStored));
-  await doubtUnsigned(snapshot, [...standings.values()]);
+  const standings = await readSignedStandings(snapshot, slugs.filter(mayBeStored));
   return new Map([...standings].filter(([, row]) => isFinal(row.status) || row.notApplicable || row.stale));
 }
 
-/** Whoever can push can write an OK, so its evidence is held to the suite's signers as a delivery's is. */
-async function doubtUnsigned(snapshot: Snapshot, standings: Standing[]): Promise<void> {
-  const evidence = standings.filter(standsAsOk).map(({ slug }): [string, string[]] => {
+/** Whoever can push can write an OK, or set a row aside. So the files of such a row are held to the suite's signers. */
+export async function readSignedStandings(snapshot: Snapshot, slugs: string[]): Promise<Map<string, Standing>> {
+  const standings = await readStandings(snapshot, slugs);
+  const passing = [...standings.values()].filter((standing) => standsAsOk(standing) || standing.notApplicable);
+  const verdictOf = (slug: string) => [snapshot.layout.verdict(slug)];
+  const evidenceOf = (slug: string) => {
     const paths = (snapshot.reports.get(slug) ?? []).filter(({ kind }) => kind !== "verdict").map(({ path }) => path);
-    return [slug, paths.length ? paths : [snapshot.layout.verdict(slug)]];
-  });
-  const signers = await findSigners(snapshot, new Map(evidence));
-  for (const standing of standings) {
-    const found = signers.get(standing.slug);
-    if (isUnsigned(found)) Object.assign(standing, { unsupported: true, notes: [found.problem] });
-    else if (found) standing.signer = found;
+    return paths.length ? paths : verdictOf(slug);
+  };
+  const each = (pathsOf: typeof verdictOf) => new Map(passing.map(({ slug }) => [slug, pathsOf(slug)]));
+  const executors = await findSigners(snapshot, each(evidenceOf), "executor");
+  const leaders = await findSigners(snapshot, each(verdictOf), "leader");
+  for (const standing of passing) {
+    const signer = executors.get(standing.slug);
+    const unsigned = [signer, leaders.get(standing.slug)].find(isUnsigned);
+    if (unsigned) Object.assign(standing, { unsupported: true, notApplicable: undefined, notes: [unsigned.problem] });
+    else if (signer) Object.assign(standing, { signer });
   }
+  return standings;
 }
 
 /** A final verdict is not written again, so only the answer tells of the leader's run. */

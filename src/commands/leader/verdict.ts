@@ -11,7 +11,7 @@ import type { Change } from "../../git/commit.ts";
 import { fastForward } from "../../git/fast-forward.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
-import { requireTrust } from "../../remote/signers.ts";
+import { requireListedKey, requireTrust } from "../../remote/signers.ts";
 import { type Files, foldersWithNoRow, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { ftCommand } from "../../suite/locate.ts";
@@ -49,7 +49,7 @@ function whyRefused(
   if (gate?.result.kind === "rewritten")
     return `History was rewritten: ${gate.result.reason}. Run ${command("rerun", slug)}.`;
   if (gate?.result.kind === "unsigned")
-    return `Not from a named executor: ${gate.result.reason}. Run ${command("rerun", slug)}.`;
+    return `Not signed as the suite requires: ${gate.result.reason}. Run ${command("rerun", slug)}.`;
   if (gate?.result.kind !== "edited") return undefined;
   return `Edited mid-run: ${gate.result.paths}. Restore that and push, or run ${command("rerun", slug)}.`;
 }
@@ -135,7 +135,8 @@ async function decide(snapshot: Snapshot, request: VerdictRequest): Promise<Move
   }
   if (statuses.size) changed.set(layout.state, editState(state, { statuses }));
   const message = `test(functional): verdict on ${listed(answered, 3)}`;
-  return { change: changed.size ? { message, files: changed } : undefined, result: results };
+  if (!changed.size) return { result: results };
+  return { change: { message, files: changed, signed: await requireListedKey(snapshot, "leader") }, result: results };
 }
 
 /** Judges the chosen rows in order, and pushes all of their verdicts in one commit. */
@@ -163,6 +164,7 @@ export function addDiagnosis(side: Side, slug: string, diagnosis: string): Promi
     if (after === before) return { result: undefined };
     const content = cipher ? await cipher.encrypt(after, files(layout.recipients), layout.recipients) : after;
     const message = `test(functional): propose actions for ${slug}`;
-    return { change: { message, files: new Map([[path, content]]) }, result: undefined };
+    const signed = await requireListedKey(snapshot, "leader");
+    return { change: { message, files: new Map([[path, content]]), signed }, result: undefined };
   });
 }

@@ -101,6 +101,7 @@ async function openForLint(suite: Suite, lint: ScenarioLint, handedOver: boolean
 }
 
 function compareIds({ spec, criteria, criteriaFile, findings }: ScenarioLint): void {
+  if (spec?.misplaced) findings.push(findingOf(spec.misplaced));
   if (!spec || !criteria) return;
   const ids = idsToJudge(spec, criteria);
   if (!ids.length && spec.steps)

@@ -4,7 +4,7 @@ import { parseState } from "../../core/formats/state.ts";
 import { readText } from "../../core/formats/text.ts";
 import { suggestion } from "../../core/formats/validate.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
-import { failedLastTime } from "../../suite/last-run.ts";
+import { passedLastTime } from "../../suite/last-run.ts";
 import { listSuiteFolder, readStateFile, readSuiteFile, type Suite } from "../../suite/locate.ts";
 import { invalid } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
@@ -22,7 +22,7 @@ export interface Selection {
   words: string[];
   /** Only the scenarios that have one of these tags. */
   tag?: string[] | undefined;
-  /** Only those whose latest result on this machine was not OK. */
+  /** Only those that have not run on this machine, or were not OK last time. */
   failed?: boolean | undefined;
 }
 
@@ -45,8 +45,8 @@ export function selectScenarios(suite: Suite, { words, tag, failed }: Selection)
   const named = chooseSlugs(words, findScenarios(suite).slugs);
   const tagged = tag?.length ? withTags(suite, named, tag) : named;
   if (!failed) return tagged;
-  const earlier = failedLastTime(suite);
-  const failing = tagged.filter((slug) => earlier.includes(slug));
+  const earlier = passedLastTime(suite);
+  const failing = tagged.filter((slug) => !earlier.includes(slug));
   // Running nothing would look like a success.
   if (!failing.length) suite.context.notice("None of these failed last time, so all of them are run.");
   return failing.length ? failing : tagged;

@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { relative, sep } from "node:path";
+import { lstatSync } from "node:fs";
+import { basename, relative, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { watch } from "chokidar";
 import { gitFields } from "../../git/run.ts";
@@ -31,10 +32,20 @@ export async function watchEdits(suite: Suite): Promise<() => Promise<string[]>>
   context.onAbort(() => void watcher.close());
   const edited = new Set<string>();
   let wake = () => {};
-  watcher.on("all", (event, path) => {
-    if (event.endsWith("Dir")) return;
+  const seen = new Map<string, string>();
+  const note = (path: string) => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    const version = `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+    if (stats?.isDirectory() || seen.get(path) === version) return;
+    seen.set(path, version);
     edited.add(fromRoot(path));
     wake();
+  };
+  watcher.on("all", (event, path) => event.endsWith("Dir") || note(path));
+  // chokidar reports no change that keeps the file's time, such as `chmod` or `cp -p`.
+  watcher.on("raw", (event, name, details) => {
+    const { watchedPath = "" } = details as { watchedPath?: string };
+    if (event === "change" && basename(watchedPath) === name) note(watchedPath);
   });
   await once(watcher, "ready");
   watcher.on("error", (error) => context.notice(`An edit may go unseen: ${messageOf(error)}`));

@@ -87,11 +87,17 @@ class Watch {
     for (const path of paths) {
       const owner = frozenFor(path, layout);
       if (typeof owner === "string" && [layout.criteria(owner), layout.sealedCriteria(owner)].includes(path))
-        (this.known.get(owner)?.run ? this.toGrade : this.toRun).add(owner);
+        (this.known.get(owner)?.run && !this.request.inPlace ? this.toGrade : this.toRun).add(owner);
       else if (owner && path !== layout.config) {
         if (setUpReadsSuite) this.copy.discard();
+        // A shared fixture that no step names may be read by the project's own code.
+        const isUnnamed =
+          owner === true &&
+          ![...this.known.values()].some(({ fixtures }) =>
+            fixtures?.some((folder) => folder !== layout.fixtures && overlaps(folder, path)),
+          );
         for (const [slug, { fixtures }] of this.known)
-          if (slug === owner || (fixtures?.some((folder) => overlaps(folder, path)) ?? owner === true))
+          if (slug === owner || isUnnamed || (fixtures?.some((folder) => overlaps(folder, path)) ?? owner === true))
             this.toRun.add(slug);
       }
     }
@@ -146,6 +152,8 @@ export async function watchRun(suite: Suite, request: MatrixRequest & Selection,
   // What failed last time is chosen once: otherwise a scenario would drop out as soon as it passed.
   const chosen = selectScenarios(suite, request);
   const watch = new Watch(suite, request.failed ? { ...request, words: chosen, failed: false } : request, tell);
+  if (request.inPlace)
+    suite.context.notice("Files that git ignores are not watched. After a new build, save any other file.");
   const nextEdits = await watchEdits(suite);
   for (let edits: string[] = []; ; edits = await nextEdits()) {
     try {

@@ -58,7 +58,8 @@ export function describeReproduction({ result, sandbox, notCompared }: Reproduct
   if (result === "blocked") return "It was not reproduced: the leader's own run was blocked.";
   const run = `The leader's own run, ${sandbox ? describeConfined(sandbox) : "not confined"},`;
   const rest = notCompared?.length ? ` Not compared, since they rest on rulings: ${listed(notCompared, 20)}.` : "";
-  return `${run} ${result === "same" ? "reproduced it" : "did not reproduce it"}.${rest}`;
+  const same = rest ? "ended alike in what ft can compare" : "reproduced it";
+  return `${run} ${result === "same" ? same : "did not reproduce it"}.${rest}`;
 }
 
 export const describeAssurance = ({ sandbox, signer, reproduction }: Assurance): string =>

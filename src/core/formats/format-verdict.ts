@@ -75,11 +75,13 @@ export const unreachedLast = <T extends { note: string }>(assertions: readonly T
   assertions.toSorted((a, b) => Number(a.note === NOT_REACHED) - Number(b.note === NOT_REACHED));
 
 /** IDs in a row that were never reached become one entry, whose `id` lists them. */
-export function withUnreachedJoined<T extends { id: string; note: string }>(assertions: readonly T[]): T[] {
+export function withUnreachedJoined<T extends { id: string; status: string; note: string }>(
+  assertions: readonly T[],
+): T[] {
   const joined: T[] = [];
   for (const one of assertions) {
     const last = joined.at(-1);
-    if (one.note === NOT_REACHED && last?.note === NOT_REACHED)
+    if (one.note === NOT_REACHED && last?.note === NOT_REACHED && last.status === one.status)
       joined[joined.length - 1] = { ...last, id: `${last.id}, ${one.id}` };
     else joined.push(one);
   }

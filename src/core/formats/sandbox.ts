@@ -10,7 +10,10 @@ const pathsShape = {
 const openingsSchema = z.strictObject({
   ...pathsShape,
   network: z.boolean().default(false).describe("The machine's whole network, its loopback ports included."),
-  ports: z.array(z.int().min(1024).max(65_535)).default([]).describe("Ports of the machine's loopback."),
+  ports: z
+    .array(z.int().min(1024, "a sandbox cannot listen below 1024; use a higher port, or network: true").max(65_535))
+    .default([])
+    .describe("Ports of the machine's loopback."),
   setup: z.strictObject(pathsShape).prefault({}).describe("Opened to the set-up commands alone."),
 });
 

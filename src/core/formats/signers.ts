@@ -2,7 +2,7 @@
 import { FileError } from "../../util/errors.ts";
 import { readText, refuseConflictMarkers } from "./text.ts";
 
-/** A key of this name may change the list. It needs another name as well to deliver evidence. */
+/** A key of this name signs handoffs, verdicts and changes to the list. It needs another name as well to deliver evidence. */
 const LEADER = "leader";
 
 export type Role = "leader" | "executor";

@@ -17,6 +17,8 @@ export interface Spec {
   assertions: DeclaredAssertion[];
   /** The `yaml steps` fence, unparsed. A spec without one needs an LLM or a person. */
   steps: YamlSource | undefined;
+  /** A `yaml checks` fence, which no grading would read here. It stops an OK, and the spec still opens. */
+  misplaced?: FileError | undefined;
 }
 
 /** Letters, then a number: `A1`, `S12`. */
@@ -77,6 +79,8 @@ export function parseSpec(bytes: Buffer, file: string): Spec {
   if (steps && !steps.closed) throw new FileError(file, steps.line - 1, "the steps fence is not closed", "Close it.");
   const { isHidden } = withoutComments(prose);
   const lists = fences.filter(isAssertionFence);
+  const checks = yamlFences(fences, "checks").find((fence) => !isHidden(fence));
+  const move = "Move it to expected.md, where the executor does not see it.";
   const shown = lists.filter((fence) => !isHidden(fence));
   return {
     file,
@@ -87,13 +91,13 @@ export function parseSpec(bytes: Buffer, file: string): Spec {
       .trim(),
     assertions: declaredIn(shown.length ? shown : lists, file),
     steps: steps && { text: steps.text, file, line: steps.line },
+    misplaced: checks && new FileError(file, checks.line - 1, "a `yaml checks` fence is never run in a spec", move),
   };
 }
 
-/** From a line `tags: [a, b]` or a list under `tags:`, in the front matter. */
+/** From a line `tags: [a, b]` or a list under `tags:`. Any place outside a fence will do, since a missed tag drops a test. */
 export function tagsIn(text: string): string[] {
-  const head = /^\s*---\n(.*?)(?:\n(?:---|#|```)|$)/s.exec(text)?.[1] ?? "";
-  const written = /^tags *:(.*(?:\n *- .*)*)/m.exec(head)?.[1] ?? "";
+  const written = /^[ \t]*tags? *:(.*(?:\n[ \t]*- .*)*)/im.exec(splitFences(text).prose.join("\n"))?.[1] ?? "";
   return written.replace(/ #.*/g, "").match(/[\p{L}\p{N}][^\s,"'[\]]*/gu) ?? [];
 }
 

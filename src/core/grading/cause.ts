@@ -18,6 +18,18 @@ export const setupHintFor = (text: string): string[] =>
     ? ["A run gets the project without the files that git ignores. Install and build it under `setup:` in ft.yaml."]
     : [];
 
+const MET_A_WALL =
+  /no such (file|program)|not found|Cannot find|Read-only file|E(NOENT|ROFS|CONNREFUSED|NETUNREACH|AI_AGAIN|NOTFOUND)|Connection refused|fetch failed|resolve host/i;
+
+export const sandboxHintFor = (text: string): string[] =>
+  MET_A_WALL.test(text)
+    ? [
+        "In a sandbox, other files and ports are hidden and ${project} is read-only. Open them under `sandbox:` in ft.yaml.",
+      ]
+    : [];
+
+/** Node gives a syntax error's place above it, and its stack has only the file that imported the broken one. */
+const SOURCE_LINE = /^\S+:\d+$/;
 const FRAME = /^\s+at .*:\d+/;
 const FILLER = /^\s*([\^~]+|[{}\]]|Node\.js v.*|at .*|(code|requireStack|errno|syscall|path): .*)?$/;
 const NAMES_AN_ERROR = /^\W*([\w.]*(Error|Exception)\b|error|fatal|panic)/i;
@@ -28,12 +40,11 @@ function tailOf(output: unknown): string[] {
   const lines = all.filter((line) => !FILLER.test(line));
   const error = lines.findLastIndex((line) => NAMES_AN_ERROR.test(line));
   const told = error < 0 ? lines.slice(-MOST_LINES) : lines.slice(error, error + MOST_LINES - 1);
-  const place =
-    error < 0
-      ? undefined
-      : all
-          .slice(all.lastIndexOf(told[0] as string))
-          .find((line) => FRAME.test(line) && !/node:|node_modules/.test(line));
+  const at = all.lastIndexOf(told[0] as string);
+  const source =
+    /^SyntaxError/.test(told[0] ?? "") && all.slice(Math.max(0, at - 5), at).find((line) => SOURCE_LINE.test(line));
+  const frame = error >= 0 && all.slice(at).find((line) => FRAME.test(line) && !/node:|node_modules/.test(line));
+  const place = source && !/^(node:|<anon|undefined)/.test(source) ? `    at ${source}` : frame;
   return [...told, ...(place ? [place] : [])].map((line) => `| ${shorten(line.trimEnd(), LONGEST_LINE)}`);
 }
 
@@ -98,6 +109,7 @@ function causeIn(envelope: Envelope, { troubles, strict }: Suspects): string[] {
       first,
       ...printed,
       ...setupHintFor([first, evidence.stderr].join("\n")),
+      ...(envelope.ft.sandbox ? sandboxHintFor([first, evidence.stderr].join("\n")) : []),
       ...others,
       ...also,
       ...requestOf(envelope, step),

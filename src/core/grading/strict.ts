@@ -101,7 +101,10 @@ export async function gradeRun(
   readConfig: () => Promise<Config>,
   signal?: AbortSignal,
 ): Promise<Graded> {
-  const assertions = await withPauses(given.raws, signal, () => grade(given));
+  const lookalikes = [...given.criteria.lookalikes, ...(spec.misplaced ? [spec.misplaced] : [])];
+  const assertions = await withPauses(given.raws, signal, () =>
+    grade({ ...given, criteria: { ...given.criteria, lookalikes } }),
+  );
   const has = (wanted: Assertion["status"]) => assertions.some(({ status }) => status === wanted);
   // What a blocked ID would have read is unknown, and it stops an OK anyway.
   const found = has("BLOCKED") ? [] : findTrouble(given.raws);

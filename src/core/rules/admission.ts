@@ -8,18 +8,20 @@ import type { Report } from "../formats/report.ts";
 import { parseReport } from "../formats/report.ts";
 import type { Setting } from "../formats/settings.ts";
 import { readText } from "../formats/text.ts";
+import { sandboxHintFor } from "../grading/cause.ts";
 import { describeProblems } from "../grading/grade.ts";
 import type { Run } from "./runs.ts";
 
 /** Why the evidence is not an answer to this run's handoff, if it is not. Evidence made by hand may name none. */
 export function whyForeign(
   slug: string,
-  { handoff, reclaimed }: Run,
+  { handoff, reclaimed, replaces }: Run,
   raws: Raws,
   report: Report,
   rows?: { has(slug: string): boolean },
 ): string | undefined {
   if (reclaimed) return `the leader had reclaimed handoff ${handoff?.id} before this evidence came`;
+  if (replaces) return `handoff ${handoff?.id} replaced handoff ${replaces} while the executor held the turn`;
   if (report.scenario !== slug && rows?.has(report.scenario ?? "")) return `the report is about ${report.scenario}`;
   const provenances = [...raws.values()].filter(isEnvelope).map(({ ft }) => ft);
   const claimed = [...provenances.map((ft) => ft.handoff), ...(report.handoff ? [report.handoff] : [])];
@@ -99,7 +101,10 @@ export function admitEvidence(delivered: Delivered): Admitted | SetAside | strin
     const envelopes = [...raws.values()].filter(isEnvelope);
     const blocked = envelopes.find(({ run }) => run.status === "blocked");
     const claimed = blocked && raws.size === 1 && claimIn(blocked);
-    if (blocked && !claimed) return `the run was blocked: ${describeProblems(blocked.run.problems)}`;
+    if (blocked && !claimed) {
+      const problems = describeProblems(blocked.run.problems);
+      return [`the run was blocked: ${problems}`, ...(blocked.ft.sandbox ? sandboxHintFor(problems) : [])].join("\n");
+    }
     const report = readReport(delivered);
     const foreign = run && whyForeign(slug, run, raws, report, rows);
     return foreign ?? (claimed ? { claimed, provenance: blocked.ft } : { raws, report, provenance: envelopes[0]?.ft });

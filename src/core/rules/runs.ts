@@ -1,5 +1,5 @@
 import { amended, type Handoff } from "../formats/handoff.ts";
-import type { State } from "../formats/state.ts";
+import type { Holder, State, Status } from "../formats/state.ts";
 
 /** The suite at one commit that changed STATE.md or the handoff record. */
 export interface Moment {
@@ -15,6 +15,8 @@ export interface Run {
   handoff?: Handoff | undefined;
   /** The leader took that handoff back before the row was delivered. */
   reclaimed?: boolean;
+  /** That handoff took the place of another while the row was out. */
+  replaces?: string | undefined;
   /** The commit that gave the executor the turn. From there on the scenario is frozen. */
   turn?: string;
   /** Evidence from before this commit belongs to an earlier run. */
@@ -27,6 +29,19 @@ export interface Runs {
   current: Handoff | undefined;
   /** Whether every row's turn was found, so that older history would add nothing. */
   settled: boolean;
+}
+
+/** The id of the handoff under which the row is out. ft records no other for it until the turn is taken back. */
+export function openHandoff(
+  slug: string,
+  {
+    holder,
+    rows,
+    handoff,
+  }: { holder: Holder; rows: ReadonlyMap<string, { status: Status }>; handoff: Handoff | undefined },
+): string | undefined {
+  const isOut = holder === "executor" && rows.get(slug)?.status === "pending" && !handoff?.void?.includes(slug);
+  return isOut && handoff?.rows.includes(slug) ? handoff.id : undefined;
 }
 
 /**
@@ -61,6 +76,8 @@ export function findRuns(slugs: readonly string[], moments: Iterable<Moment>, wh
       // 02 is then delivered, it answers the first handoff, so keep walking back.
       if (recorded && !answers && pending && !reopens && delivered.has(slug)) continue;
       if (answers) Object.assign(run, { handoff: recorded, reclaimed: reclaimed.has(slug) });
+      const replaced = answers && before?.state && openHandoff(slug, { ...before.state, handoff: before.handoff });
+      if (replaced) run.replaces = replaced;
       if (answers || (givesTurn && (pending || run.opened)) || (reopens && state?.holder === "executor")) {
         run.turn = commit;
         open.delete(slug);

@@ -1,5 +1,7 @@
 // Which version of a suite's `allowed_signers` can be trusted, and who by that list delivered the evidence.
+
 import type { Signer } from "../formats/assurance.ts";
+import type { Role } from "../formats/signers.ts";
 
 /** What git says of one commit, against one list. With neither, the commit has no good SSH signature. */
 export type Signature = Partial<Signer>;
@@ -46,11 +48,12 @@ export async function traceTrust({ commits, approved, descendsFrom, isSignedByLe
   const today = commits.at(-1);
   if (hasForked) return { versions, doubted: today?.commit };
   if (today?.id === versions.at(-1)?.id) return { versions, doubted: undefined };
-  return { versions, doubted: (commits.findLast(({ id, isNew }) => isNew && id === today?.id) ?? today)?.commit };
+  const since = commits.slice(commits.findIndex(({ commit }) => commit === versions.at(-1)?.commit) + 1);
+  return { versions, doubted: (since.findLast(({ id, isNew }) => isNew && id === today?.id) ?? today)?.commit };
 }
 
-/** The last change to one file of a run's evidence. A removal is a change too. */
-export interface EvidenceWrite {
+/** The last change to one file of a run. A removal is a change too. */
+export interface LastWrite {
   path: string;
   commit: string;
   /** The file is not as that commit left it, which only a merge can bring about. */
@@ -63,12 +66,13 @@ export interface Unsigned {
 }
 
 /**
- * The one rule of signed evidence: one listed executor made the last change to every file. `signatures` leaves out
- * the commits from before there was a list.
+ * The one rule of signatures: one listed key made the last change to every file. `signatures` leaves out the commits
+ * from before the list named anyone in this role.
  */
 export function whoSigned(
-  writes: readonly EvidenceWrite[],
+  writes: readonly LastWrite[],
   signatures: ReadonlyMap<string, Signature>,
+  role: Role,
 ): Signer | Unsigned | undefined {
   let signer: Signer | undefined;
   for (const { path, commit, isAltered } of writes) {
@@ -79,9 +83,9 @@ export function whoSigned(
       commit,
       problem: `${path} was last changed in ${commit.slice(0, 10)}, ${how}`,
     });
-    if (isAltered) return { commit, problem: `a merge has altered ${path} since it was delivered` };
+    if (isAltered) return { commit, problem: `a merge has altered ${path} since it was written` };
     if (!key) return unsigned("which has no good SSH signature");
-    if (!name) return unsigned(`which is signed by ${key}, and that is no listed executor's key`);
+    if (!name) return unsigned(`which is signed by ${key}, and that is no listed ${role}'s key`);
     if (signer && signer.key !== key) return unsigned(`by ${name}, but ${signer.name} signed the rest of the evidence`);
     signer = { name, key };
   }

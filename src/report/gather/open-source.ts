@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
 import { urgencyOf } from "../../core/rules/mark.ts";
-import { lastRunOf } from "../../suite/last-run.ts";
-import { locateSuite } from "../../suite/locate.ts";
+import { lastRunOf, passedLastTime } from "../../suite/last-run.ts";
+import { listSuiteFolder, locateSuite } from "../../suite/locate.ts";
 import type { Context } from "../../util/context.ts";
 import { invalid } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
@@ -26,7 +26,16 @@ export interface CellOptions {
 function openWhole(context: Context, { dir, from, last }: SourceOptions): Source {
   if (last) {
     const suite = locateSuite(context, dir);
-    return openKeptSource(context, lastRunOf(suite), suite);
+    const source = openKeptSource(context, lastRunOf(suite), suite);
+    const ran = new Set(source.cells.map(({ slug }) => slug));
+    const others = listSuiteFolder(suite, suite.layout.scenarios, "folders").filter((slug) => !ran.has(slug));
+    const passed = passedLastTime(suite);
+    const owed = others.filter((slug) => !passed.includes(slug));
+    if (others.length)
+      context.notice(
+        `The last run left out ${listed(others)}.${owed.length ? ` Not OK in an earlier one, or never run: ${listed(owed)}.` : ""}`,
+      );
+    return source;
   }
   if (from !== undefined)
     return openKeptSource(context, from, dir === undefined ? undefined : locateSuite(context, dir));

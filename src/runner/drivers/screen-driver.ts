@@ -18,6 +18,7 @@ const DOUBT_MS = 300;
 const STALE_DIALOG_MS = 2000;
 const REST_POLL_MS = 40;
 const LONGEST_REST_WAIT_MS = 5000;
+const LONGEST_LAG_MS = 3000;
 /** How long a menu that the target does not know may stand before the first prompt. */
 const MENU_MS = 2000;
 const MENU = /^[\s│┃]*[❯›●>▶]\s*\d\.\s+\S|[([]y\/n[)\]]|\benter to (confirm|continue|select)/im;
@@ -200,11 +201,26 @@ class ScreenDriver implements Driver {
     const stops = [deny, interrupt, ["escape"], ["ctrl+c"]].some((one) => one.join() === keys.join());
     // A key that a new dialog ignored cannot be pressed again: it might answer the next dialog.
     if (asking) await this.pause(this.settings.dialogPause);
+    // A request can reach the model before the screen knows of it, and the key would then find nothing to stop.
+    else if (stops && this.turn.isOpen && this.settings.busy?.length) await this.catchUp(() => this.sawBusy);
     for (const [index, key] of keys.entries()) {
-      if (index > 0) await this.pause();
       if (index === keys.length - 1 && asking && !isMove(key)) this.expectAnswer(stops);
       else if (index === keys.length - 1) this.expectChange(stops);
+      const before = wordsOf(this.view).join();
       this.terminal.write(codeOfKey(key));
+      if (index === keys.length - 1) return;
+      await this.pause();
+      // An escape that is read together with the next key makes one other key with it.
+      if (key === "escape") await this.catchUp(() => wordsOf(this.view).join() !== before);
+    }
+  }
+
+  /** On a busy machine an agent lags. Waits until it shows that it no longer does, or is at rest. */
+  private async catchUp(hasShown: () => boolean): Promise<void> {
+    const began = performance.now();
+    for (let rested = 0; !hasShown() && performance.now() - began < LONGEST_LAG_MS; await this.pause(REST_POLL_MS)) {
+      rested = (await this.terminal.isComputing()) ? 0 : rested + 1;
+      if (rested > 2) return;
     }
   }
 

@@ -33,8 +33,8 @@ export async function confineJob(job: Job, openings: Openings): Promise<Confinem
     throw invalid("--in-place would show a sandbox your clone", "Leave it out, and build under `setup:` in ft.yaml.");
   if (job.config.env.includes("FT_AGE_KEY"))
     throw invalid("ft.yaml's env: would show a sandbox the leader's key", "Take FT_AGE_KEY out of it.");
-  const keys = job.signingKey ? [job.signingKey] : [];
-  return Confinement.prepare({ context, checkout, openings, keys, programs: namedPrograms(job) });
+  const { keys = [], folders = [] } = (await job.findPrivate?.()) ?? {};
+  return Confinement.prepare({ context, clones: [checkout, ...folders], openings, keys, programs: namedPrograms(job) });
 }
 
 export function confineSetup({ project }: Job, confinement: Confinement, env: Record<string, string>) {

@@ -35,8 +35,8 @@ export async function findBubblewrap({ env }: Context): Promise<string> {
 export interface ConfinementRequest {
   context: Context;
   openings: Openings;
-  /** The user's repository. */
-  checkout: string;
+  /** The user's repository, wherever it has files. */
+  clones: string[];
   programs: string[];
   keys: string[];
 }
@@ -54,13 +54,13 @@ export class Confinement {
     private readonly request: ConfinementRequest,
     private readonly bubblewrap: string,
   ) {
-    const { context, checkout, programs, openings, keys } = request;
+    const { context, clones, programs, openings, keys } = request;
     this.opened = describeOpenings(openings);
     this.home = context.env.HOME || homedir();
     this.view = viewOf({
       path: context.env.PATH ?? "",
       programs,
-      private: [this.home, homedir(), checkout, tmpdir()],
+      private: [this.home, homedir(), ...clones, tmpdir()],
       keys: [keyFile(context), join(this.home, ".ssh"), ...keys.map(this.expand)],
     });
     const named = [openings, openings.setup].flatMap(({ read, write }) => [...read, ...write]);

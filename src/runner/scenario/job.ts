@@ -20,8 +20,8 @@ export interface Job extends ProcessOwner {
   inPlace: boolean;
   /** Confines the job even if ft.yaml does not. */
   sandbox?: boolean | undefined;
-  /** The file of the key that the user's git signs with, which no sandbox shows. */
-  signingKey?: string | undefined;
+  /** What no sandbox shows, beside the checkout, the home folder and the leader's key. */
+  findPrivate?(): Promise<{ keys: string[]; folders: string[] }>;
   jobs?: number;
   /** Replaces the target's command. */
   agent?: string;

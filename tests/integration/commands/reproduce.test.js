@@ -10,9 +10,9 @@ const verdictOf = (leader, slug = "01-answer") => leader.read(`${SUITE}/reports/
 const forge = (executor, slug = "01-answer") =>
   editEvidence(executor, slug, (raw) => Object.assign(raw.steps.ask, { json: 42, exitCode: 0 }));
 
-async function delivered(files, before) {
-  const repos = createRepos({ ...suiteFiles(), ...files });
-  await before?.(repos);
+/** The default suite with these files, unless they are a suite of their own. */
+async function delivered(files) {
+  const repos = createRepos(files?.[`${SUITE}/STATE.md`] ? files : { ...suiteFiles(), ...files });
   await repos.leader.ft("bridge", "all");
   const { exitCode, all } = await repos.executor.ft("exec", "all");
   expect(exitCode, all).toBe(0);
@@ -46,6 +46,29 @@ test("without the flag the forgery passes and says so, and a later --reproduce t
   expect(await rowsOf(leader, "01", "--reproduce")).toMatchObject([
     { exitCode: 4, reproduction: { differences: [{ id: "A1", executor: "OK", leader: "FAIL" }] } },
   ]);
+});
+
+test("a stored OK is run at the commit that was handed over, whichever its verdict names", async () => {
+  const { leader, executor } = await delivered({ "answer.txt": "41" });
+  forge(executor);
+  await leader.ft("verdict", "01");
+  leader.push({ "answer.txt": "42" });
+  const good = leader.git("rev-parse", "HEAD");
+  leader.edit(`${SUITE}/reports/01-answer.verdict.md`, /"testedCommit": "\w+"/, `"testedCommit": "${good}"`);
+  leader.push();
+  expect(await rowsOf(leader, "01", "--reproduce")).toMatchObject([{ exitCode: 4 }]);
+  expect((await leader.ft("audit")).stdout).toContain("names another tested commit");
+});
+
+test("a handoff that takes the place of an open one gets no verdict", async () => {
+  const { leader, executor } = createRepos(suiteFiles());
+  await leader.ft("bridge", "01", "--sandbox");
+  executor.pull();
+  executor.edit(`${SUITE}/handoff.json`, /"id": "\w+"([\s\S]*)"sandbox": true,/, '"id": "h1"$1');
+  executor.push();
+  await executor.ft("exec");
+  expect(await rowsOf(leader, "01")).toMatchObject([{ exitCode: 4, message: expect.stringContaining("h1 replaced") }]);
+  expect((await leader.ft("audit", "--json")).json.findings).toMatchObject([{ kind: "illegal-transition" }]);
 });
 
 test("a sample is drawn anew each time, and one difference has all the rest run", async () => {

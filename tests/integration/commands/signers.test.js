@@ -19,6 +19,7 @@ function withList(list = ({ ci, leader }) => ci.line + leader.line) {
   const keys = Object.fromEntries(["ci", "leader", "other"].map((name) => [name, createKey(folder, name)]));
   const repos = createRepos({ ...suiteFiles(), ...(list && { [SIGNERS]: list(keys) }) }, folder);
   repos.executor.git("config", "user.signingKey", keys.ci.file);
+  repos.leader.git("config", "user.signingKey", keys.leader.file);
   return { ...repos, keys };
 }
 
@@ -93,12 +94,12 @@ test.each([
 test("an executor cannot add itself or remove the list, even with a handoff of its own making", async () => {
   const { leader, executor, keys } = withList();
   executor.git("config", "user.signingKey", keys.other.file);
-  executor.commit({ [SIGNERS]: executor.read(SIGNERS) + keys.other.line });
+  executor.commit({ [SIGNERS]: executor.read(SIGNERS) + keys.other.line.replace("other", "other,leader") });
   pushSigned(executor, keys.ci);
   executor.git("config", `ft.${SUITE}.approvedSigners`, executor.git("rev-parse", "HEAD"));
   await deliver({ leader: executor, executor });
   expect(await leader.ft("verdict", "01")).toMatchObject(refusal(/no leader has signed or approved/));
-  expect(await findings(leader)).toEqual(["signers-changed", "unsigned-evidence"]);
+  expect(await findings(leader)).toEqual(["signers-changed", "unsigned-move", "unsigned-evidence"]);
 
   executor.push({ [SIGNERS]: null });
   expect(await leader.ft("rerun", "01")).toMatchObject(refusal(/no leader has signed or approved/));
@@ -133,7 +134,7 @@ test("a leader changes the list by signing or approving, never in mid-run, and o
   executor.git("config", "user.signingKey", keys.other.file);
   await deliver(repos, "rerun");
   leader.pull();
-  leader.push({ [SIGNERS]: keys.other.line });
+  leader.push({ [SIGNERS]: keys.leader.line + keys.other.line });
   expect(await leader.ft("verdict", "01")).toMatchObject(refusal(/Edited mid-run: \S+allowed_signers/));
   const { stderr } = await leader.ft("rerun", "01");
   leader.git(.../`git (config [^`]+)`/.exec(stderr)[1].split(" "));
@@ -159,6 +160,41 @@ test("verdicts from before the list stand, and an OK that is pushed after it nee
   editStateByHand(executor, { [SLUG]: "OK" }, "leading");
   executor.push(stored);
   expect(await leader.ft("verdict", "01")).toMatchObject({ exitCode: 4, all: expect.stringContaining("no good SSH") });
+  expect((await leader.ft("next")).stdout).toContain("use ft rerun");
+});
+
+test("where a leader is named, a listed executor can neither hand over to itself nor write the verdict", async () => {
+  const repos = withList();
+  const { leader, executor, keys } = repos;
+  expect(await executor.ft("bridge", "01")).toMatchObject(refusal(/no listed leader's/));
+  await leader.ft("bridge", "01");
+  await executor.ft("reclaim");
+  executor.edit(`${SUITE}/handoff.json`, /"id": "\w+"([\s\S]*),\s*"void": \[[^\]]*\]/, '"id": "h1"$1');
+  editStateByHand(executor, {}, "executor");
+  executor.commit();
+  pushSigned(executor, keys.ci);
+  expect((await executor.ft("exec")).exitCode).toBe(0);
+  expect(await leader.ft("verdict", "01")).toMatchObject(refusal(/handoff\.json .* no listed leader's key/));
+  expect(await findings(leader)).toEqual(["unsigned-move"]);
+
+  await deliver(repos, "rerun");
+  editStateByHand(executor, { [SLUG]: "OK" });
+  executor.push({ [VERDICT]: "| ID | Status | Notes |\n| --- | --- | --- |\n| A1 | OK | fine |\n" });
+  expect(await leader.ft("verdict", "01")).toMatchObject({
+    exitCode: 4,
+    all: expect.stringMatching(/verdict\.md was last/),
+  });
+  expect(await findings(leader)).toContain("unsigned-move");
+});
+
+test("a list that a merge has rolled back is blamed on that merge", async () => {
+  const { leader, executor, keys } = withList();
+  leader.commit({ [SIGNERS]: keys.other.line + keys.leader.line });
+  pushSigned(leader, keys.leader);
+  executor.pull();
+  const merge = executor.git("commit-tree", "-m", "Merge", "-p", "HEAD~", "-p", "HEAD", "HEAD~^{tree}");
+  executor.git("push", "--quiet", "origin", `${merge}:main`);
+  expect(await leader.ft("bridge", "01")).toMatchObject(refusal(new RegExp(`approvedSigners ${merge}`)));
 });
 
 test.each([

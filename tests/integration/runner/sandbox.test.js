@@ -269,6 +269,24 @@ test.each(LLMS)("$name, scripted to search for the criteria, finds them only wit
   expect(await follow(true)).toEqual([false, false, false]);
 });
 
+test("ft run in a worktree hides the main clone, the remote and the signing key in an opened folder, and says why a step failed", async () => {
+  const { folder, leader } = createRepos(suiteFiles());
+  leader.git("worktree", "add", "--quiet", "../tree");
+  leader.git("config", "user.signingKey", join(folder, "signing"));
+  const paths = ["open", "signing", "leader/answer.txt", "leader/.git/HEAD", "remote.git/HEAD"].map((path) =>
+    join(folder, path),
+  );
+  const tree = placeAt(join(folder, "tree"), leader.env.HOME);
+  tree.write({
+    ...suiteFiles({ "01-answer": { steps: `- id: ask\n  run: [cat, ${paths}]` } }),
+    [CONFIG]: `strict: true\nsandbox: { read: [${folder}] }`,
+    "../open": "only this",
+    "../signing": "private",
+  });
+  expect((await tree.ft("run")).stdout).toContain("Open them under `sandbox:`");
+  expect((await tree.ft("query", "01", "$.steps.ask.stdout", "--last")).stdout).toContain('"only this"');
+});
+
 test("a handoff can require a sandbox, and no edit of it or run without one will do", async () => {
   const { leader, executor } = createRepos(suiteFiles());
   expect((await leader.ft("bridge", "01", "--sandbox")).stdout).toContain("ft exec 01-answer --sandbox");

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { globSync } from "tinyglobby";
+import { blobId, blobIdWithLineEnds } from "../../../core/formats/blob.ts";
 import { type Envelope, isEnvelope, parseRaw } from "../../../core/formats/evidence.ts";
 import { groupReportFiles, layoutOf } from "../../../core/formats/layout.ts";
 import type { RunSettings } from "../../../core/formats/settings.ts";
+import { parseVerdict } from "../../../core/formats/verdict.ts";
 import { checkApplicability } from "../../../suite/applicability.ts";
 import { listSuiteFolder, readSuiteFile, type Suite } from "../../../suite/locate.ts";
 import { invalid } from "../../../util/errors.ts";
@@ -52,6 +54,17 @@ function collect(found: Found, folder: string, slugs: Set<string>, asked: Partia
   return blocked;
 }
 
+/** Going by the verdict that was kept beside it. A change of criteria is what such evidence is kept for. */
+function isOfOtherSpec(suite: Suite, folder: string, slug: string): boolean {
+  const file = join(folder, `${slug}.verdict.md`);
+  const [verdict, spec] = [readIfPresent(file), readSuiteFile(suite, suite.layout.spec(slug))];
+  const judged = verdict && parseVerdict(verdict, file).record?.spec;
+  if (!judged || !spec) return false;
+  return (
+    blobId(spec, judged) !== judged && !["\n", "\r\n"].some((end) => blobIdWithLineEnds(spec, end, judged) === judged)
+  );
+}
+
 /** As in a verdict, the evidence's word is not enough. */
 async function withSetAside(suite: Suite, scenarios: ScenarioLint[], found: Found, blocked: Envelope[]) {
   const notApplicable = new Map<string, string>();
@@ -80,6 +93,12 @@ export async function gatherEvidence(
     if (!files.length) throw invalid(`${evidence} holds no raw file`, "Keep a run's evidence with `ft run --out DIR`.");
     const folders = [...new Set(files.map(posix.dirname))];
     const blocked = folders.flatMap((folder) => collect(found, join(evidence, folder), slugs, request));
+    for (const { slug } of scenarios.filter(({ slug }) =>
+      folders.some((one) => isOfOtherSpec(suite, join(evidence, one), slug)),
+    )) {
+      suite.context.notice(`The kept evidence of ${slug} is passed over, since its spec has changed.`);
+      found.set(slug, []);
+    }
     return withSetAside(suite, scenarios, found, blocked);
   }
   collect(found, join(suite.root, suite.layout.reports), slugs, request);

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { chmodSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { fenced } from "../../../../src/core/formats/markdown.ts";
@@ -37,12 +37,27 @@ test("the last run is read with --last, and chooses what --failed runs", async (
   expect((await shop.ft("report", "--last")).stdout).toContain("1 FAIL, 1 OK");
   expect((await shop.ft("lint", "01", "--prove", "--last", "--json")).json.proved).toBe(1);
   expect(await ran("--tag", "quick")).toEqual(["01-plums"]);
-  expect(await ran("--failed")).toEqual(["02-pears"]);
+  expect((await shop.ft("report", "--last")).stderr).toContain("Not OK in an earlier one, or never run: 02-pears");
+  shop.edit(at("01-plums", "spec.md"), "cat", "wc");
+  expect((await shop.ft("lint", "01", "--prove", "--last")).exitCode).toBe(4);
+  shop.write({
+    [at("03-new", "spec.md")]: reads("none", "# New\n--- \nTag: odd\n---\n"),
+    [at("03-new", "expected.md")]: wants(1),
+  });
+  expect(await ran("--failed")).toEqual(["02-pears", "03-new"]);
+  expect(await ran("--tag", "odd")).toEqual(["03-new"]);
   expect(await shop.ft("run", "--tag", "quik")).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('Did you mean "quick"'),
   });
   expect(readdirSync(shop.root).sort()).toEqual(["answer.txt", "pears.txt", "tests"]);
+});
+
+test("checks that stand in the spec stop an OK", async () => {
+  const shop = project({ [at("01-plums", "spec.md")]: `${reads("plums.txt")}\n${wants(6)}` });
+  const told = expect.stringMatching(/spec\.md:\d+: a `yaml checks` fence is never run/);
+  expect(await shop.ft("run", "01")).toMatchObject({ exitCode: 4, stdout: told });
+  expect(await shop.ft("lint", "01")).toMatchObject({ exitCode: 1, stdout: told });
 });
 
 test("the cache holds fifty runs at most", () => {
@@ -63,7 +78,8 @@ test("a watch does the least work for each edit, outlives invalid files, and lea
     });
   const after = async (files) => {
     Object.assign(seen, { stdout: "", stderr: "" });
-    shop.write(files);
+    if (typeof files === "function") files();
+    else shop.write(files);
     await vi.waitFor(() => expect(seen.stdout + seen.stderr).toContain("Waiting for an edit"), { timeout: 90_000 });
     return { text: seen.stdout + seen.stderr, work: seen.stderr.match(/^set-up|(?<=\] )\d+/gm)?.join() ?? "" };
   };
@@ -79,6 +95,10 @@ test("a watch does the least work for each edit, outlives invalid files, and lea
   expect(await after({ [`${SUITE}/ft.yaml`]: "setup: [echo built]\nstrict: true" })).toEqual(
     pass("01,02", "1 FAIL, 1 BLOCKED"),
   );
+  expect((await after(() => chmodSync(join(shop.root, "pears.txt"), 0o755))).work).toBe("set-up,01,02");
+  expect((await after({ [`${SUITE}/fixtures/unnamed/file`]: "" })).work).toBe("01,02");
+  const unseen = { "node_modules/shipped.js": "", [at("01-plums", "fixture/plums.txt")]: "5" };
+  expect((await after(unseen)).work).toBe("set-up,01");
   watch.kill("SIGINT");
   expect((await watch).exitCode).toBe(130);
   await vi.waitFor(() => expect(readdirSync(shop.env.TMPDIR)).toEqual([]), { timeout: 30_000 });

@@ -36,12 +36,16 @@ function createRunner(files) {
   return { ...repos, runJob };
 }
 
-test("no expression stands in shell text, and each secret goes to one step", () => {
+test("no expression stands in shell text, and the executors get none of the leader's secrets", () => {
   const steps = Object.values(workflow.jobs).flatMap((job) => job.steps);
   expect(steps.filter(({ run }) => run?.includes("${{"))).toEqual([]);
-  expect(JSON.stringify(workflow).match(/secrets\./g)).toHaveLength(2);
+  const secretsIn = (job) => JSON.stringify(job).match(/(?<=secrets\.)\w+/g);
+  expect(Object.values(workflow.jobs).map(secretsIn)).toEqual([
+    ["FT_LEADER_SSH_KEY"],
+    ["FT_EXECUTOR_SSH_KEY"],
+    ["FT_LEADER_SSH_KEY", "FT_AGE_KEY"],
+  ]);
   expect(steps.find(({ env }) => env?.FT_AGE_KEY).run).toContain("ft verdict");
-  expect(steps.find(({ env }) => env?.FT_SIGNING_KEY).run).not.toMatch(/\bft /);
 });
 
 test("the jobs judge a sealed suite on confined and signed evidence, and go red when an executor dies", async () => {
@@ -49,9 +53,13 @@ test("the jobs judge a sealed suite on confined and signed evidence, and go red 
   const key = await generateIdentity();
   leader.write({ [`${SUITE}/recipients.txt`]: `${await identityToRecipient(key)}\n` });
   expect(await leader.ft("seal", "all", { env: { FT_AGE_KEY: key } })).toMatchObject({ exitCode: 0 });
-  const signing = createKey(folder, "ci");
-  leader.push({ [SIGNERS]: signing.line });
-  const secrets = { "secrets.FT_AGE_KEY": key, "secrets.FT_SIGNING_KEY": readFileSync(signing.file, "utf8").trim() };
+  const [ci, lead] = ["ci", "leader"].map((name) => createKey(folder, name));
+  leader.push({ [SIGNERS]: ci.line + lead.line });
+  const secrets = {
+    "secrets.FT_AGE_KEY": key,
+    "secrets.FT_EXECUTOR_SSH_KEY": readFileSync(ci.file, "utf8").trim(),
+    "secrets.FT_LEADER_SSH_KEY": readFileSync(lead.file, "utf8").trim(),
+  };
   const context = { "inputs.scenarios": "all", "inputs.executors": "2", ...secrets };
   const execute = (shard) => runJob("execute", { ...context, "matrix.shard": shard });
 

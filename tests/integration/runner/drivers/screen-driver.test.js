@@ -167,3 +167,18 @@ test("the line driver blocks on a screen that it cannot read", async () => {
   );
   expect(raw.steps.end).toBeUndefined();
 });
+
+test("an agent that lags reads two escapes apart", async () => {
+  const agent = `process.stdin.setRawMode(true).once("data", () => {
+    process.stdout.write("\\rthinking\\r\\n» ");
+    process.stdin.on("data", (keys) => process.stdout.write("\\ra read of " + keys.length + "\\r\\n» "));
+    for (const end = Date.now() + 700; Date.now() < end; );
+  });
+  process.stdout.write("» ");`;
+  const screen = { ready: "^»", keys: { interrupt: ["escape", "escape"] } };
+  const { steps } = await drive(
+    [start(), { press: { key: "a", until: { output: "thinking" } } }, { id: "stop", press: "interrupt" }],
+    { target: { command: [process.execPath, "-e", agent], screen } },
+  );
+  expect(steps.stop.screen.match(/a read of \d/g)[0]).toBe("a read of 1");
+});
