@@ -14,7 +14,13 @@ import type { Calls, ProcessEvent, Report } from "./messages.ts";
 
 const HELPER = join(PACKAGE_ROOT, "dist", "sandbox", "helper.cjs");
 
-export const CONFINING = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--chdir", "/"];
+/** Without it root cannot make a user namespace, as an agent with a sandbox of its own does. Any other user can. */
+const FOR_NESTING = process.getuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] : [];
+
+export const CONFINING = [
+  ...["--unshare-all", "--die-with-parent", "--new-session", "--chdir", "/"],
+  ...["--cap-drop", "ALL", ...FOR_NESTING],
+];
 
 export interface SandboxPlan {
   bubblewrap: string;

@@ -189,6 +189,16 @@ test("scenarios that run side by side see neither each other's files nor their s
   expect([await peek(false), await peek(true)]).toEqual(["mine\nserved\n", ""]);
 });
 
+test("a system can make a sandbox of its own inside, which uncovers nothing", async () => {
+  const folder = scratchFolder();
+  const checkout = join(folder, "clone");
+  placeAt(checkout, scratchFolder()).write({ "expected.md": "zebra" });
+  const inner = `umount -l ${checkout}; mount -o remount,rw,bind ${folder}; touch ${folder}/made; ls ${checkout}; echo nested`;
+  const run = ["bwrap", "--unshare-user", "--cap-add", "ALL", "--dev-bind", "/", "/", "sh", "-c", inner];
+  const { steps } = await runSteps([{ run }], { checkout, config: { sandbox: { read: [folder] } } });
+  expect([steps.run.stdout, readdirSync(folder)]).toEqual(["nested\n", ["clone"]]);
+});
+
 test("set-up keeps the network and may write the project, but does not see the clone", async () => {
   const { port } = await listen(0, "127.0.0.1");
   const options = apart();
