@@ -75,7 +75,7 @@ async function setUpJob(job: Job, host: Environment, listen: JobListener): Promi
   let sandbox: Sandbox | undefined;
   try {
     if (openings) {
-      const { confineJob, confineSetup } = await import("./sandbox/confine-job.ts");
+      const { confineJob, confineSetup } = await import("./confine-job.ts");
       confinement = await confineJob(job, openings);
       if (job.config.setup.length) sandbox = confineSetup(job, confinement, env);
     }

@@ -1,18 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { keysIn } from "../core/formats/seals.ts";
 import { readText } from "../core/formats/text.ts";
 import type { Context } from "../util/context.ts";
 import { environmentFailed } from "../util/errors.ts";
 import { readIfPresent } from "../util/files.ts";
+import { keyFile } from "./key-file.ts";
 import { locateSuite, type Suite } from "./locate.ts";
-
-export const keyFile = ({ cwd, env }: Context) =>
-  resolve(
-    cwd,
-    env.FT_AGE_KEY_FILE || join(env.XDG_CONFIG_HOME || join(env.HOME || homedir(), ".config"), "ft", "age.key"),
-  );
 
 const realPath = (path: string): string =>
   existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));

@@ -5,7 +5,7 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describeOpenings, type Openings } from "../../core/formats/sandbox.ts";
-import { keyFile } from "../../suite/keys.ts";
+import { keyFile } from "../../suite/key-file.ts";
 import type { Context } from "../../util/context.ts";
 import { environmentFailed, invalid, messageOf } from "../../util/errors.ts";
 import { findProgram } from "../../util/files.ts";

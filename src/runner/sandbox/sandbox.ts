@@ -37,7 +37,7 @@ const KILLED: ProcessEvent[] = [
 ];
 
 export class Sandbox {
-  private readonly process: ChildProcess;
+  private readonly bwrap: ChildProcess;
   private readonly kill: () => void;
   private readonly closed: Promise<unknown>;
   private readonly forwarding: Promise<unknown>;
@@ -52,20 +52,20 @@ export class Sandbox {
   constructor(context: Context, plan: SandboxPlan, onLost: (message: string) => void) {
     const network = plan.network ? ["--share-net"] : [];
     // Its environment can be read from inside, so it has none.
-    this.process = spawn(plan.bubblewrap, [...CONFINING, ...network, ...plan.mounts, process.execPath, HELPER], {
+    this.bwrap = spawn(plan.bubblewrap, [...CONFINING, ...network, ...plan.mounts, process.execPath, HELPER], {
       env: {},
       stdio: ["ignore", "ignore", "pipe", "ipc"],
       serialization: "advanced",
       detached: true,
     });
     // Node lets go of the channel after a write that had to wait, and ft could then end before the sandbox has.
-    this.process.channel?.ref();
+    this.bwrap.channel?.ref();
     let said = "";
-    this.process.on("error", (error) => (said ||= error.message));
-    this.process.stderr?.on("data", (chunk) => (said = `${said}${chunk}`.slice(0, 500)));
+    this.bwrap.on("error", (error) => (said ||= error.message));
+    this.bwrap.stderr?.on("data", (chunk) => (said = `${said}${chunk}`.slice(0, 500)));
     // One at a time, so that whoever awaits an answer has acted on it before the next report.
-    this.process.on("message", (report: Report, handle) => setImmediate(() => this.take(report, handle)));
-    this.closed = new Promise((resolve) => this.process.once("close", () => setImmediate(resolve))).then(() => {
+    this.bwrap.on("message", (report: Report, handle) => setImmediate(() => this.take(report, handle)));
+    this.closed = new Promise((resolve) => this.bwrap.once("close", () => setImmediate(resolve))).then(() => {
       this.ended = new StepFailure("blocked", `the sandbox ended too soon: ${said.trim() || "it was killed"}`);
       if (!this.isClosing) onLost(this.ended.message);
       for (const { reject } of this.waiting.values()) reject(this.ended);
@@ -73,7 +73,7 @@ export class Sandbox {
     });
     this.kill = killOnce(context, () => {
       this.isClosing = true;
-      if (this.process.pid && !this.ended) killProcessGroup(this.process.pid);
+      if (this.bwrap.pid && !this.ended) killProcessGroup(this.bwrap.pid);
       for (const server of this.forwarders) server.close();
     }).kill;
     this.forwarding = Promise.all((plan.network ? [] : plan.ports).map((port) => this.forward(port)));
@@ -123,7 +123,7 @@ export class Sandbox {
       if (this.ended) return reject(this.ended);
       this.waiting.set(id, { resolve, reject });
       // If it cannot be sent, the sandbox has ended, which rejects every call.
-      this.process.send({ id, name, args }, () => {});
+      this.bwrap.send({ id, name, args }, () => {});
     });
   }
 

@@ -55,7 +55,7 @@ test("a sealed snapshot is rewritten sealed, is frozen during a run, and passes 
   expect(await leader.ft("accept")).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("handed over") });
   await executor.ft("exec", "all");
   expect((await leader.ft("verdict", "all")).exitCode).toBe(0);
-  expect(leader.git("grep", "-l", "ignored\\]\\|A1", "HEAD")).not.toContain("expected");
+  expect(leader.git("grep", "-l", "ignored\\]\\|A1[ ,]", "HEAD")).not.toContain("expected");
   expect((await leader.ft("audit")).exitCode).toBe(0);
 });
 

@@ -1,10 +1,13 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { test as anywhere, expect } from "vitest";
 import { fenced } from "../../../src/core/formats/markdown.ts";
 import { findProgram } from "../../../src/util/files.ts";
+import { HAS_SANDBOX } from "../../support/machine.js";
 import { CONFIG, editEvidence } from "../../support/needs.js";
 import { createRepos, deliverByHand, SUITE, scratchFolder, suiteFiles } from "../../support/repos.js";
+
+const test = anywhere.skipIf(!HAS_SANDBOX);
 
 const verdictOf = (leader, slug = "01-answer") => leader.read(`${SUITE}/reports/${slug}.verdict.md`);
 const forge = (executor, slug = "01-answer") =>

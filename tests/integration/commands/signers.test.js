@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
+import { test as anywhere, expect } from "vitest";
 import { forgeryDrill } from "../../support/forgeries.js";
+import { HAS_SSH } from "../../support/machine.js";
 import {
   createRepos,
   deliverByHand,
@@ -10,6 +11,8 @@ import {
   suiteFiles,
 } from "../../support/repos.js";
 import { createKey, pushSigned, SIGNERS } from "../../support/signing.js";
+
+const test = anywhere.skipIf(!HAS_SSH);
 
 const SLUG = "01-answer";
 const [RAW, VERDICT] = ["raw.json", "verdict.md"].map((end) => `${SUITE}/reports/${SLUG}.${end}`);

@@ -3,7 +3,7 @@ import { chmodSync, copyFileSync, cpSync, linkSync, mkdirSync, readdirSync, read
 import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
 import { execa, execaSync } from "execa";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { test as anywhere, describe, expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { runJob } from "../../../src/runner/run-job.ts";
 import { findProgram } from "../../../src/util/files.ts";
@@ -11,10 +11,13 @@ import { PACKAGE_ROOT } from "../../../src/util/package.ts";
 import { clientEnv, LLMS, proseSpec, reportOf, scriptOf, sentTo, shellReplies } from "../../support/claude-client.js";
 import { testContext } from "../../support/context.js";
 import { KEY, serveHttp } from "../../support/live-model.js";
+import { HAS_SANDBOX } from "../../support/machine.js";
 import { serveScript } from "../../support/model-server.js";
 import { CONFIG } from "../../support/needs.js";
 import { createRepos, deliverByHand, placeAt, SUITE, scratchFolder, suiteFiles } from "../../support/repos.js";
 import { createJob, rawOf, runSteps } from "../../support/run-job.js";
+
+const test = anywhere.skipIf(!HAS_SANDBOX);
 
 const IS_ROOT = process.getuid() === 0;
 const NOBODY = 65_534;

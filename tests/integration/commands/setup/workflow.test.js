@@ -4,6 +4,7 @@ import { generateIdentity, identityToRecipient } from "age-encryption";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { HAS_SANDBOX, HAS_SSH } from "../../../support/machine.js";
 import { createRepos, FT, SUITE, suiteFiles } from "../../../support/repos.js";
 import { createKey, SIGNERS } from "../../../support/signing.js";
 
@@ -48,35 +49,38 @@ test("no expression stands in shell text, and the executors get none of the lead
   expect(steps.find(({ env }) => env?.FT_AGE_KEY).run).toContain("ft verdict");
 });
 
-test("the jobs judge a sealed suite on confined and signed evidence, and go red when an executor dies", async () => {
-  const { leader, runJob, folder } = createRunner(suiteFiles(["01-a", "02-b", "03-c"]));
-  const key = await generateIdentity();
-  leader.write({ [`${SUITE}/recipients.txt`]: `${await identityToRecipient(key)}\n` });
-  expect(await leader.ft("seal", "all", { env: { FT_AGE_KEY: key } })).toMatchObject({ exitCode: 0 });
-  const [ci, lead] = ["ci", "leader"].map((name) => createKey(folder, name));
-  leader.push({ [SIGNERS]: ci.line + lead.line });
-  const secrets = {
-    "secrets.FT_AGE_KEY": key,
-    "secrets.FT_EXECUTOR_SSH_KEY": readFileSync(ci.file, "utf8").trim(),
-    "secrets.FT_LEADER_SSH_KEY": readFileSync(lead.file, "utf8").trim(),
-  };
-  const context = { "inputs.scenarios": "all", "inputs.executors": "2", ...secrets };
-  const execute = (shard) => runJob("execute", { ...context, "matrix.shard": shard });
+test.skipIf(!HAS_SANDBOX || !HAS_SSH)(
+  "the jobs judge a sealed suite on confined and signed evidence, and go red when an executor dies",
+  async () => {
+    const { leader, runJob, folder } = createRunner(suiteFiles(["01-a", "02-b", "03-c"]));
+    const key = await generateIdentity();
+    leader.write({ [`${SUITE}/recipients.txt`]: `${await identityToRecipient(key)}\n` });
+    expect(await leader.ft("seal", "all", { env: { FT_AGE_KEY: key } })).toMatchObject({ exitCode: 0 });
+    const [ci, lead] = ["ci", "leader"].map((name) => createKey(folder, name));
+    leader.push({ [SIGNERS]: ci.line + lead.line });
+    const secrets = {
+      "secrets.FT_AGE_KEY": key,
+      "secrets.FT_EXECUTOR_SSH_KEY": readFileSync(ci.file, "utf8").trim(),
+      "secrets.FT_LEADER_SSH_KEY": readFileSync(lead.file, "utf8").trim(),
+    };
+    const context = { "inputs.scenarios": "all", "inputs.executors": "2", ...secrets };
+    const execute = (shard) => runJob("execute", { ...context, "matrix.shard": shard });
 
-  expect(await runJob("bridge", context)).toMatchObject({ exitCode: 0, output: "list=[1,2]\n" });
-  expect(await Promise.all(["1", "2"].map(execute))).toMatchObject([{ exitCode: 0 }, { exitCode: 0 }]);
-  const verdict = await runJob("verdict", context);
-  expect(verdict).toMatchObject({ exitCode: 0, summary: expect.stringContaining("3 OK") });
-  expect(verdict.summary).not.toContain("zebra");
-  leader.pull();
-  expect(leader.read(`${SUITE}/reports/01-a.verdict.md`)).toMatch(/was confined.*signed by ci.*reproduced it/);
+    expect(await runJob("bridge", context)).toMatchObject({ exitCode: 0, output: "list=[1,2]\n" });
+    expect(await Promise.all(["1", "2"].map(execute))).toMatchObject([{ exitCode: 0 }, { exitCode: 0 }]);
+    const verdict = await runJob("verdict", context);
+    expect(verdict).toMatchObject({ exitCode: 0, summary: expect.stringContaining("3 OK") });
+    expect(verdict.summary).not.toContain("zebra");
+    leader.pull();
+    expect(leader.read(`${SUITE}/reports/01-a.verdict.md`)).toMatch(/was confined.*signed by ci.*reproduced it/);
 
-  expect(await runJob("bridge", context)).toMatchObject({ exitCode: 0 });
-  await execute("1");
-  expect((await runJob("verdict", context)).exitCode).not.toBe(0);
-  leader.pull();
-  expect(leader.read(`${SUITE}/STATE.md`)).toMatch(/holder: leading[\s\S]*02-b +\| pending/);
-});
+    expect(await runJob("bridge", context)).toMatchObject({ exitCode: 0 });
+    await execute("1");
+    expect((await runJob("verdict", context)).exitCode).not.toBe(0);
+    leader.pull();
+    expect(leader.read(`${SUITE}/STATE.md`)).toMatch(/holder: leading[\s\S]*02-b +\| pending/);
+  },
+);
 
 test("an input is text, not shell code or a flag", async () => {
   const { runJob } = createRunner(suiteFiles());

@@ -1,15 +1,15 @@
 import { constants } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsolute } from "node:path";
-import type { Openings } from "../../core/formats/sandbox.ts";
-import { invalid } from "../../util/errors.ts";
-import { isFileWith } from "../../util/files.ts";
-import { clientCommand } from "../claude/client.ts";
-import { readAgentCommand } from "../drivers/agent-command.ts";
-import type { Job } from "../scenario/job.ts";
-import { foldersOf } from "../scenario/scenario.ts";
-import { targetOf } from "../scenario/target.ts";
-import { Confinement } from "./confinement.ts";
+import type { Openings } from "../core/formats/sandbox.ts";
+import { invalid } from "../util/errors.ts";
+import { isFileWith } from "../util/files.ts";
+import { clientCommand } from "./claude/client.ts";
+import { readAgentCommand } from "./drivers/agent-command.ts";
+import { Confinement } from "./sandbox/confinement.ts";
+import type { Job } from "./scenario/job.ts";
+import { foldersOf } from "./scenario/scenario.ts";
+import { targetOf } from "./scenario/target.ts";
 
 /** The programs that the user has named by a path: each command's first word, and the script that follows it. */
 function namedPrograms(job: Job): string[] {
