@@ -62,7 +62,7 @@ function checkContents(installed) {
   const licences = readFileSync(join(installed, "dist", "THIRD-PARTY-LICENCES.txt"), "utf8");
   for (const name of ["zod", "yaml", "@anthropic-ai/sdk"]) assert.match(licences, new RegExp(`^${name} \\d`, "m"));
   const { components } = JSON.parse(readFileSync(join(installed, "dist", "sbom.cdx.json"), "utf8"));
-  const notices = licences.split(/^-{80}\n\n/m).slice(1);
+  const notices = licences.split(/^-{80}\n\n(?=\S+ \d+\.\d+\.\d+)/m).slice(1);
   assert.deepEqual(
     components.slice(0, -1).map(({ name, version }) => `${name} ${version}`),
     notices.map((notice) => notice.split(/[ \n]/, 2).join(" ")),
