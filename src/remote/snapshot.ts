@@ -1,8 +1,8 @@
-import { groupReportFiles, isSlug, type Layout, type ReportFile } from "../core/formats/layout.ts";
+import { groupReportFiles, isSlug, type Layout, type ReportFile, refuseLinks } from "../core/formats/layout.ts";
 import { parseState, type State } from "../core/formats/state.ts";
 import { checkFileSize, MAX_FILE_BYTES } from "../core/formats/text.ts";
 import type { FilesUnder } from "../core/rules/inputs.ts";
-import { indexFiles } from "../core/rules/inputs.ts";
+import { indexFiles, isLink } from "../core/rules/inputs.ts";
 import { type Checkout, fetchTip, openCheckout } from "../git/checkout.ts";
 import { wasInterrupted } from "../git/fast-forward.ts";
 import { isReachable } from "../git/history.ts";
@@ -143,7 +143,10 @@ export const newScenarios = (snapshot: Snapshot) =>
     (slug) => isSlug(slug) && hasSpec(snapshot, slug) && criteriaPathOf(snapshot, slug),
   );
 
+export const linksIn = ({ tree }: Snapshot) => [...tree].flatMap(([path, entry]) => (isLink(entry) ? [path] : []));
+
 export function requireSpec(snapshot: Snapshot, slug: string): void {
+  refuseLinks(snapshot.layout, slug, (path) => isLink(snapshot.tree.get(path) ?? { mode: "" }));
   if (hasSpec(snapshot, slug)) return;
   const file = snapshot.layout.spec(slug);
   if (readSuiteFile(snapshot.side.suite, file)) throw refused(`${file} is not pushed`, "Commit it and push.");

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { posix } from "node:path";
 import { parseConfig } from "../../core/formats/config.ts";
 import { editState } from "../../core/formats/edit-state.ts";
 import { formatHandoff, HANDOFF_FORMAT, type Handoff } from "../../core/formats/handoff.ts";
@@ -18,6 +19,7 @@ import { requireListedKey, requireTrust } from "../../remote/signers.ts";
 import {
   criteriaPathOf,
   hasSpec,
+  linksIn,
   newScenarios,
   readFiles,
   requireSpec,
@@ -129,7 +131,9 @@ async function repeatPrompt(snapshot: Snapshot, request: HandOverRequest): Promi
 }
 
 async function chooseRows(snapshot: Snapshot, { words, rerun, stale }: HandOverRequest): Promise<string[]> {
-  const { state, side } = snapshot;
+  const { state, side, layout } = snapshot;
+  for (const link of linksIn(snapshot).filter((path) => posix.dirname(path) === layout.scenarios))
+    side.suite.context.notice(`${link} is a symbolic link, so it is never handed over. Put a copy in its place.`);
   let slugs = chooseSlugs(words, [...state.rows.keys(), ...(stale ? [] : newScenarios(snapshot))]);
   if (stale)
     slugs = [...(await readStandings(snapshot, slugs)).values()].filter((row) => row.stale).map(({ slug }) => slug);

@@ -5,14 +5,13 @@ import { isFinal, type Row, type Status } from "../../core/formats/state.ts";
 import { readText } from "../../core/formats/text.ts";
 import { agentFactsIn } from "../../core/formats/verdict.ts";
 import { chooseSlugs } from "../../core/rules/choose-slugs.ts";
-import { isLink } from "../../core/rules/inputs.ts";
 import { OUTCOME_EXIT, type RowResult } from "../../core/rules/mark.ts";
 import type { Change } from "../../git/commit.ts";
 import { fastForward } from "../../git/fast-forward.ts";
 import { loadRuns } from "../../remote/history.ts";
 import { type Move, publish } from "../../remote/publish.ts";
 import { requireListedKey, requireTrust } from "../../remote/signers.ts";
-import { type Files, foldersWithNoRow, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
+import { type Files, foldersWithNoRow, linksIn, readFiles, type Side, type Snapshot } from "../../remote/snapshot.ts";
 import { decrypt } from "../../suite/keys.ts";
 import { ftCommand } from "../../suite/locate.ts";
 import { EXIT, FileError, refused } from "../../util/errors.ts";
@@ -95,8 +94,7 @@ async function decide(snapshot: Snapshot, request: VerdictRequest): Promise<Move
   const mayJudge = state.holder === "leading" && slugs.some((slug) => state.rows.get(slug)?.status === "done");
   const gated = mayJudge ? await checkGate(snapshot, await loadRuns(snapshot), slugs) : new Map<string, GateResult>();
   const paths = [...gated.values()].flatMap((gate) => [layout.verdict(gate.slug), ...deliveryPaths(layout, gate)]);
-  const links = [...snapshot.tree].flatMap(([path, entry]) => (isLink(entry) ? [path] : []));
-  const files = await readFiles(snapshot, [layout.config, layout.recipients, ...links, ...paths]);
+  const files = await readFiles(snapshot, [layout.config, layout.recipients, ...linksIn(snapshot), ...paths]);
   const stored = await readStored(snapshot, slugs, gated);
   const reproduced = await request.reproducer?.reproduce(
     snapshot,

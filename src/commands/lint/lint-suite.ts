@@ -1,5 +1,7 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import { parseConfig } from "../../core/formats/config.ts";
-import { isSlug } from "../../core/formats/layout.ts";
+import { isSlug, refuseLinks } from "../../core/formats/layout.ts";
 import { parseState } from "../../core/formats/state.ts";
 import { chooseSlugs, meansAll } from "../../core/rules/choose-slugs.ts";
 import { IGNORED_ADVICE, ignoredFiles } from "../../suite/ignored.ts";
@@ -32,6 +34,9 @@ export async function lintSuite(suite: Suite, words: string[]): Promise<SuiteLin
 
   for (const file of meansAll(words) ? await ignoredFiles(suite) : []) findings.push({ file, message: IGNORED_ADVICE });
 
+  const isNewLink = (path: string) =>
+    !findings.some(({ file }) => file === path) &&
+    Boolean(lstatSync(join(suite.root, path), { throwIfNoEntry: false })?.isSymbolicLink());
   const scenarios: ScenarioLint[] = [];
   for (const slug of slugs) {
     const row = state.rows.get(slug);
@@ -46,6 +51,7 @@ export async function lintSuite(suite: Suite, words: string[]): Promise<SuiteLin
       findings.push({ file: layout.state, line: row?.line, slug, message });
       continue;
     }
+    attempt(findings, () => refuseLinks(layout, slug, isNewLink));
     const scenario = await lintScenario(suite, slug, row, handedOver.has(slug), config);
     scenarios.push(scenario);
     findings.push(...scenario.findings);

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { FileError } from "../../util/errors.ts";
 
 /** A letter or digit first, so that a slug is never a path or a flag. */
 export const isSlug = (text: string) =>
@@ -34,6 +35,15 @@ export function layoutOf(suiteName: string) {
 }
 
 export type Layout = ReturnType<typeof layoutOf>;
+
+/** The leader reads these from git, which stores a link as its target's name. It would judge another text than was run. */
+export function refuseLinks(layout: Layout, slug: string, isLink: (path: string) => boolean): void {
+  const own = [layout.scenario, layout.spec, layout.criteria, layout.sealedCriteria].map((path) => path(slug));
+  const link = [layout.config, layout.scenarios, ...own].find(isLink);
+  if (!link) return;
+  const problem = "is a symbolic link, which git stores without what it leads to";
+  throw new FileError(link, undefined, problem, "Put a copy in its place.");
+}
 
 export interface ReportFile {
   path: string;

@@ -1,3 +1,5 @@
+import { renameSync, symlinkSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { fenced } from "../../../src/core/formats/markdown.ts";
 import { parseCriteria } from "../../../src/core/grading/criteria.ts";
@@ -66,4 +68,18 @@ test("sealed text and assigned IDs stay out of the output and the branch, unless
   ]);
   expect((await leader.ft("show", "01")).stdout).toContain("31337");
   expect(await leader.ft("audit", "--strict")).toMatchObject({ exitCode: 0 });
+});
+
+test.each(["", "/spec.md", "/expected.md"])("a link at scenarios/01-stock%s is named, and not run", async (part) => {
+  const { leader } = shop(checks(CODE));
+  const path = `${SUITE}/scenarios/01-stock${part}`;
+  const [link, target] = [join(leader.root, path), join(leader.root, "shared")];
+  renameSync(link, target);
+  symlinkSync(relative(dirname(link), target), link);
+  leader.push({});
+  for (const command of [["run"], ["lint"], ["bridge", "all"]]) {
+    const { exitCode, stdout, stderr } = await leader.ft(...command);
+    expect(exitCode).not.toBe(0);
+    expect(stdout + stderr).toMatch(new RegExp(`${path}:? is a symbolic link.*\\s+Put a copy`));
+  }
 });
