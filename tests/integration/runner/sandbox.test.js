@@ -1,7 +1,16 @@
 import { once } from "node:events";
-import { chmodSync, copyFileSync, cpSync, linkSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:http";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { execa, execaSync } from "execa";
 import { test as anywhere, describe, expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
@@ -41,19 +50,19 @@ async function listen(...address) {
 /** Gives the folder to the user, with copies of Node and ft that it can read. Returns a way to start ft as that user. */
 function asUser(uid, folder) {
   if (uid === process.getuid()) return (place, ...args) => place.start(...args);
-  const [node, ft] = [join(folder, "programs/node"), join(folder, "ft")];
-  mkdirSync(join(folder, "programs"));
+  const [node, ft] = [join(folder, "programs/bin/node"), join(folder, "ft")];
+  for (const part of ["bin", "lib"]) mkdirSync(join(folder, "programs", part), { recursive: true });
   for (const part of ["bin", "dist", "targets", "package.json"])
     cpSync(join(PACKAGE_ROOT, part), join(ft, part), { recursive: true });
   execaSync("chown", ["-R", `${uid}:${uid}`, folder]);
-  try {
-    linkSync(process.execPath, node);
-  } catch {
-    copyFileSync(process.execPath, node);
-  }
+  // Some builds of Node, such as conda-forge's, have their libraries and OpenSSL's settings where they were installed.
+  copyFileSync(process.execPath, `${node}-itself`);
+  writeFileSync(node, '#!/bin/sh\nOPENSSL_CONF=/dev/null exec "$0-itself" "$@"\n', { mode: 0o755 });
+  const beside = process.report.getReport().sharedObjects.filter((path) => path.startsWith(dirname(process.execPath)));
+  for (const path of beside) copyFileSync(path, join(folder, "programs/lib", basename(path)));
   return ({ root, env }, ...args) => {
     const options = { cwd: root, uid, gid: uid, reject: false, all: true, extendEnv: false };
-    const PATH = [join(folder, "programs"), env.PATH].join(delimiter);
+    const PATH = [dirname(node), env.PATH].join(delimiter);
     return execa(node, [join(ft, "bin/ft.js"), ...args], { ...options, env: { ...env, PATH } });
   };
 }
