@@ -2,8 +2,14 @@ import { randomBytes } from "node:crypto";
 import { unescape as unescapeUrl } from "node:querystring";
 import { type EscapedPart, escapedParts, plainSpellings, SHORTEST_SECRET } from "./spellings.ts";
 
-/** A per-run token has a shape of its own, so that a scan can tell it from a secret with no other knowledge. */
-export const createToken = (): string => `ftk${randomBytes(6).toString("hex")}`;
+/**
+ * A per-run token has a shape of its own, so that a scan can tell it from a secret with no other knowledge. No two of its
+ * digits stand together: a system or a check that looks for `500` in a text would now and then find it in a token.
+ */
+export function createToken(): string {
+  const token = `ftk${randomBytes(6).toString("hex")}`;
+  return /\d\d/.test(token) ? createToken() : token;
+}
 
 export const TOKEN_SHAPE = /ftk[0-9a-f]{12}/g;
 

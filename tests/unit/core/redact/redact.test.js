@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { configSchema } from "../../../../src/core/formats/config.ts";
 import { createRedactor, findSecrets, redactFile, redactValue } from "../../../../src/core/redact/redact.ts";
-import { createToken } from "../../../../src/core/redact/secret-values.ts";
+import { createToken, TOKEN_SHAPE } from "../../../../src/core/redact/secret-values.ts";
 
 // The real mechanism, with a fiftieth of the wait for the one pattern that never ends.
 const hurry = vi.hoisted(() => ({ by: 1 }));
@@ -258,4 +258,11 @@ test("the scan gives places, never the secret", () => {
     { line: 3, column: SECRET.length + 4, what: "pattern 1" },
     { line: 4, column: 1, what: "GitLab token" },
   ]);
+});
+
+test("tokens differ, keep their shape and hold no number that could pass for a status", () => {
+  const tokens = Array.from({ length: 200 }, createToken);
+  expect(new Set(tokens).size).toBe(200);
+  expect(tokens.join(" ").match(TOKEN_SHAPE)).toEqual(tokens);
+  expect(tokens.filter((token) => /\d\d/.test(token))).toEqual([]);
 });
