@@ -3,6 +3,8 @@ command: [gemini]
 backend: gemini
 version: { args: [--version], tested: 0.72.0 }
 startTimeout: 2m
+# On its screen, it takes more than a second for each megabyte that a command prints.
+patience: 2m
 env:
   GEMINI_CLI_TRUST_WORKSPACE: "true"
   # It would start itself a second time, which doubles its start-up.
