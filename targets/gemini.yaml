@@ -3,8 +3,6 @@ command: [gemini]
 backend: gemini
 version: { args: [--version], tested: 0.72.0 }
 startTimeout: 2m
-# On its screen, it takes more than a second for each megabyte that a command prints.
-patience: 2m
 env:
   GEMINI_CLI_TRUST_WORKSPACE: "true"
   # It would start itself a second time, which doubles its start-up.
@@ -14,6 +12,8 @@ files:
     security: { auth: { selectedType: gemini-api-key } }
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false }
     privacy: { usageStatisticsEnabled: false }
+    # On its screen it would use a pseudo-terminal, and on a busy machine now and then lose a short command's output.
+    tools: { shell: { enableInteractiveShell: false } }
 # With no model named, a router is asked before each message.
 args: [--model, gemini-3.8-flash]
 
