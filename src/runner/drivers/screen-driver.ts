@@ -321,10 +321,12 @@ class ScreenDriver implements Driver {
 
   /** Waits for the agent's processes to be at rest, and for that long since `began`. At 0 there is no need to. */
   private async awaitRest(signal: AbortSignal, neededMs: () => number, began = performance.now()): Promise<void> {
-    for (let rested = 0; neededMs() > 0; await sleep(REST_POLL_MS, undefined, { signal })) {
+    for (let rested = 0; neededMs() > 0; ) {
       rested = (await this.terminal.isComputing()) ? 0 : rested + 1;
       const waited = performance.now() - began;
-      if (waited > LONGEST_REST_WAIT_MS || (waited > neededMs() && rested > 2)) break;
+      const left = rested > 2 ? neededMs() - waited : REST_POLL_MS;
+      if (waited > LONGEST_REST_WAIT_MS || left <= 0) break;
+      await sleep(Math.min(Math.ceil(left), REST_POLL_MS), undefined, { signal });
     }
   }
 
