@@ -359,7 +359,6 @@
   find: return json;
   replace: try { return JSON.parse(`${json}"}`); } catch { return json; }
 - name: missing-argument-is-empty
-  missed: A script cannot leave one argument out of a neutral tool
   kind: conversation
   likely: [133]
   file: tools/files.ts

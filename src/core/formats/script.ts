@@ -47,7 +47,16 @@ const callSchema = z
       .describe("Its arguments, or the text for a free-text tool."),
     arguments: z.string().optional().describe("In place of `input`: the arguments as written, JSON or not."),
     breakAt: z.string().min(1).optional().describe("The arguments break off just before this text of `input`."),
+    omit: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("Leaves out the argument that holds this text of `input`. Free text breaks off before it."),
   })
+  .refine(
+    (call) => call.omit === undefined || (call.breakAt ?? call.arguments) === undefined,
+    "give `omit` without `breakAt` or `arguments`",
+  )
   .refine((call) => call.input === undefined || call.arguments === undefined, "give `input` or `arguments`, not both")
   .refine((call) => (call.tool === undefined) !== (call.use === undefined), "give either `tool` or `use`")
   .refine(

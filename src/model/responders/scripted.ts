@@ -72,10 +72,22 @@ function describeRequest({ kind, system, messages }: ModelRequest): string {
     : `the ${kind} request that ends with ${quote(messages.findLast(({ role }) => role !== "system")?.text)}`;
 }
 
-function brokenAt(input: unknown, mark: string): string {
+const notHeld = (key: string, mark: string) =>
+  new Error(`script.yaml: a call's arguments do not hold its ${key}, "${mark}"`);
+
+function brokenAt(input: unknown, mark: string, key = "breakAt"): string {
   const text = typeof input === "string" ? input : stringifyJson(input);
-  if (!text.includes(mark)) throw new Error(`script.yaml: a call's arguments do not hold its breakAt, "${mark}"`);
+  if (!text.includes(mark)) throw notHeld(key, mark);
   return text.slice(0, text.indexOf(mark));
+}
+
+/** The argument is found by its text, since each agent has its own name for it. Free text has no parts to leave out. */
+function omitting(input: unknown, mark: string): string {
+  if (typeof input === "string") return brokenAt(input, mark, "omit");
+  const all = Object.entries(input as object);
+  const kept = all.filter(([, value]) => !stringifyJson(value).includes(JSON.stringify(mark).slice(1, -1)));
+  if (kept.length === all.length) throw notHeld("omit", mark);
+  return stringifyJson(Object.fromEntries(kept));
 }
 
 const plainReply = (text: string): Reply => ({ text, calls: [], usage: { input: 1, output: 1, cacheRead: 0 } });
@@ -146,14 +158,15 @@ export function createScriptedResponder(script: Script, options: ScriptOptions):
   }
 
   async function callsOf(call: ScriptedReply["calls"][number], unoffered: boolean, request: ModelRequest) {
-    const { use, arguments: written } = call;
+    const { use, arguments: written, breakAt, omit } = call;
     const id = uniqueId(call.id ?? "call");
     const input = mapStrings(call.input ?? {}, fill, (key) => key) as Record<string, unknown>;
     if (use && !translate) throw new Error("script.yaml has a call with `use`, which needs a target");
     const neutral = use && { use, input: written === undefined ? input : undefined, unoffered };
     const [own, ...following] = (neutral && (await translate?.(neutral, request))) ?? [];
     const whole: ToolCall = { id, ...(own ?? { tool: fill(call.tool ?? ""), input }) };
-    const text = written === undefined ? call.breakAt && brokenAt(whole.input, fill(call.breakAt)) : fill(written);
+    const spoilt = omit ? omitting(whole.input, fill(omit)) : breakAt && brokenAt(whole.input, fill(breakAt));
+    const text = written === undefined ? spoilt : fill(written);
     const first = text === undefined ? whole : { ...whole, input: readArguments(text), arguments: text };
     return [first, ...following.map((next) => ({ id: uniqueId(id), ...next }))];
   }

@@ -22,6 +22,20 @@ test("breakAt cuts the agent's own arguments short", async () => {
   expect(steps.work.scripted[0].calls[0].arguments).toBe('{"file":"${workspace}/a.txt","text":"first half, ');
 });
 
+test("omit leaves out the agent's own argument that holds the text", async () => {
+  const [call] = writeReply("a.txt", 'the "new" text').calls;
+  const { steps } = await drive({ calls: [{ ...call, omit: '"new"' }] });
+  expect(steps.work.scripted[0].calls[0].arguments).toBe('{"file":"${workspace}/a.txt"}');
+});
+
+// The call would be sent whole, and a check that the agent bore it would hold.
+test.each(["breakAt", "omit"])("a text for %s that the call does not hold stops an OK", async (key) => {
+  const [call] = writeReply("a.txt", "the text").calls;
+  const raw = await drive({ calls: [{ ...call, [key]: "elsewhere" }] });
+  expect(raw.run.status).not.toBe("completed");
+  expect(problemsOf(raw)[0]).toContain(`do not hold its ${key}, "elsewhere"`);
+});
+
 const mapped = (tool, input) => ({ write: { tool, input } });
 
 // In each, a check that nothing was written would hold.
