@@ -25,8 +25,8 @@ import { foldersOf, noObservations, redactorFor, Scenario } from "./scenario/sce
 import { targetOf } from "./scenario/target.ts";
 import { planSteps } from "./steps/parse-steps.ts";
 
-/** Scenarios spend part of their time waiting on a process, so there is one more of them than there are cores. */
-const defaultJobs = () => Math.min(availableParallelism() + 1, 8);
+/** Scenarios spend part of their time waiting on a process, so there are two more of them than there are cores. */
+const defaultJobs = () => Math.min(availableParallelism() + 2, 8);
 
 interface SetUp {
   /** Why no scenario can start, if none can. */
